@@ -1,0 +1,92 @@
+"""An immutable set of compiled prompts: list, render, complete, read.
+
+Jinja and the SDK are imported when first needed, since a listing needs neither and a check needs no SDK.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from . import content
+from .errors import RequestError, closest, listed, quoted
+from .model import File, Info, Json, Prompt
+
+if TYPE_CHECKING:
+    from mcp.server.mcpserver import MCPServer
+    from mcp.server.mcpserver.prompts import Prompt as SDKPrompt
+    from mcp_types import GetPromptResult
+
+
+class Catalog:
+    """`render`, `prompts` and `add_to` give the SDK's objects. The other methods give MCP's wire form."""
+
+    def __init__(self, info: Info, compiled: Iterable[Prompt]) -> None:
+        self.info = info
+        self.compiled = list(compiled)
+        self.by_name = {
+            name: prompt
+            for prompt in self.compiled
+            for name in (prompt.entry["name"], *prompt.entry.get("aliases", ()))
+        }
+
+    def tagged(self, tags: Collection[str]) -> "Catalog":
+        """The prompts that have any of these tags, in any letter case. With no tags given, all."""
+        if not tags:
+            return self
+        wanted = {tag.casefold() for tag in tags}
+        kept = (p for p in self.compiled if any(tag.casefold() in wanted for tag in p.entry.get("tags", ())))
+        return Catalog(self.info, kept)
+
+    @cached_property
+    def listing(self) -> list[Json]:
+        return [content.listing(prompt, name) for name, prompt in self.by_name.items()]
+
+    @cached_property
+    def files(self) -> dict[str, tuple[Prompt, File]]:
+        """Attached files by URI. Where a last good version holds an older copy, the current one wins."""
+        prompts = sorted(self.compiled, key=lambda prompt: not prompt.outdated)
+        return {file["uri"]: (prompt, file) for prompt in prompts for file in prompt.entry.get("files", ())}
+
+    @cached_property
+    def resources(self) -> list[Json]:
+        return [content.resource_listing(*self.files[uri]) for uri in sorted(self.files)]
+
+    def find(self, name: str) -> Prompt:
+        if prompt := self.by_name.get(name):
+            return prompt
+        guess = closest(name, self.by_name)
+        others = f"The prompts are {listed(self.by_name, 'and', 10)}." if self.by_name else "The catalog is empty."
+        raise RequestError(f"There is no prompt called {quoted(name)}. {f'Did you mean `{guess}`?' if guess else others}")
+
+    def get(self, name: str, arguments: Mapping[str, str] | None = None, *, today: str | None = None) -> Json:
+        from .render import render
+
+        return render(self.find(name), arguments or {}, today)
+
+    def complete(self, name: str, argument: str, typed: str) -> list[str]:
+        from .arguments import complete, find_argument
+
+        return complete(find_argument(name, self.find(name).entry["arguments"], argument), typed)
+
+    def read(self, uri: str) -> Json:
+        if uri not in self.files:
+            raise RequestError(f"There is no resource at {quoted(uri)}. `resources/list` gives those that there are.")
+        return content.resource(*self.files[uri])
+
+    def render(self, name: str, arguments: Mapping[str, str] | None = None) -> "GetPromptResult":
+        """The prompt's messages. Raises `RequestError` or `RenderError`."""
+        from mcp_types import GetPromptResult
+
+        return GetPromptResult.model_validate(self.get(name, arguments))
+
+    def prompts(self) -> list["SDKPrompt"]:
+        """Objects that list and render as those from the SDK's `Prompt.from_function` do."""
+        from .sdk import sdk_prompts
+
+        return sdk_prompts(self)
+
+    def add_to(self, server: "MCPServer[Any]") -> None:
+        """Add every prompt and attached file to `server`. If a name or URI is taken, add nothing and raise."""
+        from .sdk import add_to
+
+        add_to(self, server)

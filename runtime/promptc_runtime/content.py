@@ -1,0 +1,39 @@
+"""Prompts and attached files in MCP's wire form."""
+
+from base64 import b64encode
+
+from .model import File, Json, Prompt
+
+_LISTED = ("name", "title", "description", "required")
+
+
+def base64(prompt: Prompt, file: File) -> str:
+    return b64encode(prompt.blobs[file["digest"]]).decode("ascii")
+
+
+def resource(prompt: Prompt, file: File) -> Json:
+    """A file's content, for `resources/read` and for a message."""
+    head = {"uri": file["uri"], "mimeType": file["mime_type"]}
+    if file["is_text"]:
+        return {**head, "text": prompt.blobs[file["digest"]].decode()}
+    return {**head, "blob": base64(prompt, file)}
+
+
+def resource_listing(prompt: Prompt, file: File) -> Json:
+    size = len(prompt.blobs[file["digest"]])
+    return {"uri": file["uri"], "name": file["path"], "mimeType": file["mime_type"], "size": size}
+
+
+def listing(prompt: Prompt, name: str) -> Json:
+    """A prompt's item in `prompts/list`, under its name or one of its aliases."""
+    entry = prompt.entry
+    arguments = [{key: a[key] for key in _LISTED if key in a} for a in entry["arguments"]]  # type: ignore[literal-required]
+    item: Json = {"name": name, "description": entry["description"], "arguments": arguments}
+    if "title" in entry:
+        item["title"] = entry["title"]
+    if "icon" in entry:
+        mime_type = entry["icon"]["mime_type"]
+        item["icons"] = [{"src": f"data:{mime_type};base64,{base64(prompt, entry['icon'])}", "mimeType": mime_type}]
+    if "meta" in entry:
+        item["_meta"] = entry["meta"]
+    return item

@@ -1,0 +1,18 @@
+"""Every limit in one place. The authors' reference says what happens past each."""
+
+MIB = 1024 * 1024
+
+SOURCE_BYTES = 2 * MIB
+ATTACHMENT_BYTES = 20 * MIB
+REQUEST_BYTES = 4 * MIB
+NESTING = 32
+NUMBER_DIGITS = 30
+
+RENDER_CHARACTERS = 16 * MIB
+RENDER_SECONDS = 1.0
+
+TEMPLATE_TOKENS = 100_000
+"""Words and signs inside one template's tags. Compiling cannot be interrupted, and this many take about a second."""
+
+FILE_VARIANTS = 10_000
+"""Combinations of choices that one attachment's path can be filled in with."""

@@ -1,0 +1,1 @@
+"""The MCP server, on the SDK's low-level `Server`."""

@@ -1,0 +1,194 @@
+"""Compiles templates so that they reach plain data only, and run on a budget."""
+
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache, partial
+from time import monotonic
+from typing import Any
+
+import jinja2
+from jinja2 import nodes, pass_context
+from jinja2.environment import TemplateModule
+from jinja2.runtime import Context, LoopContext, Macro
+from jinja2.sandbox import SandboxedEnvironment
+from jinja2.visitor import NodeTransformer
+
+from ..errors import PromptcError, RenderError
+from ..model import Template, adapter
+from ..values import Absent, as_typed, to_text
+from . import library, syntax
+from .arithmetic import OPERATORS, calculate
+from .budget import current, reserve, spend
+
+
+class Compiled:
+    """A template that is ready to render."""
+
+    def __init__(self, template: Template, *, condition: bool = False) -> None:
+        source = template["source"]
+        if condition:
+            tree, self.loses_break = syntax.parse_condition(syntax.scan_condition(source)), False
+        else:
+            tree, self.loses_break = syntax.parse(source, syntax.scan(source))
+        tree = _Guard(template).visit(tree).set_lineno(1, override=True).set_environment(_ENVIRONMENT)
+        self.jinja = _ENVIRONMENT.from_string(tree)
+
+    def render(self, values: dict[str, Any]) -> str:
+        """Needs a `budget.current` rendering. Python's own messages can quote a value, so none is passed on."""
+        try:
+            text = self.finish(library.concat(self.jinja.root_render_func(self.jinja.new_context(values, shared=True))))
+        except PromptcError:
+            raise
+        except RecursionError:
+            raise RenderError("a macro or a loop in it calls itself without end") from None
+        except ZeroDivisionError:
+            raise RenderError("it divides by zero") from None
+        except jinja2.UndefinedError:
+            raise RenderError("it uses a value that is not there, such as the first item of an empty list") from None
+        except Exception:
+            raise RenderError(
+                "it gives a value to a filter, method, macro or calculation that cannot take it, "
+                "such as text where a number is needed"
+            ) from None
+        rendering = current.get()
+        rendering.written += len(text)
+        reserve(rendering.written)
+        return text
+
+    def finish(self, text: str) -> str:
+        return text.removesuffix("\n") if self.loses_break else text
+
+
+@lru_cache(maxsize=512)
+def _partial(blob: bytes) -> Compiled:
+    started = monotonic()
+    compiled = Compiled(adapter(Template).validate_json(blob))
+    current.get().deadline += monotonic() - started
+    return compiled
+
+
+def _load(digest: str) -> Compiled:
+    reserve()
+    return _partial(current.get().blobs[digest])
+
+
+def _step(node: nodes.Expr | None, name: str, *args: nodes.Expr) -> nodes.Filter:
+    """A call to one of `_STEPS`. Their names hold a space, so that no template can write one as a filter."""
+    return nodes.Filter(node, name, list(args), [], None, None)
+
+
+class _Guard(NodeTransformer):
+    """Puts a step of the budget wherever work can pile up, and digests in place of paths."""
+
+    def __init__(self, template: Template) -> None:
+        self.template = template
+
+    def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
+        if type(node) not in library.NODES:
+            raise RenderError("it uses a tag that promptc does not have")
+        match node := self.generic_visit(node):
+            case nodes.For():
+                # Naming `loop` makes Jinja define it, so that a partial can use it too.
+                subject = nodes.Name("loop", "load") if node.find(nodes.Include) else nodes.Const(None)
+                node.body.insert(0, nodes.ExprStmt(_step(subject, "on step")))
+                node.test = node.test and _step(node.test, "on step")  # type: ignore[arg-type]
+            case nodes.Include(template=nodes.Const(value=path)):
+                node.template = nodes.Const(self.template["partials"][path])
+                return nodes.FilterBlock([node], _step(None, "on partial", node.template))
+            case nodes.Import(template=nodes.Const(value=path)) | nodes.FromImport(template=nodes.Const(value=path)):
+                node.template, node.with_context = nodes.Const(self.template["partials"][path]), True
+            case nodes.Call(node=nodes.Name(name="verbatim"), args=[nodes.Const(value=path)]):
+                return _step(nodes.Const(self.template["verbatim"][path]), "on verbatim")
+            case nodes.Call(node=nodes.Name(name="range")):
+                return _step(nodes.List(node.args), "on range")
+            case nodes.Concat():
+                return _step(nodes.List(node.nodes), "on concat")
+            case nodes.Const(value=Decimal() as value):
+                return _step(nodes.Const(f"{value:f}"), "on number")
+            case nodes.Compare():
+                return _step(node, "on step")
+            case nodes.List() | nodes.Dict() | nodes.Tuple(ctx="load") | nodes.Getitem(arg=nodes.Slice()):
+                return _step(node, "on value")
+        return node
+
+
+def _pass(value: Any) -> Any:
+    reserve()
+    return value
+
+
+_STEPS: dict[str, library.Function] = {
+    "on step": _pass,
+    "on value": spend,
+    "on range": library.make_range,
+    "on concat": lambda parts: spend(library.concat(map(to_text, parts))),
+    "on number": lambda typed: as_typed(Fraction(typed), typed),
+    "on partial": lambda text, digest: _load(digest).finish(text),
+    "on verbatim": lambda digest: spend(current.get().blobs[digest].decode()),
+}
+
+
+@pass_context  # keeps Jinja from working out constant expressions while compiling
+def _print(context: Context, value: Any) -> str:
+    return value if type(value) is str else spend(to_text(value))
+
+
+class _Sandbox(SandboxedEnvironment):
+    """Nothing here reads an attribute that a template names, unless `library` lists it."""
+
+    intercepted_binops = frozenset(OPERATORS)
+
+    @staticmethod
+    def concat(parts: Iterator[str]) -> str:  # type: ignore[override]
+        return spend(library.concat(parts))
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        return calculate(operator, left, right)
+
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+        if not isinstance(function, Macro | LoopContext | partial):
+            raise TypeError("not callable")
+        reserve()
+        return context.call(function, *args, **kwargs)
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        match obj:
+            case dict() if attribute in obj:
+                return obj[attribute]
+            case dict() if attribute in library.MAPPING_METHODS:
+                return partial(library.call_method, obj, attribute)
+            case str() if attribute in library.TEXT_METHODS:
+                return partial(library.call_method, obj, attribute)
+            case LoopContext() if attribute in library.LOOP_KEYS:
+                value = getattr(obj, attribute)
+                return partial(value) if attribute in ("cycle", "changed") else value
+            case TemplateModule() if not attribute.startswith("_") and attribute in vars(obj):
+                return vars(obj)[attribute]
+            case tuple() if attribute in getattr(obj, "_fields", ()):
+                return getattr(obj, attribute)
+        return _absent(f"it uses the key `{attribute}` of a value that has no such key")
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        reserve()
+        if isinstance(obj, Mapping) and isinstance(argument, int | Fraction) and argument not in obj:
+            argument = to_text(argument)  # a variable's keys are always text
+        try:
+            if isinstance(obj, Mapping | list | tuple | str):
+                return obj[argument]
+        except (LookupError, TypeError):
+            pass
+        return _absent("it looks up a key or a position that is not there")
+
+    def get_template(self, name: Any, *_: Any, **__: Any) -> jinja2.Template:  # type: ignore[override]
+        return _load(name).jinja
+
+
+def _absent(problem: str) -> Absent:
+    return Absent(problem, exc=RenderError)  # type: ignore[arg-type]
+
+
+_ENVIRONMENT = _Sandbox(optimized=False, finalize=_print, cache_size=0)
+_ENVIRONMENT.globals.clear()
+_ENVIRONMENT.filters = library.FILTERS | _STEPS
+_ENVIRONMENT.tests = library.TESTS
