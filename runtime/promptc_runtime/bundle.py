@@ -45,12 +45,12 @@ def read_bundle(path: str | os.PathLike[str]) -> tuple[Info, list[Prompt]]:
         raise BundleError(f"{path} is a folder, not a bundle. Compile it with `promptc build`, or use `promptc.load`.")
     try:
         with open(path, "rb") as stream:
-            return _read(stream, str(path))
+            return read_stream(stream, str(path))
     except OSError as error:
         raise BundleError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _read(stream: IO[bytes], name: str) -> tuple[Info, list[Prompt]]:
+def read_stream(stream: IO[bytes], name: str) -> tuple[Info, list[Prompt]]:
     try:
         with zipfile.ZipFile(stream) as archive:
             manifest = _manifest(archive.read(MANIFEST), name)

@@ -56,7 +56,9 @@ class Catalog:
             return prompt
         guess = closest(name, self.by_name)
         others = f"The prompts are {listed(self.by_name, 'and', 10)}." if self.by_name else "The catalog is empty."
-        raise RequestError(f"There is no prompt called {quoted(name)}. {f'Did you mean `{guess}`?' if guess else others}")
+        raise RequestError(
+            f"There is no prompt called {quoted(name)}. {f'Did you mean `{guess}`?' if guess else others}"
+        )
 
     def get(self, name: str, arguments: Mapping[str, str] | None = None, *, today: str | None = None) -> Json:
         from .render import render

@@ -75,6 +75,8 @@ def _content(prompt: Prompt, message: Message, texts: dict[str, str], values: di
         mime_type = {"mimeType": message["mime_type"]} if "mime_type" in message else {}
         return {"type": "resource_link", **texts, "name": texts.get("name") or texts["uri"], **mime_type}
     key = variant_key([to_text(values[name]) for name in message["chosen_by"]])
+    if key not in message["variants"]:
+        raise RenderError("it has no file to attach for these choices")
     file = prompt.entry["files"][message["variants"][key]]
     if message["kind"] == "resource":
         return {"type": "resource", "resource": content.resource(prompt, file)}

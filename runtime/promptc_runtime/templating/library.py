@@ -1,4 +1,4 @@
-"""Everything that a template may call. The compiler checks names against these tables, and the sandbox has no others."""
+"""All that a template may call. The compiler checks names against these tables, and the sandbox has no others."""
 
 import json
 import re
@@ -85,13 +85,17 @@ def _grouped(value: Any, count: int = 0, fill_with: Any = None, *, linecount: in
     return (count or linecount or slices) * (4 * ITEM + size(fill_with))
 
 
+def _each(names: str, function: Function) -> dict[str, Function]:
+    return dict.fromkeys(names.split(), function)
+
+
 TEXT_METHODS: dict[str, Function] = {
-    **dict.fromkeys(("lower", "upper", "title", "capitalize", "casefold", "swapcase"), _no_growth),
-    **dict.fromkeys(("startswith", "endswith", "count", "find", "removeprefix", "removesuffix"), _no_growth),
-    **dict.fromkeys(("isdigit", "isnumeric", "isalpha", "isalnum", "islower", "isupper", "isspace"), _no_growth),
-    **dict.fromkeys(("strip", "lstrip", "rstrip", "partition", "rpartition"), _searched),
-    **dict.fromkeys(("center", "ljust", "rjust", "zfill"), _padded),
-    **dict.fromkeys(("split", "rsplit"), _split),
+    **_each("lower upper title capitalize casefold swapcase", _no_growth),
+    **_each("startswith endswith count find removeprefix removesuffix", _no_growth),
+    **_each("isdigit isnumeric isalpha isalnum islower isupper isspace", _no_growth),
+    **_each("strip lstrip rstrip partition rpartition", _searched),
+    **_each("center ljust rjust zfill", _padded),
+    **_each("split rsplit", _split),
     "splitlines": lambda text, *_, **__: ITEM * _line_count(text),
     "replace": _replaced,
     "join": _no_growth,
@@ -187,19 +191,21 @@ def make_range(bounds: list[Any]) -> list[int]:
 
 
 def _from_jinja(names: str, prepare: Function, forecast: Function = _no_growth) -> dict[str, Function]:
-    return {name: _filter(JINJA_FILTERS[name], prepare, forecast) for name in names.split()}  # type: ignore[arg-type]
+    return {name: _filter(JINJA_FILTERS[name], prepare, forecast) for name in names.split()}
 
 
 TEXT_FILTERS = {
     **_from_jinja("lower upper capitalize truncate", to_text),
     **_from_jinja("title wordcount escape e", to_text, _word_by_word),
     **_from_jinja("striptags", to_text, lambda text: max(4 * len(text), len(text) * text.count("<") // 256)),
-    **_from_jinja("urlencode", lambda value: value if isinstance(value, dict) else to_text(value), lambda v: 4 * size(v)),
+    **_from_jinja(
+        "urlencode", lambda value: value if isinstance(value, dict) else to_text(value), lambda v: 4 * size(v)
+    ),
     **_from_jinja("trim", to_text, _searched),
     **_from_jinja("center", to_text, _padded),
     **_from_jinja("indent", to_text, _indented),
     **_from_jinja("wordwrap", to_text, _wrapped),
-    **dict.fromkeys(("string", "safe"), _filter(_same, to_text)),
+    **_each("string safe", _filter(_same, to_text)),
     "replace": _filter(_replace, to_text, _replaced),
     "format": _filter(_format, to_text),
     "join": _filter(_join, _items),
@@ -222,7 +228,7 @@ FILTERS = {
     **LIST_FILTERS,
     **_from_jinja("first last reverse", _same),
     **_from_jinja("min max", _items),
-    **dict.fromkeys(("default", "d"), _filter(_default)),
+    **_each("default d", _filter(_default)),
 }
 
 

@@ -146,7 +146,7 @@ class _Sandbox(SandboxedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         return calculate(operator, left, right)
 
-    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         if not isinstance(function, Macro | LoopContext | partial):
             raise TypeError("not callable")
         reserve()
@@ -180,7 +180,7 @@ class _Sandbox(SandboxedEnvironment):
             pass
         return _absent("it looks up a key or a position that is not there")
 
-    def get_template(self, name: Any, *_: Any, **__: Any) -> jinja2.Template:  # type: ignore[override]
+    def get_template(self, name: Any, *_: Any, **__: Any) -> jinja2.Template:
         return _load(name).jinja
 
 

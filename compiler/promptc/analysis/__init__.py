@@ -1,0 +1,1 @@
+"""What the build can know about a prompt before anybody asks for it: its names, templates and attachments."""

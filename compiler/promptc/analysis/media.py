@@ -1,0 +1,49 @@
+"""What kind of file an attachment is. The answer is the same on every machine, so the host's tables are not asked."""
+
+import posixpath
+import re
+
+import filetype
+
+TEXT_TYPES = {
+    **dict.fromkeys((".md", ".markdown"), "text/markdown"),
+    **dict.fromkeys((".txt", ".log"), "text/plain"),
+    **dict.fromkeys((".html", ".htm"), "text/html"),
+    **dict.fromkeys((".yaml", ".yml"), "application/yaml"),
+    ".csv": "text/csv",
+    ".tsv": "text/tab-separated-values",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".py": "text/x-python",
+    ".rst": "text/x-rst",
+    ".json": "application/json",
+    ".xml": "application/xml",
+    ".toml": "application/toml",
+    ".sql": "application/sql",
+    ".svg": "image/svg+xml",
+}
+OFFICE_TYPES = {
+    ".doc": "application/msword",
+    ".xls": "application/vnd.ms-excel",
+    ".ppt": "application/vnd.ms-powerpoint",
+    ".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+    ".odt": "application/vnd.oasis.opendocument.text",
+    ".ods": "application/vnd.oasis.opendocument.spreadsheet",
+    ".odp": "application/vnd.oasis.opendocument.presentation",
+}
+_USUAL_NAMES = {"audio/x-wav": "audio/wav", "audio/x-flac": "audio/flac", "audio/x-aiff": "audio/aiff"}
+_SVG = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<svg[\s>]", re.DOTALL)
+
+
+def extension(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()
+
+
+def sniff(content: bytes) -> str:
+    """The MIME type that the content itself shows."""
+    if _SVG.match(content):
+        return "image/svg+xml"
+    mime_type = filetype.guess_mime(content[:8192]) or "application/octet-stream"
+    return _USUAL_NAMES.get(mime_type, mime_type)

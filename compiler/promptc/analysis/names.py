@@ -1,0 +1,95 @@
+"""The names of prompts and of arguments."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Collection
+
+from promptc_runtime.errors import quoted
+
+from ..diagnostics import Edit, Findings, Fix, Span
+from ..source.nodes import Map
+
+RESERVED = frozenset(
+    {"true", "false", "none", "True", "False", "None", "not", "self", "loop", "caller", "varargs", "kwargs"}
+)
+
+TAG = re.compile(r"\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|\bwhen:.*")
+
+
+def _is_name_character(character: str) -> bool:
+    return character in "_-." or unicodedata.category(character) in ("Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Nd")
+
+
+def name_from_path(path: str) -> str:
+    stem = re.sub(r"(?i)\.ya?ml(\.\w+|\s+)?$|/$", "", path)
+    return re.sub(r"\s+", "-", posixpath.basename(stem).strip())
+
+
+def is_prompt_name(name: str) -> bool:
+    return bool(name) and all(map(_is_name_character, name))
+
+
+def prompt_name_from(text: str) -> str:
+    """A valid prompt name that is close to `text`, in the same script."""
+    kept = "".join(c if _is_name_character(c) else " " for c in unicodedata.normalize("NFC", text))
+    return re.sub(r"[\s-]*\s[\s-]*", "-", kept.strip(" ._-")) or "prompt"
+
+
+def is_argument_name(name: str) -> bool:
+    return name.isidentifier() and name == unicodedata.normalize("NFKC", name) and name not in RESERVED
+
+
+def argument_name_from(text: str) -> str:
+    """A valid argument name that is close to `text`."""
+    kept = "".join(c if f"a{c}".isidentifier() else " " for c in unicodedata.normalize("NFKC", text))
+    name = "_".join(kept.split()) or "value"
+    return name if is_argument_name(name) else f"{name}_value" if name in RESERVED else f"value_{name}"
+
+
+def in_vs_code(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_.-]", "_", name)
+
+
+def check_prompt_name(found: Findings, name: str, span: Span, *, is_typed: bool) -> None:
+    if not is_prompt_name(name):
+        better = prompt_name_from(name)
+        help = "A name holds letters, digits, `_`, `-` and `.`."
+        if not is_typed:
+            help += f" Rename the file, or add the line `name: {better}`."
+        fix = span.fix(f"Write `{better}`", better, sure=False) if is_typed else None
+        found.error("bad-name", span, f"{quoted(name) if name else 'Nothing'} cannot be a prompt's name.", help, fix)
+    elif in_vs_code(name) != name:
+        message = f"VS Code shows the name {quoted(name)} as {quoted(in_vs_code(name))}."
+        help = "If your team uses VS Code, give a `name` in the letters A to Z, and put this one in `title`."
+        found.warning("mangled-name", span, message, help)
+
+
+def check_argument_names(found: Findings, root: Map, key: str, taken: Collection[str] = ()) -> list[str]:
+    """Report the keys under `key` that no template could write, and return them."""
+    group = root.child(key)
+    pairs = group.pairs if isinstance(group, Map) else {}
+    bad = [name for name in pairs if not is_argument_name(name)]
+    for name in bad[:100]:
+        better, span = argument_name_from(name), pairs[name][0].span
+        what = "an argument's" if key == "arguments" else "a variable's"
+        why = (
+            "Templates keep this word for themselves." if name in RESERVED else "A name holds letters, digits and `_`."
+        )
+        sure = bool(re.fullmatch(r"\w+(?:[- ]\w+)+", name)) and better not in (*pairs, *taken)
+        fix = Fix(f"Call it `{better}`", (Edit(span.start, span.end, better), *_uses(root, name, better)), sure)
+        found.error("bad-argument-name", span, f"{quoted(name)} cannot be {what} name.", why, fix)
+    return bad
+
+
+def _uses(root: Map, name: str, better: str) -> list[Edit]:
+    """Edits that rename an argument in this file's tags and examples."""
+    word = re.compile(rf"""(?<![\w"'-]){re.escape(name)}(?![\w-])""")
+    edits = []
+    for texts in filter(None, (root.child("template"), root.child("messages"))):
+        for tag in TAG.finditer(root.source.text, texts.start, texts.end):
+            edits += [Edit(*use.span(), better) for use in word.finditer(root.source.text, *tag.span()) if name]
+    for example in getattr(root.child("examples"), "items", ()):
+        if isinstance(values := example.child("arguments"), Map) and name in values.pairs:
+            edits.append(Edit(values.pairs[name][0].start, values.pairs[name][0].end, better))
+    return edits

@@ -1,0 +1,164 @@
+"""One template's syntax tree, with the checks that do not depend on which prompt uses it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from jinja2 import TemplateSyntaxError, nodes
+from jinja2.lexer import Token
+
+from promptc_runtime import RenderError, limits, model
+from promptc_runtime.templating import syntax
+from promptc_runtime.templating.sandbox import Compiled
+
+from ..diagnostics import Findings, Source, Span
+from ..source.nodes import Scalar
+from . import placeholders, syntax_errors
+
+_BRACKETS = {"lparen": 1, "lbracket": 1, "lbrace": 1, "rparen": -1, "rbracket": -1, "rbrace": -1}
+_BLOCKS = (nodes.If, nodes.For, nodes.With, nodes.FilterBlock, nodes.AssignBlock, nodes.Macro)
+_GROWING = (nodes.Add, nodes.Mul, nodes.Pow, nodes.Mod, nodes.Call, nodes.Assign, nodes.AssignBlock, nodes.With)
+_DEEPEST_TREE = 3 * limits.NESTING
+
+
+@dataclass(eq=False)
+class Parsed:
+    text: Scalar
+    found: Findings = field(default_factory=Findings)
+    pieces: list[syntax.Piece] = field(default_factory=list)
+    tree: nodes.Template | None = None
+    may_grow: bool = False
+    """Whether a rendering can be far larger or slower than its source and arguments."""
+
+    @cached_property
+    def lookalikes(self) -> list[placeholders.Lookalike]:
+        return placeholders.find(self.text.value, self.pieces)
+
+    @cached_property
+    def _tokens(self) -> tuple[list[Token], list[int]]:
+        tokens = [token for piece in self.pieces for token in piece.tokens]
+        return tokens, [token.lineno for token in tokens]
+
+    def extent(self, node: nodes.Node) -> tuple[int, int]:
+        """The offsets of an expression, or of a tag's first word."""
+        tokens, offsets = self._tokens
+        inner = [node, *(node.find_all(nodes.Expr) if isinstance(node, nodes.Expr) else ())]
+        # An operator's own offset may be that of the next operator, and `a.b` has that of its dot.
+        marks = [
+            bisect_left(offsets, n.lineno) + isinstance(n, nodes.Getattr)
+            for n in inner
+            if not isinstance(n, nodes.BinExpr | nodes.Compare)
+        ]
+        first, last = min(marks), min(max(marks), len(tokens) - 1)
+        depth = sum(_BRACKETS.get(token.type, 0) for token in tokens[first : last + 1])
+        while depth > 0 and last + 1 < len(tokens):
+            last += 1
+            depth += _BRACKETS.get(tokens[last].type, 0)
+        word = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\d+\.\d+|[^\s!-/:-@\[-^`{-~]+|.""", re.DOTALL)
+        end = word.match(self.text.value, offsets[last])
+        return offsets[min(first, last)], end.end() if end else offsets[last]
+
+    def span(self, node: nodes.Node) -> Span:
+        return self.text.part(*self.extent(node))
+
+    def typed(self, node: nodes.Node) -> str:
+        return self.text.value[slice(*self.extent(node))]
+
+    def word_at(self, offset: int, word: str) -> tuple[int, int]:
+        """The offsets of the first `word` at or after `offset`."""
+        start = self.text.value.find(word, offset)
+        return (start, start + len(word)) if start >= 0 else (offset, offset + 1)
+
+
+def parse(text: Scalar, *, is_condition: bool = False) -> Parsed:
+    parsed = Parsed(text)
+    try:
+        parsed.pieces = (syntax.scan_condition if is_condition else syntax.scan)(text.value)
+    except syntax.ScanError as error:
+        syntax_errors.report_scan_error(parsed.found, text, error, is_condition=is_condition)
+        return parsed
+    for piece in parsed.pieces:
+        if piece.kind == "comment" and re.compile(r"\{#[^\s#-](?:[^\s{}]*[^#]\}|\}|.*\{#)", re.DOTALL).match(
+            text.value, piece.start, piece.end
+        ):
+            syntax_errors.report_accidental_comment(parsed.found, text, piece.start)
+    if not parsed.found and (is_condition or syntax_errors.check_blocks(parsed.found, text, parsed.pieces)):
+        _build_tree(parsed, is_condition)
+    return parsed
+
+
+@lru_cache(maxsize=256)
+def parse_partial(source: Source) -> Parsed:
+    return parse(Scalar(source, 0, len(source.text), source.text, "file"))
+
+
+def _build_tree(parsed: Parsed, is_condition: bool) -> None:
+    text, pieces = parsed.text, parsed.pieces
+    try:
+        tree = syntax.parse_condition(pieces) if is_condition else syntax.parse(text.value, pieces)[0]
+    except TemplateSyntaxError as error:
+        tags = [piece.start for piece in pieces if piece.kind in ("print", "block")]
+        start = tags[max(0, bisect_right(tags, error.lineno) - 1)]
+        syntax_errors.report_tag(parsed.found, text, start, error.lineno, is_condition=is_condition)
+        return
+    except RecursionError:
+        _report_too_deep(parsed, next(piece.start for piece in pieces if piece.tokens))
+        return
+    is_unusual = _measure(parsed, tree)
+    if is_unusual and not parsed.found:
+        _try_compiling(parsed, is_condition)
+    parsed.tree = None if parsed.found else tree
+
+
+def _measure(parsed: Parsed, tree: nodes.Template) -> bool:
+    """Check the depth, and say whether the tree has anything that Python might refuse to compile."""
+    is_unusual = False
+    stack: list[tuple[nodes.Node, int, int, int]] = [(tree, 0, 0, 0)]
+    while stack:
+        node, depth, blocks, loops = stack.pop()
+        if blocks > limits.NESTING or depth > _DEEPEST_TREE:
+            _report_too_deep(parsed, node.lineno)
+            break
+        branches = node.elif_ if isinstance(node, nodes.If) else ()
+        is_unusual |= depth > 12 or len(branches) > 50 or isinstance(node, nodes.Macro | nodes.Keyword | nodes.Slice)
+        parsed.may_grow |= (
+            loops > 1
+            or isinstance(node, _GROWING)
+            or (isinstance(node, nodes.Filter) and node.name in ("replace", "format", "join"))
+            or (isinstance(node, nodes.Const) and isinstance(node.value, int) and node.value > 1000)
+            or (isinstance(node, nodes.Include) and parsed.text.style == "file")
+        )
+        for child in node.iter_child_nodes():
+            opens = isinstance(child, _BLOCKS) and not (
+                branches and child.lineno >= branches[0].lineno and any(child is b for b in branches[:200])
+            )
+            stack.append((child, depth + 1, blocks + opens, loops + isinstance(child, nodes.For)))
+    for piece in parsed.pieces:
+        if len(piece.tokens) > limits.NESTING and not parsed.found:
+            depth = 0
+            if any((depth := depth + _BRACKETS.get(token.type, 0)) > limits.NESTING for token in piece.tokens):
+                _report_too_deep(parsed, piece.start)
+    return is_unusual
+
+
+def _try_compiling(parsed: Parsed, is_condition: bool) -> None:
+    anywhere: dict[str, str] = defaultdict(str)
+    try:
+        Compiled(model.Template(source=parsed.text.value, partials=anywhere, verbatim=anywhere), condition=is_condition)
+    except (SyntaxError, RecursionError, MemoryError, TemplateSyntaxError, RenderError) as error:
+        start = next(piece.start for piece in parsed.pieces if piece.tokens)
+        if not isinstance(error, SyntaxError | TemplateSyntaxError) or "too many" in str(error):
+            _report_too_deep(parsed, start)
+        else:
+            message = "A tag in this template cannot be carried out."
+            help = "Look for a name that is given twice between brackets, or a comma next to a slice such as `[1:3]`."
+            parsed.found.error("template-syntax", parsed.text.part(start, start + 2), message, help)
+
+
+def _report_too_deep(parsed: Parsed, offset: int) -> None:
+    help = (
+        f"Blocks and brackets can be {limits.NESTING} deep, and loops about half that. Use `set` to split a long tag."
+    )
+    parsed.found.error("too-deep", parsed.text.part(offset, offset + 1), "This template is nested too deeply.", help)

@@ -1,0 +1,59 @@
+"""Placeholders in another tool's style, such as `{name}` and `[NAME]`, which would be sent as they stand."""
+
+import re
+from typing import NamedTuple
+
+from promptc_runtime.templating.syntax import Piece
+
+from ..diagnostics import Findings
+from ..source.nodes import Scalar
+
+_NAME = r"([^\W\d][\w -]{0,60}?)"
+_FORMS = re.compile(
+    r"(?=[{｛\[$<%])(?:"
+    rf"\$?\{{ ?\{{? ?{_NAME} ?\}}(?: ?\}})?"
+    rf"|[｛{{]{{1,2}}\s?{_NAME}\s?[｝}}]{{1,2}}"
+    rf"|(?<![\w\]])\[\[? ?{_NAME} ?\]\]?(?![(\[])"
+    rf"|<<?{_NAME}>>?|%{_NAME}%|\$([^\W\d]\w*))"
+)
+
+
+class Lookalike(NamedTuple):
+    start: int
+    end: int
+    word: str
+    is_weak: bool
+    """Ordinary text often has this form, so it counts only when the argument is used nowhere."""
+
+
+def find(source: str, pieces: list[Piece]) -> list[Lookalike]:
+    lookalikes = []
+    for piece in pieces:
+        for match in _FORMS.finditer(source, piece.start, piece.end) if piece.kind == "text" else ():
+            word, (start, end) = match[match.lastindex or 0], match.span()
+            opened, closed = (sum(map(match[0].count, marks)) for marks in ("{｛[<", "}｝]>"))
+            if closed > opened and match[0][-2] != " ":  # the last bracket belongs to the text round it
+                end -= 1
+            is_weak = not match[0].startswith(("{", "｛", "${")) and not (match[0][0] == "[" and word == word.upper())
+            if opened <= closed:
+                lookalikes.append(Lookalike(start, end, word, is_weak))
+    return lookalikes
+
+
+def spellings(word: str) -> list[str]:
+    """The names that a placeholder's word may stand for."""
+    return list(dict.fromkeys((word, re.sub("[ -]", "_", word), re.sub("[ -]", "_", word).lower())))
+
+
+def report(found: Findings, text: Scalar, lookalike: Lookalike, name: str, *, is_used: bool) -> bool:
+    start, end, word, is_weak = lookalike
+    source = text.value
+    if is_weak and (is_used or f"</{word}>" in source):
+        return False
+    is_in_code = source.count("```", 0, start) % 2 or source.count("`", source.rfind("\n", 0, start) + 1, start) % 2
+    sure = not is_weak and not (is_used and is_in_code)
+    fix = text.fix(f"Write `{{{{ {name} }}}}`", (start, end, f"{{{{ {name} }}}}"), sure=sure)
+    message = f"`{source[start:end]}` is sent as it stands, not filled in with `{name}`."
+    help = "If that is meant, put `{% raw %}` before it and `{% endraw %}` after."
+    (found.warning if is_used else found.error)("single-braces", text.part(start, end), message, help, fix)
+    return True

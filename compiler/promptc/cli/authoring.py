@@ -1,0 +1,5 @@
+"""`init`, `new` and `connect`."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

@@ -1,0 +1,5 @@
+"""`import`."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

@@ -1,0 +1,5 @@
+"""`studio`."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

@@ -1,0 +1,43 @@
+"""Making a fix's edits, in text and in a file's bytes."""
+
+import codecs
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from .model import Diagnostic, Edit
+
+
+def apply(text: str, edits: Iterable[Edit]) -> str:
+    parts: list[str] = []
+    position = 0
+    for start, end, replacement in sorted(edits):
+        parts += text[position:start], replacement
+        position = end
+    return "".join(parts) + text[position:]
+
+
+def compatible(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """Those of one file whose fixes are sure and do not touch each other. The rest wait for the next round."""
+    chosen = []
+    taken: list[Edit] = []
+    for diagnostic in diagnostics:
+        fix = diagnostic.fix
+        if fix and fix.sure and not any(a.start <= b.end and b.start <= a.end for a in fix.edits for b in taken):
+            chosen.append(diagnostic)
+            taken += fix.edits
+    return chosen
+
+
+def apply_to_file(content: bytes, edits: Iterable[Edit]) -> bytes:
+    """Edits count in normalised text. The file keeps its byte-order mark, and each line its own ending."""
+    mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
+    text = content.decode("utf-8-sig")
+    pairs = [match.start() - n for n, match in enumerate(re.finditer("\r\n", text))]
+    line_end = re.compile(r"\r\n?|\n")
+    moved = []
+    for start, end, replacement in edits:
+        start, end = start + bisect_left(pairs, start), end + bisect_left(pairs, end)
+        ending = line_end.search(text, start) or line_end.search(text)
+        moved.append(Edit(start, end, replacement.replace("\n", ending[0] if ending else "\n")))
+    return mark + apply(text, moved).encode()

@@ -1,0 +1,118 @@
+"""Places in files, diagnostics and fixes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from promptc_runtime.errors import closest
+
+from .codes import Code
+
+_MOST_PER_FILE = 100
+
+
+class Source(NamedTuple):
+    """A file's path in the catalog, and its text: with `\\n` line ends and no byte-order mark."""
+
+    path: str
+    text: str
+
+    def span(self, start: int = 0, end: int = 0) -> "Span":
+        start = min(start, len(self.text))
+        return Span(self, start, min(max(start, end), len(self.text)))
+
+    def line_start(self, offset: int) -> int:
+        return self.text.rfind("\n", 0, offset) + 1
+
+    def line_end(self, offset: int) -> int:
+        end = self.text.find("\n", offset)
+        return len(self.text) if end < 0 else end
+
+    def column(self, offset: int) -> int:
+        return offset - self.line_start(offset)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, counting characters from 1."""
+        return self.text.count("\n", 0, offset) + 1, self.column(offset) + 1
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Fix(NamedTuple):
+    """Edits to the diagnostic's file. `--fix` makes only those that are `sure`: no other meaning is likely."""
+
+    title: str
+    edits: tuple[Edit, ...]
+    sure: bool = True
+
+
+class Span(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def fix(self, title: str, text: str, *, sure: bool = True) -> Fix:
+        return Fix(title, (Edit(self.start, self.end, text),), sure)
+
+
+class Related(NamedTuple):
+    span: Span
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    severity: Literal["error", "warning"]
+    code: Code
+    span: Span
+    message: str
+    help: str = ""
+    fix: Fix | None = None
+    related: tuple[Related, ...] = ()
+
+
+class Findings(list[Diagnostic]):
+    """The diagnostics of one file, with those of the partials it includes."""
+
+    def error(
+        self, code: Code, span: Span, message: str, help: str = "", fix: Fix | None = None, *related: Related
+    ) -> None:
+        if not (self.full and self.failed):
+            self.append(Diagnostic("error", code, span, message, help, fix, related))
+
+    def warning(
+        self, code: Code, span: Span, message: str, help: str = "", fix: Fix | None = None, *related: Related
+    ) -> None:
+        if not self.full:
+            self.append(Diagnostic("warning", code, span, message, help, fix, related))
+
+    @property
+    def full(self) -> bool:
+        """Nobody reads on past this many, and wording each takes time."""
+        return len(self) >= _MOST_PER_FILE
+
+    @property
+    def failed(self) -> bool:
+        return any(diagnostic.severity == "error" for diagnostic in self)
+
+
+def unique(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """In file order, and a mistake in a shared file once, however many prompts met it."""
+    first: dict[tuple[str, int, str, str], Diagnostic] = {}
+    for diagnostic in sorted(diagnostics, key=lambda diagnostic: diagnostic.severity):
+        span = diagnostic.span
+        first.setdefault((span.source.path, span.start, diagnostic.code, diagnostic.message), diagnostic)
+    return [first[key] for key in sorted(first)]
+
+
+def did_you_mean(word: str, known: Iterable[str], otherwise: str = "") -> str:
+    guess = closest(word, known)
+    return f"Did you mean `{guess}`?" if guess else otherwise

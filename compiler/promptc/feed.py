@@ -1,0 +1,74 @@
+"""Keeps a server's live catalog in step with the folder or bundle that it came from."""
+
+import sys
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+
+import anyio.to_thread
+
+import promptc_runtime
+from promptc_runtime import Catalog, PromptcError
+from promptc_runtime.server.live import Live
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+class Feed:
+    def __init__(
+        self, source: Path, tags: Collection[str] = (), progress: Callable[[Sequence[str]], Iterable[str]] = iter
+    ) -> None:
+        self.source = source
+        self.workspace = None
+        self._said: Collection[object] = ()
+        if source.is_dir():
+            from .workspace import Workspace  # a bundle is served without any of the compiler
+
+            self.workspace = Workspace(source, cached="all")
+            self.workspace.refresh(progress)
+            self._report()
+        self._stamp = self._bundle_stamp()
+        self.live = Live(self.workspace.catalog if self.workspace else promptc_runtime.load(source), tags)
+        self._lock = anyio.Lock()
+
+    async def follow(self) -> None:
+        """Reload on every change, until cancelled."""
+        from .watch import changes
+
+        async for _ in changes(self.source):
+            await self.reload()
+
+    async def reload(self) -> None:
+        """When this returns, what is on disk is live and clients have been told."""
+        async with self._lock:
+            try:
+                catalog = await anyio.to_thread.run_sync(self._load)
+            except PromptcError as error:
+                say(f"{error} The last good version is still served.")
+            else:
+                if catalog:
+                    await self.live.swap(catalog)
+
+    def _bundle_stamp(self) -> object:
+        try:
+            info = self.source.stat()
+        except OSError:
+            return None
+        return info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns
+
+    def _load(self) -> Catalog | None:
+        if self.workspace:
+            if self.workspace.refresh():
+                self._report()
+            return self.workspace.catalog
+        before, self._stamp = self._stamp, self._bundle_stamp()
+        return promptc_runtime.load(self.source) if before != self._stamp else None
+
+    def _report(self) -> None:
+        errors = self.workspace.errors() if self.workspace else []
+        if new := [error for error in errors if error not in self._said]:
+            from .diagnostics.report import as_text
+
+            say(as_text(new, self.source.as_posix()) + "\n")
+        self._said = set(errors)

@@ -1,0 +1,91 @@
+"""`promptc.yaml`: what all of a catalog's prompts share."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from promptc_runtime import model
+
+from .analysis.arguments import lower_argument, warn_of_tags
+from .analysis.names import check_argument_names
+from .definitions import SettingsFile, slot
+from .diagnostics import Diagnostic, Related
+from .source import document
+from .source.files import SETTINGS, Files
+from .source.nodes import Map
+from .source.reader import Reader
+from .validation import validate
+
+if TYPE_CHECKING:
+    from .rules import Rules
+
+
+@dataclass
+class Settings:
+    info: model.Info
+    variables: dict[str, Any] = field(default_factory=dict)
+    arguments: dict[str, model.Argument] = field(default_factory=dict)
+    rules: "Rules | None" = None
+    mistakes: list[Diagnostic] = field(default_factory=list)
+    """The errors that keep the variables and arguments from being known."""
+    provides: dict[str, str] = field(default_factory=dict)
+    """A fingerprint of each thing that a prompt can depend on. The keys start with `/`, which no file's path does."""
+
+    def dependency(self, key: str) -> dict[str, str | None]:
+        return {key: self.provides.get(key)}
+
+
+def read_settings(reader: Reader, fallback: model.Info, folder_name: str) -> Settings:
+    """`fallback` is how the server goes on introducing itself while the file is broken."""
+    settings = Settings(model.Info(name=folder_name))
+    root = _root(reader, reader.files)
+    definition = _define(reader, settings, root) if root else SettingsFile()
+    if reader.found.failed:
+        mistakes = [diagnostic for diagnostic in reader.found if diagnostic.severity == "error"]
+        settings = Settings(fallback, mistakes=mistakes, provides={"/mistakes": str(reader.reads[SETTINGS])})
+    elif root and definition.rules is not None:
+        from .rules import read_rules  # jsonschema is slow to import
+
+        span = root.at("rules").span
+        if (path := reader.resolve(definition.rules, span)) and (source := reader.source(path, span)):
+            settings.rules = read_rules(reader.found, source, span)
+            settings.provides["/rules"] = str(reader.reads[path])
+    shared = {f"/value/{name}": ["argument", argument] for name, argument in settings.arguments.items()}
+    shared |= {f"/value/{name}": ["variable", value] for name, value in settings.variables.items()}
+    shared |= {"/name": [settings.info["name"]], "/order": [*settings.arguments]}
+    settings.provides |= {key: model.digest(model.encode(value)) for key, value in shared.items()}
+    return settings
+
+
+def _root(reader: Reader, files: Files) -> Map | None:
+    reader.reads[SETTINGS] = files.fingerprint(SETTINGS)
+    source = reader.source(SETTINGS) if reader.reads[SETTINGS] else None
+    root = source and document.read(source, slot(SettingsFile), reader.found)
+    if root and not isinstance(root, Map) and root.data():
+        help = "Write one `key: value` a line, such as `name: acme`."
+        reader.found.error("wrong-type", root.span, "The settings must be a group of keys.", help)
+    return root if isinstance(root, Map) else None
+
+
+def _define(reader: Reader, settings: Settings, root: Map) -> SettingsFile:
+    found = reader.found
+    validated = validate(SettingsFile, root, found)
+    definition = validated.value
+    settings.info["name"] = (definition.name or "").strip() or settings.info["name"]
+    for key in ("title", "instructions"):
+        if text := getattr(definition, key):
+            settings.info[key] = text
+            warn_of_tags(found, root.child(key), f"`{key}`")
+    warn_of_tags(found, root.child("variables"), "A variable")
+    check_argument_names(found, root, "variables", definition.arguments)
+    check_argument_names(found, root, "arguments", definition.variables)
+    settings.variables = definition.variables
+    for name, argument in definition.arguments.items():
+        if name in definition.variables:
+            related = Related(root.key_at("variables", name).span, "the variable")
+            message = f"`{name}` is both a shared argument and a variable."
+            found.error("duplicate-key", root.key_at("arguments", name).span, message, "Rename one.", None, related)
+        elif validated.intact("arguments", name) and (
+            lowered := lower_argument(found, name, argument, root.at("arguments", name))
+        ):
+            settings.arguments[name] = lowered
+    return definition

@@ -1,0 +1,85 @@
+"""Reads one YAML file as its author typed it, or says where and why it cannot."""
+
+import re
+
+from promptc_runtime import limits
+
+from ..diagnostics import Findings, Source
+from . import lines, losses
+from .nodes import List, Map, Node, Scalar, Slot
+from .parser import Unreadable, parse
+
+_FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]|\\A\ufeff")
+_LINE_BREAKS = "\x0b\x0c\x85\u2028\u2029"
+_ODD_KEY = re.compile(r"^[\s\u200b\ufeff]|：|:\S")
+
+
+def read(source: Source, slot: Slot, found: Findings) -> Node | None:
+    """The tree, which is an empty `Scalar` for an empty file, or None if its layout is wrong."""
+    if _forbidden_characters(source, found):
+        return None
+    noticed = Findings()
+    try:
+        root = parse(source, noticed) or Scalar(source, 0, 0, "")
+    except Unreadable as problem:
+        found += _explain(source, slot, problem) or _fall_back(source, problem)
+        return None
+    if (noticed or not _fits(root, slot)) and (mistakes := _explain(source, slot)):
+        found += mistakes
+        return None
+    found += noticed
+    losses.check(found, root, slot)
+    return root
+
+
+def _forbidden_characters(source: Source, found: Findings) -> bool:
+    match = None
+    for match in _FORBIDDEN.finditer(source.text):
+        span = source.span(*match.span())
+        message = f"There is an invisible {lines.character_name(match[0])} here, which YAML cannot keep."
+        help = "Delete it, and press Enter in its place." if match[0] in _LINE_BREAKS else "Delete it."
+        found.error("bad-character", span, message, help + " Such characters come along when text is pasted.")
+        if found.full:
+            break
+    return match is not None
+
+
+def _fits(node: Node, slot: Slot) -> bool:
+    """Whether the tree has the expected outline. If not, the cause may be a slip in the layout."""
+    if isinstance(node, Map):
+        return (
+            all(
+                (name in slot.keys or (slot.value and not _ODD_KEY.search(name))) and _fits(value, slot.under(name))
+                for name, (_, value) in node.pairs.items()
+            )
+            and not slot.text_only
+        )
+    if isinstance(node, List):
+        return bool(slot.item) and all(_fits(item, slot.under(0)) for item in node.items)
+    value = node.data()
+    return not value or (slot.text and not (slot.keys and re.match(r"\w+[:：]", value)))
+
+
+def _explain(source: Source, slot: Slot, problem: Unreadable | None = None) -> Findings:
+    try:
+        return Findings() if problem and problem.code == "too-deep" else lines.explain(source, slot)
+    except Unreadable as deep:
+        return _fall_back(source, problem or deep)
+
+
+def _fall_back(source: Source, problem: Unreadable) -> Findings:
+    found = Findings()
+    start = min(problem.offset, len(source.text.rstrip()))
+    span = source.span(start, source.line_end(start))
+    if problem.code == "too-deep":
+        message = f"Lists and keys are nested more than {limits.NESTING} deep here."
+        found.error("too-deep", span, message, "Use fewer levels.")
+    elif problem.code == "second-document":
+        rest = source.span(start, len(source.text))
+        fix = rest.fix("Remove it", "") if rest.text.strip() == "---" else None
+        help = "A file holds one prompt. If the `---` is part of a `|` text, indent it like the rest of that text."
+        found.error("second-document", span, "This line starts a second YAML document.", help, fix)
+    else:
+        help = "Check the indentation here and above. Put quotes round text that holds `:`, `#`, `&`, `*` or `[`."
+        found.error(problem.code, span, "YAML cannot read this.", help)
+    return found

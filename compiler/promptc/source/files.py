@@ -1,0 +1,170 @@
+"""The files of a catalog folder: which there are, what is in them, and saving one."""
+
+import copy
+import os
+import re
+import secrets
+import shutil
+import stat
+import time
+import unicodedata
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from promptc_runtime import limits
+from promptc_runtime.model import digest
+
+SETTINGS = "promptc.yaml"
+
+_NEVER_A_PROMPT = re.compile(r"(?:^|/)(?:[_.]|~\$)")
+_SAVED_AS_SOMETHING_ELSE = re.compile(r"\.ya?ml(\.(txt|rtf|docx?|md|odt|html?)|\s+)$", re.IGNORECASE)
+_CLOCK_GRAIN_NS = 2_000_000_000
+
+
+def is_prompt(path: str) -> bool:
+    return path.lower().endswith((".yaml", ".yml")) and path != SETTINGS and not _NEVER_A_PROMPT.search(path)
+
+
+def is_misnamed_prompt(path: str) -> bool:
+    return bool(_SAVED_AS_SOMETHING_ELSE.search(path)) and not _NEVER_A_PROMPT.search(path)
+
+
+def portable_name(name: str) -> str:
+    """A file name that is the same on every system and in every locale."""
+    return name if name.isascii() else unicodedata.normalize("NFC", os.fsencode(name).decode(errors="replace"))
+
+
+def decode(content: bytes) -> str:
+    """UTF-8 text without its byte-order mark and with `\\n` line ends."""
+    text = content.decode("utf-8-sig")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+class _Found(NamedTuple):
+    location: str
+    stamp: tuple[int, ...]
+
+
+class Files:
+    """What one scan saw. Paths are relative to the root, with `/`, and looked up to the letter."""
+
+    def __init__(self, root: Path, previous: "Files | None" = None) -> None:
+        """Scan `root`. Digests are taken over from `previous` for the files that cannot have changed."""
+        self.root = Path(os.path.realpath(root))
+        self.found: dict[str, _Found] = {}
+        self.refused: dict[str, str] = {}
+        """Links that lead out or to something hidden, and folders that cannot be read, each with the reason."""
+        self._overlays: Mapping[str, bytes] = {}
+        self._kept: dict[str, bytes] = {}
+        self._settled = time.time_ns() - _CLOCK_GRAIN_NS
+        self._scan(str(self.root), "", (str(self.root),))
+        self._digests = previous._still_true(self.found) if previous else {}
+
+    def _still_true(self, now: dict[str, _Found]) -> dict[str, str]:
+        # A file written just before a scan can be written again within the same tick of the file system's clock.
+        return {
+            path: known
+            for path, known in self._digests.copy().items()
+            if (found := self.found[path]) == now.get(path) and found.stamp[0] < self._settled and known[0] != "!"
+        }
+
+    def _scan(self, folder: str, prefix: str, inside: tuple[str, ...]) -> None:
+        with os.scandir(folder) as entries:
+            visible = [entry for entry in entries if not entry.name.startswith(".")]
+        for entry in visible:
+            path, location = prefix + portable_name(entry.name), entry.path
+            try:
+                if entry.is_symlink() or not entry.is_file(follow_symlinks=False):
+                    location = os.path.realpath(location)
+                    if reason := self.refusal(location):
+                        self.refused[path + "/" * entry.is_dir()] = reason
+                        continue
+                info = entry.stat()
+                if stat.S_ISREG(info.st_mode):
+                    self.found[path] = _Found(location, (info.st_ctime_ns, info.st_mtime_ns, info.st_size, info.st_ino))
+                elif stat.S_ISDIR(info.st_mode) and location not in inside:
+                    self._scan(location, path + "/", (*inside, location))
+            except OSError as error:
+                if os.path.lexists(entry.path):
+                    self.refused[path + "/" * os.path.isdir(location)] = f"cannot be read: {error.strerror}"
+
+    def refusal(self, location: str) -> str:
+        """Why a place on disk, with links resolved, is not the catalog's to use. Empty if it is."""
+        if not Path(location).is_relative_to(self.root):
+            return "is a link that leads out of the catalog"
+        # Kubernetes mounts a folder as links into `..data`, which is not a hidden file in the sense meant here.
+        if any(part[0] == "." and part[:2] != ".." for part in Path(location).relative_to(self.root).parts):
+            return "is a link to a hidden file"
+        return ""
+
+    def prompts(self) -> list[str]:
+        """Every path that holds prompts or is meant to, so that none is skipped in silence."""
+        folders = (path for path in self.refused if path.endswith("/") and not _NEVER_A_PROMPT.search(path))
+        named = (path for path in (*self.found, *self.refused) if is_prompt(path) or is_misnamed_prompt(path))
+        return sorted((*named, *folders))
+
+    def with_overlays(self, overlays: Mapping[str, bytes]) -> "Files":
+        """The same files as they would be once this content is saved."""
+        other = copy.copy(self)
+        other.found = {path: _Found(str(self.root / path), (0,)) for path in overlays} | self.found
+        other._overlays, other._digests, other._kept = overlays, {}, {}
+        return other
+
+    def peek(self, path: str) -> bytes:
+        """A file's content, cut off just past the largest limit."""
+        if path in self._overlays:
+            return self._overlays[path]
+        with open(self.found[path].location, "rb", buffering=0) as stream:
+            too_large = os.fstat(stream.fileno()).st_size > limits.ATTACHMENT_BYTES
+            return stream.read(limits.ATTACHMENT_BYTES + 1) if too_large else stream.readall()
+
+    def read(self, path: str, *, keep: bool = False) -> bytes:
+        """The content that `fingerprint` then stands for. What is kept is read once, for all who ask."""
+        if path in self._kept:
+            return self._kept[path]
+        content = self.peek(path)
+        self._digests[path] = digest(content)
+        if keep:
+            self._kept[path] = content
+        return content
+
+    def fingerprint(self, path: str) -> str | None:
+        """Changes whenever what is at `path` does. None if nothing is there."""
+        if known := self._digests.get(path):
+            return known
+        if path not in self.found:
+            return self.refused.get(path)
+        try:
+            self.read(path)
+        except OSError as error:
+            self._digests[path] = f"!{error.strerror}"
+        return self._digests[path]
+
+    def release(self) -> None:
+        """Drop the content that was kept."""
+        self._kept = {}
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file by rename, so that a reader, a failure or a kill meets the old content or the new, whole."""
+    path = Path(os.path.realpath(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with temporary.open("x+b") as stream:
+            if path.exists():
+                shutil.copymode(path, temporary)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def save(path: Path, content: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(content)

@@ -1,0 +1,174 @@
+"""A YAML file as a tree in which every value is text and knows where each of its characters stands."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..diagnostics import Edit, Fix, Source, Span
+from .writer import escape, quote
+
+Location = Sequence[str | int]
+
+_ESCAPES = {
+    '"': r"\\\n|\\x[0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\.|[^ \t\n]",
+    "'": r"''|[^ \t\n]",
+}
+_BLANK_ESCAPE = re.compile(r"\\(?:[nt \t\n]|(?:x|u00|U000000)(?:20|09|0[aA]))")
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Span:
+        end = self.start + len(self.source.text[self.start : self.end].rstrip("\n "))
+        return self.source.span(self.start, end)
+
+    def data(self) -> Any:
+        raise NotImplementedError
+
+    def child(self, step: str | int) -> "Node | None":
+        return None
+
+    def at(self, *location: str | int) -> "Node":
+        """The node at `location`, or the nearest above it: a short form stands for its long form's keys."""
+        node = self
+        for step in location:
+            if (child := node.child(step)) is None:
+                break
+            node = child
+        return node
+
+    def scalar(self, *location: str | int) -> "Scalar":
+        node = self.at(*location)
+        assert isinstance(node, Scalar), "only validated values are asked for"
+        return node
+
+    def key_at(self, *location: str | int) -> "Node":
+        """The key whose value is at `location`, if that is in a mapping."""
+        parent = self.at(*location[:-1])
+        if location and isinstance(parent, Map) and (pair := parent.pairs.get(str(location[-1]))):
+            return pair[0]
+        return self.at(*location)
+
+    def scalars(self) -> Iterator["Scalar"]:
+        yield from ()
+
+
+@dataclass(slots=True, eq=False)
+class Scalar(Node):
+    value: str
+    style: str = ""
+    """YAML's mark: a quote, `|`, `>` or none. A partial is one scalar of the style `file`."""
+    in_flow: bool = False
+    _characters: tuple[list[int], list[tuple[int, int]]] | None = None
+
+    def data(self) -> str:
+        return self.value
+
+    def scalars(self) -> Iterator["Scalar"]:
+        yield self
+
+    def part(self, start: int, end: int) -> Span:
+        """Where `value[start:end]` was typed."""
+        if self.style == "file":
+            return self.source.span(start, end)
+        if self.style == "|":
+            return self.source.span(self._in_block(start), self._in_block(end))
+        # Only white space and escapes differ, so the nth other character of the value is the nth of the source.
+        offsets, spans = self._characters = self._characters or self._match_characters()
+        first, last = bisect_left(offsets, start), bisect_left(offsets, end) - 1
+        if len(offsets) != len(spans) or first > last:
+            return self.span
+        return self.source.span(spans[first][0], spans[last][1])
+
+    def _in_block(self, offset: int) -> int:
+        """A line of a `|` block ends in the source as it does in the value."""
+        rest = self.source.text[self.start : self.end].split("\n", self.value.count("\n", 0, offset) + 1)[-1]
+        end = self.value.find("\n", offset)
+        return self.source.line_end(self.end - len(rest)) - ((len(self.value) if end < 0 else end) - offset)
+
+    def _match_characters(self) -> tuple[list[int], list[tuple[int, int]]]:
+        quoted = self.style in _ESCAPES
+        start = self.source.line_end(self.start) if self.style == ">" else self.start + quoted
+        units = re.compile(_ESCAPES.get(self.style, r"[^ \t\n]")).finditer(self.source.text, start, self.end - quoted)
+        spans = [unit.span() for unit in units if not _BLANK_ESCAPE.fullmatch(unit[0])]
+        return [n for n, character in enumerate(self.value) if character not in " \t\n"], spans
+
+    def fix(self, title: str, *changes: tuple[int, int, str], sure: bool = True) -> Fix | None:
+        """A fix that replaces parts of the value, spelt as this scalar's style needs."""
+        if not self.style and (self.in_flow or min(changes)[0] == 0):
+            if "\n" in self.span.text:
+                return None
+            value = self.value
+            for start, end, text in sorted(changes, reverse=True):
+                value = value[:start] + text + value[end:]
+            return self.span.fix(title, quote(value, in_flow=self.in_flow), sure=sure)
+        edits = []
+        for start, end, text in changes:
+            span = self.part(start, end)
+            if "\n" in self.value[start:end] + text or (span == self.span and self.style in _ESCAPES):
+                return None
+            edits.append(Edit(span.start, span.end, escape(text, self.style)))
+        return Fix(title, tuple(edits), sure)
+
+
+@dataclass(slots=True, eq=False)
+class Map(Node):
+    flow: bool
+    pairs: dict[str, tuple[Scalar, Node]] = field(default_factory=dict)
+
+    def data(self) -> dict[str, Any]:
+        return {name: value.data() for name, (_, value) in self.pairs.items()}
+
+    def child(self, step: str | int) -> Node | None:
+        return self.pairs[step][1] if isinstance(step, str) and step in self.pairs else None
+
+    def scalars(self) -> Iterator[Scalar]:
+        for _, value in self.pairs.values():
+            yield from value.scalars()
+
+
+@dataclass(slots=True, eq=False)
+class List(Node):
+    flow: bool
+    items: list[Node] = field(default_factory=list)
+
+    def data(self) -> list[Any]:
+        return [item.data() for item in self.items]
+
+    def child(self, step: str | int) -> Node | None:
+        return self.items[step] if isinstance(step, int) and step < len(self.items) else None
+
+    def scalars(self) -> Iterator[Scalar]:
+        for item in self.items:
+            yield from item.scalars()
+
+
+@dataclass(eq=False)
+class Slot:
+    """What may stand at one place in a file. The definitions supply these, so that advice can fit the place."""
+
+    text: bool = False
+    free: bool = False
+    """Whether the text is prose, in which a `#` may well be meant."""
+    item: "Slot | None" = None
+    keys: "dict[str, Slot]" = field(default_factory=dict)
+    value: "Slot | None" = None
+    """For a mapping whose keys the author chooses."""
+
+    @property
+    def text_only(self) -> bool:
+        return self.text and not (self.item or self.keys or self.value)
+
+    def under(self, step: str | int) -> "Slot":
+        return (self.item if isinstance(step, int) else self.keys.get(step) or self.value) or ANYTHING
+
+
+ANYTHING = Slot(text=True, free=True)
+ANYTHING.item = ANYTHING.value = ANYTHING

@@ -1,0 +1,68 @@
+"""Rewrites that make YAML read typed text as text, and the advice that goes with them."""
+
+import re
+import textwrap
+
+from ..diagnostics import Findings, Fix, Span
+from .writer import quoted
+
+LIST_LINE = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|#{1,6})(?: |$)|```|~~~|\|")
+"""The start of a line that needs to be a line of its own: an item, a heading, a fence or a table row."""
+
+_COMMENT = re.compile(r" {2,}#(?: .*)?$")
+
+
+def without_comment(span: Span) -> Span:
+    """`span` less trailing white space, and less a comment of the one kind that cannot be mistaken for text."""
+    return span._replace(end=span.start + len(_COMMENT.sub("", span.text.rstrip()).rstrip()))
+
+
+def as_text(span: Span, column: int, *, sure: bool = True) -> Fix:
+    """Quotes for one line, or `|` for several. `column` is that of the key, or of the `-`, that `span` belongs to."""
+    source = span.source
+    before = source.text[source.line_start(span.start) : span.start]
+    if "\n" not in span.text and before.strip():
+        return span.fix("Put quotes round the text", quoted(span.text), sure=sure)
+    return as_block(span, column, span.text, sure=sure)
+
+
+def as_block(span: Span, column: int, text: str, *, sure: bool = True) -> Fix:
+    source = span.source
+    lead = source.text[source.line_start(span.start) : span.start]
+    first, _, rest = text.partition("\n")
+    lines = f"{first}\n{textwrap.dedent(rest)}" if lead.strip() else textwrap.dedent(lead + text)
+    body = textwrap.indent(lines.rstrip("\n"), " " * (column + 2))
+    start = len(source.text[: span.start].rstrip())
+    opening = source.text[source.line_start(start) : start]
+    header = "|" if re.search(r"\b(?:template|user|assistant):$", opening) else "|-"
+    sure = sure and opening.endswith((":", "-")) and not lines.startswith(" ")
+    return source.span(start, span.end).fix(
+        "Write `|`, and the text indented below it", f" {header}\n{body}", sure=sure
+    )
+
+
+def report_needs_quotes(found: Findings, span: Span, column: int, *, sure: bool = True) -> None:
+    """Text that YAML takes for structure."""
+    text = span.text
+    if text.startswith(("'", '"')):
+        mark, message = span, "This text starts with a quote mark, so YAML expects it to end at the next one."
+    elif text.startswith(("- ", "? ", *"[]{}&*!|>@`%,#")):
+        mark = span._replace(end=span.source.line_end(span.start)) if "\n" in text else span
+        message = f"This text starts with `{text[0]}`, which has a special meaning in YAML."
+    else:
+        colon = re.search(r":(?=\s|$)", text)
+        mark = span.source.span(span.start + colon.start(), span.start + colon.end()) if colon else span
+        message = "This colon makes YAML read the text before it as a key."
+    help = "" if sure else "If all of it is meant as text, write it as below."
+    found.error("needs-quotes", mark, message, help, as_text(span, column, sure=sure))
+
+
+def report_backslash(found: Findings, span: Span, offset: int) -> None:
+    """`span` is double-quoted text, and the backslash `offset` characters into it is not meant as an escape."""
+    inner = span.text[1:-1]
+    has_real_escapes = re.search(r'\\"|(?<=.)\\\\|\\n(?![a-z])|\n', inner)
+    fix = span.fix("Use single quotes, which keep backslashes", "'" + inner.replace("'", "''") + "'")
+    mark = span.source.span(span.start + offset, span.start + offset + 2)
+    message = f"Between double quotes, `{mark.text}` is a code for another character, so this text would be changed."
+    help = "Type each backslash that should stay twice, as `\\\\`. Or write the text below a `|`, which has no codes."
+    found.error("backslash", mark, message, *((help,) if has_real_escapes else ("", fix)))

@@ -1,0 +1,101 @@
+"""Paths as authors write them, and reading the files they name."""
+
+import posixpath
+import re
+import unicodedata
+
+from promptc_runtime import limits
+from promptc_runtime.errors import closest, quoted
+
+from ..diagnostics import Findings, Source, Span
+from .files import Files, decode
+
+SAVE_AS_UTF8 = 'Save it again as plain text with the encoding "UTF-8", which is a choice in the "Save as" window.'
+
+
+class Reader:
+    """Reads for one prompt, reports what cannot be read, and notes every file on which the result depends."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.found = Findings()
+        self.reads: dict[str, str | None] = {}
+
+    def resolve(self, typed: str, span: Span) -> str | None:
+        """The file that `typed` names, looked up beside the file that holds `span` and at the root."""
+        path = unicodedata.normalize("NFC", re.sub(r"[\\/]+", "/", typed.strip()))
+        folders = [""] if path.startswith("/") else [posixpath.dirname(span.source.path), ""]
+        places = dict.fromkeys(posixpath.normpath(posixpath.join(folder, path.lstrip("/"))) for folder in folders)
+        inside = [place for place in places if not place.startswith("../") and place != ".."]
+        if not inside or re.match(r"[A-Za-z]:/|~/|\w+://", typed.strip().replace("\\", "/")):
+            self._forbid(span, f"{quoted(typed)} is outside the catalog.")
+            return None
+        if path.strip("./") and re.search(r"(?:^|/)\.", inside[0]):
+            self._forbid(span, f"{quoted(typed)} is hidden, since part of its path starts with a dot.")
+            return None
+        hits = [place for place in inside if place in self.files.found]
+        self.reads.update({place: self.files.fingerprint(place) for place in inside if place not in hits[:1]})
+        if len({self.files.found[hit].location for hit in hits}) > 1:
+            self.reads[hits[0]] = self.files.fingerprint(hits[0])
+            message = f"{quoted(typed)} could mean `{hits[0]}` or `{hits[1]}`."
+            self.found.error("ambiguous-path", span, message, f"Write `/{hits[0]}` or `/{hits[1]}`.")
+            return None
+        if not hits:
+            self._missing(typed, inside, span)
+        return hits[0] if hits else None
+
+    def _forbid(self, span: Span, message: str) -> None:
+        self.found.error("forbidden-path", span, message, "Copy the file into the catalog folder, and name the copy.")
+
+    def _missing(self, typed: str, places: list[str], span: Span) -> None:
+        for path, reason in self.files.refused.items():
+            if any(place == path or (path.endswith("/") and place.startswith(path)) for place in places):
+                return self._forbid(span, f"`{path}` {reason}.")
+        name = posixpath.basename(places[0]).casefold()
+        others = [path for path in self.files.found if not path.endswith(".yaml")]
+        namesakes = [path for path in others if posixpath.basename(path).casefold().startswith(name)]
+        guess = (
+            closest(places[0], namesakes[:200], 0)
+            or closest(places[-1], others[:200])
+            or closest(places[0], others[:200])
+        )
+        help = "Files are looked for beside this one, and in the catalog's top folder."
+        if guess:
+            by_case = guess.casefold() in map(str.casefold, places)
+            help = f"Did you mean `{guess}`?" + " Capital and small letters must match." * by_case
+        return self.found.error("missing-file", span, f"There is no file {quoted(typed)}.", help)
+
+    def read(self, path: str, span: Span, limit: int, *, keep: bool = True) -> bytes | None:
+        try:
+            content = self.files.read(path, keep=keep) if path in self.files.found else None
+            problem = self.files.refused.get(path)
+        except OSError as error:
+            content, problem = None, f"cannot be read: {error.strerror}"
+        self.reads[path] = self.files.fingerprint(path)
+        if content is None:
+            help = "Put a copy in its place that anyone may read, or start its name with `_` to leave it out."
+            self.found.error("unreadable-file", span, f"`{path}` {problem}.", help)
+        elif len(content) > limit:
+            message = f"`{path}` is larger than the limit of {limit // limits.MIB} MiB."
+            self.found.error("too-large", span, message, "Make it smaller, or split it into several files.")
+            return None
+        return content
+
+    def source(self, path: str, span: Span | None = None) -> Source | None:
+        """The text of a prompt file, or of the partial that is named at `span`."""
+        content = self.read(path, span or Source(path, "").span(), limits.SOURCE_BYTES, keep=span is not None)
+        return None if content is None else self.text(path, content)
+
+    def text(self, path: str, content: bytes) -> Source | None:
+        try:
+            text = decode(content)
+            if "\0" not in text[:2]:  # or it is UTF-16 without a byte-order mark
+                return Source(path, text)
+            start = 0
+        except UnicodeDecodeError as error:
+            start = len(decode(error.object[: error.start]))
+        shown = Source(path, decode(content.decode(errors="replace").encode()) if start else "")
+        self.found.error(
+            "not-utf8", shown.span(start, start + 1), f"`{path}` is not saved as UTF-8 text.", SAVE_AS_UTF8
+        )
+        return None

@@ -1,0 +1,109 @@
+"""The one place that writes YAML. Whatever it writes reads back as the same text, without a diagnostic."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+Data: TypeAlias = "str | Sequence[Data] | Mapping[str, Data]"
+
+UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+"""Characters that only an escape can spell."""
+
+SUSPECT_ESCAPE = re.compile(
+    r"(?<![\w\\])(?:[A-Za-z]:\\[^nt\\\"xuU\n]|[C-PR-Zc-pr-z]:\\[nt][a-z]|[A-Za-z]:\\[nt][\w.-]*\\[^n\\\"xuU\n])"
+    r"|\w\\[nt][\w-]+\.(?:md|txt|csv|json|ya?ml|pdf|docx?|xlsx?|png|jpe?g|wav|mp3)\b"
+    r'|^"\\\\\w+\\[nt]'
+    r"|(?<!\\)(?:\\\\)*\\(?:[abefv0N_LP]\w|r[a-z]|(?:times|theta|tau|nabla|neq)\b|text\w*\{)"
+)
+"""A backslash between double quotes that is likelier part of a path, a formula or a pattern than an escape."""
+
+CURLY_QUOTED = re.compile("[“„][^“”„]*[”“]|‘[^‘’]*’")
+
+_PLAIN = re.compile(r"(?![-?:,\[\]{}#&*!|>'\"%@`\s])(?:[^\s:#]|:(?=\S)|(?<=\S)#| )+(?<! )")
+_LOOKS_LIKE_A_KEY = re.compile(r"[\w-]+[:：]")
+_JINJA_OPENER = re.compile(r"\{[{%#]|\{\Z")
+_LITERAL_RUN = re.compile(r"\{[{%#](?:[^\n]*\})?|\{\Z")
+
+
+def escape(text: str, style: str) -> str:
+    """Text as it is spelt inside a scalar of that style."""
+    if style == '"':
+        return text.replace("\\", "\\\\").replace('"', '\\"')
+    return text.replace("'", "''") if style == "'" else text
+
+
+def quoted(text: str) -> str:
+    """Text on one line, between quotes."""
+    if "\n" not in text and not UNWRITABLE.search(text):
+        return f'"{text}"' if '"' not in text and "\\" not in text else "'" + escape(text, "'") + "'"
+    spelt = UNWRITABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", escape(text, '"'))
+    readable = '"' + spelt.replace("\n", "\\n") + '"'
+    return '"' + spelt.replace("\n", "\\x0a") + '"' if SUSPECT_ESCAPE.search(readable) else readable
+
+
+def quote(text: str, *, in_flow: bool = False) -> str:
+    """Text on one line, between quotes only if it needs them."""
+    needs_quotes = (
+        not _PLAIN.fullmatch(text)
+        or UNWRITABLE.search(text)
+        or CURLY_QUOTED.fullmatch(text)
+        or _LOOKS_LIKE_A_KEY.match(text)
+        or text.startswith("...")
+        or (in_flow and re.search(r"[,\[\]{}:?、，،]", text))
+    )
+    return quoted(text) if needs_quotes else text
+
+
+def _scalar(text: str, indent: str) -> str:
+    body = text.rstrip("\n")
+    if "\n" not in text or not body.strip() or UNWRITABLE.search(text):
+        return quote(text)
+    breaks = len(text) - len(body)
+    header = "|" + "2" * (body.lstrip("\n")[0] in " \t") + ("-" if breaks == 0 else "+" if breaks > 1 else "")
+    return "\n".join([header, *(line and f"{indent}  {line}" for line in text.removesuffix("\n").split("\n"))])
+
+
+def _flow(data: Data) -> str | None:
+    """A short list of words, or an empty collection, on one line."""
+    if isinstance(data, Mapping):
+        return None if data else "{}"
+    words = [quote(item, in_flow=True) for item in data if isinstance(item, str) and "\n" not in item]
+    return f"[{', '.join(words)}]" if len(words) == len(data) and sum(map(len, words)) < 70 else None
+
+
+def _after(lead: str, data: Data, indent: str) -> str:
+    inline = _scalar(data, indent) if isinstance(data, str) else _flow(data)
+    if inline is not None:
+        return f"{indent}{lead} {inline}\n"
+    block = dump(data, indent + "  ")
+    return f"{indent}- {block[len(indent) + 2 :]}" if lead == "-" else f"{indent}{lead}\n{block}"
+
+
+def dump(data: Data, indent: str = "") -> str:
+    """A mapping or a list as a careful person would type it."""
+    if isinstance(data, Mapping):
+        return "".join(_after(f"{quote(key)}:", value, indent) for key, value in data.items())
+    return "".join(_after("-", item, indent) for item in data)
+
+
+def comment(text: str) -> str:
+    """Comment lines for the top of a file."""
+    return "".join(f"# {UNWRITABLE.sub(' ', line)}".rstrip() + "\n" for line in text.splitlines())
+
+
+def raw(text: str) -> str:
+    """Template source that gives `text`, which lies within one line, whatever it holds."""
+    return "{% raw %}" + re.sub(r"(?<=\{%)(?=[-+]?\s*endraw)", "{% endraw %}{% raw %}", text) + "{% endraw %}"
+
+
+def literal(text: str) -> str:
+    """Template source that gives `text` unchanged. A tag may follow it directly.
+
+    A whole template loses one final line break: see `literal_template`.
+    """
+    return _LITERAL_RUN.sub(lambda match: raw(match[0]), text) if _JINJA_OPENER.search(text) else text
+
+
+def literal_template(text: str) -> str:
+    """A whole template that gives exactly `text`."""
+    return literal(text) + "\n" * ("\n" in text)
