@@ -1,0 +1,171 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from mcp import MCPError
+
+from promptc.workspace import Workspace
+from support import ERAS, listening, promptc, stdio, text_of, write
+
+pytestmark = [pytest.mark.anyio, pytest.mark.filterwarnings("ignore::mcp.MCPDeprecationWarning")]
+
+GUIDE = "promptc://team/guide.md"
+
+
+def prompt(text):
+    return f"description: d\ntemplate: {text}\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write(
+        tmp_path / "catalog",
+        {
+            "promptc.yaml": "name: team\nvariables:\n  company: Acme\n",
+            "plain.yaml": prompt("one"),
+            "rich.yaml": "description: d\nmessages:\n  - resource: guide.md\n"
+            "  - user: At {{ company }}, {% include '_tone.md' %}\n",
+            "_tone.md": "be kind",
+            "guide.md": "old guide",
+        },
+    )
+
+
+async def listed(client):
+    return {item.name: item.description for item in (await client.list_prompts()).prompts}
+
+
+async def says(listener, name, expected):
+    async def holds():
+        return name in await listed(listener.client) and await text_of(listener.client, name) == expected
+
+    await listener.until(holds)
+
+
+async def describes(listener, name, words):
+    async def holds():
+        return words in (await listed(listener.client)).get(name, "gone")
+
+    await listener.until(holds)
+
+
+@pytest.mark.parametrize("era", ERAS)
+async def test_clients_hear_of_every_kind_of_change(folder, era):
+    async with listening(stdio(folder), era, [GUIDE]) as listener:
+        assert listener.client.server_capabilities.prompts.list_changed
+        write(folder, {"plain.yaml": prompt("two")})
+        await says(listener, "plain", "two")
+        write(folder, {"deep/er/new.yaml": prompt("new")})
+        await says(listener, "new", "new")
+        write(folder, {"_tone.md": "be brief"})
+        await says(listener, "rich", "At Acme, be brief")
+        write(folder, {"promptc.yaml": "name: team\nvariables:\n  company: Globex\n"})
+        await says(listener, "rich", "At Globex, be brief")
+        write(folder, {"guide.md": "new guide"})
+        await listener.heard("resources")
+        await listener.heard(GUIDE)
+        assert (await listener.client.read_resource(GUIDE)).contents[0].text == "new guide"
+        (folder / "plain.yaml").unlink()
+        await describes(listener, "plain", "gone")
+
+
+async def test_a_broken_file_keeps_its_last_good_version_with_that_versions_files(folder):
+    async with listening(stdio(folder), "legacy") as listener:
+        good = (folder / "rich.yaml").read_text()
+        write(folder, {"rich.yaml": good + "  - user: '{{ oops }}'\n"})
+        await describes(listener, "rich", "last good version, because of an error in rich.yaml, line 5")
+        write(folder, {"_tone.md": "be brief", "guide.md": "new guide", "plain.yaml": prompt("two")})
+        await says(listener, "plain", "two")
+        result = await listener.client.get_prompt("rich")
+        assert result.messages[0].content.resource.text == "old guide"
+        assert result.messages[1].content.text == "At Acme, be kind"
+        write(folder, {"rich.yaml": good})
+        await says(listener, "rich", "At Acme, be brief")
+        assert (await listed(listener.client))["rich"] == "d"
+
+
+async def test_a_file_that_never_compiled_is_listed_and_answers_with_its_diagnostic(folder):
+    write(folder, {"bad.yaml": prompt("Hi {{ custmer }}"), "draft.yaml": "draft: yes\ntemplate: a: b\n"})
+    async with listening(stdio(folder), "2026-07-28") as listener:
+        assert (await listed(listener.client)).keys() == {"bad", "plain", "rich"}
+        with pytest.raises(MCPError, match=r"(?s)unknown-variable.*--> bad.yaml:2:17"):
+            await listener.client.get_prompt("bad")
+
+
+async def test_broken_settings_touch_only_the_prompts_that_use_them(folder):
+    async with listening(stdio(folder), "legacy") as listener:
+        write(folder, {"promptc.yaml": "variables: [\n", "plain.yaml": prompt("two")})
+        await describes(listener, "rich", "error in promptc.yaml")
+        write(folder, {"plain.yaml": prompt("three")})
+        await says(listener, "plain", "three")
+        assert await text_of(listener.client, "rich") == "At Acme, be kind"
+
+
+async def test_it_survives_atomic_saves_a_checkout_and_a_replaced_folder(folder):
+    def git(*args):
+        subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *args], cwd=folder, check=True)
+
+    git("init", "-q")
+    git("add", ".")
+    git("commit", "-qm", "one")
+    async with listening(stdio(folder), "2026-07-28") as listener:
+        write(folder, {".plain.swp": prompt("saved")})
+        os.replace(folder / ".plain.swp", folder / "plain.yaml")
+        await says(listener, "plain", "saved")
+        git("checkout", "-q", ".")
+        await says(listener, "plain", "one")
+        for n, remove in enumerate((lambda: folder.rename(folder.with_name("old")), lambda: shutil.rmtree(folder))):
+            remove()
+            write(folder, {"plain.yaml": prompt(f"replaced {n}")})
+            await says(listener, "plain", f"replaced {n}")
+            write(folder, {"plain.yaml": prompt("edited")})
+            await says(listener, "plain", "edited")
+
+
+async def test_a_repointed_link_goes_live(tmp_path):
+    current = tmp_path / "current"
+    current.symlink_to(write(tmp_path / "1", {"a.yaml": prompt("one")}))
+    async with listening(stdio(current), "legacy") as listener:
+        (tmp_path / "next").symlink_to(write(tmp_path / "2", {"a.yaml": prompt("two")}))
+        os.replace(tmp_path / "next", current)
+        await says(listener, "a", "two")
+
+
+@pytest.mark.parametrize("era", ERAS)
+async def test_a_replaced_bundle_goes_live_and_a_damaged_one_does_not(folder, tmp_path, era):
+    bundle = tmp_path / "team.promptc"
+    promptc("build", folder, "-o", bundle)
+    async with listening(stdio(bundle), era) as listener:
+        bundle.write_bytes(bundle.read_bytes()[:200])
+        write(folder, {"plain.yaml": prompt("two")})
+        promptc("check", folder)  # takes long enough for the server to meet the damage
+        assert await text_of(listener.client, "rich") == "At Acme, be kind"
+        promptc("build", folder, "-o", bundle)
+        await says(listener, "plain", "two")
+
+
+def test_only_what_a_change_touches_is_compiled_again(folder):
+    workspace = Workspace(folder)
+    workspace.refresh()
+
+    def compiled_after(files):
+        write(folder, files)
+        compiled = []
+        workspace.refresh(lambda paths: compiled.extend(paths) or paths)
+        return compiled
+
+    assert compiled_after({"plain.yaml": prompt("one"), "unused.md": "x"}) == []
+    assert compiled_after({"plain.yaml": prompt("two")}) == ["plain.yaml"]
+    assert compiled_after({"_tone.md": "be rude"}) == ["rich.yaml"]
+    assert compiled_after({"promptc.yaml": "name: team\nvariables: {company: Acme, other: x}\n"}) == []
+    assert compiled_after({"promptc.yaml": "name: team\nvariables: {company: Globex}\n"}) == ["rich.yaml"]
+
+
+def test_a_new_file_cannot_take_a_served_prompts_name(folder):
+    workspace = Workspace(folder)
+    workspace.refresh()
+    write(folder, {"a/plain.yaml": prompt("intruder")})
+    workspace.refresh()
+    assert workspace.catalog.render("plain").messages[0].content.text == "one"
+    assert "is taken by `plain.yaml`" in workspace.catalog.find("a.plain").problem
