@@ -1,0 +1,26 @@
+# Each .yaml file is one prompt, named after the file. A line that starts with # is a note, and is never sent.
+title: Reply to a customer
+description: Draft a reply to a customer in the company's voice.
+
+# The blanks that people fill in. One with a default may be left empty.
+arguments:
+  message: What the customer wrote.
+  tone:
+    description: How the reply should sound.
+    choices: [friendly, formal]
+    default: friendly
+
+# What the AI is sent. `include` brings in wording that several prompts can share.
+template: |
+  {% include "_shared/voice.md" %}
+
+  Write a {{ tone }} reply to this customer:
+
+  {{ message }}
+
+# Sample values. `promptc check` fills them in, and tells you if the wording under `contains` is gone.
+examples:
+  - arguments:
+      message: Where is my order?
+      tone: formal
+    contains: a formal reply
