@@ -190,5 +190,6 @@ def _absent(problem: str) -> Absent:
 
 _ENVIRONMENT = _Sandbox(optimized=False, finalize=_print, cache_size=0)
 _ENVIRONMENT.globals.clear()
-_ENVIRONMENT.filters = library.FILTERS | _STEPS
+_ENVIRONMENT.filters = {}
+_ENVIRONMENT.filters.update(library.FILTERS | _STEPS)
 _ENVIRONMENT.tests = library.TESTS
