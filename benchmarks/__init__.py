@@ -1,0 +1,1 @@
+"""promptc beside its peers. Run `python -m benchmarks --help` in a checkout."""

@@ -1,0 +1,77 @@
+"""The benchmark command."""
+
+import os
+import platform
+import sys
+import tempfile
+import time
+from contextlib import nullcontext
+from importlib.metadata import version
+from pathlib import Path
+
+import click
+import psutil
+
+from . import peers
+from .lab import Lab
+from .sections import launch
+
+SECTIONS = {"launch": launch.run}
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(models, platform.machine())
+
+
+def _preamble(lab: Lab) -> str:
+    memory = psutil.virtual_memory().total / 2**30
+    software = [f"Python {platform.python_version()}", *(f"{n} {version(n)}" for n in ("promptc-mcp", "mcp", "jinja2"))]
+    software += peers.versions() if lab.with_peers else []
+    return (
+        f"- Machine: {_processor()}, {os.cpu_count()} cores, {memory:.0f} GiB, {platform.system()}.\n"
+        f"- Software: {', '.join(software)}.\n"
+        f"- Medians of {lab.repeats} turns, or of fewer for a trial that has already taken {lab.patience:g} s.\n"
+        "- A server's ratio is to the hand-written `MCPServer`, unless the table says otherwise.\n"
+    )
+
+
+def _sizes(text: str) -> list[int]:
+    sizes = sorted({int(word) for word in text.split(",")})
+    if sizes[0] < 1:
+        raise ValueError("A library has at least one prompt.")
+    return sizes
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--only", type=click.Choice(list(SECTIONS)), multiple=True, help="Run this section. May be repeated.")
+@click.option("--sizes", type=_sizes, default="20,1000,10000", metavar="N,N,...", help="How many prompts.")
+@click.option("--repeats", type=click.IntRange(1), default=5, help="Turns for each trial.")
+@click.option("--patience", default=8.0, metavar="SECONDS", help="A trial that has taken this long gets no more turns.")
+@click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Leave the generated files under here.")
+@click.option("--no-peers", is_flag=True, help="Leave out FastMCP and TypeScript, which are installed on first use.")
+def main(
+    only: tuple[str, ...], sizes: list[int], repeats: int, patience: float, keep: Path | None, no_peers: bool
+) -> None:
+    """Measure promptc beside its peers, and print Markdown.
+
+    Sections that need one library use the second largest size, and those that show growth use the largest two.
+    A missed target is only reported. A server that gives the wrong text stops the run.
+    """
+    sys.stdout.reconfigure(encoding="utf-8", line_buffering=True)  # type: ignore[union-attr]
+    with nullcontext(keep / "promptc-benchmarks") if keep else tempfile.TemporaryDirectory() as home:
+        lab = Lab(Path(home).resolve(), sizes, repeats, patience, with_peers=not no_peers)
+        lab.home.mkdir(parents=True, exist_ok=True)
+        print(_preamble(lab))
+        for name in only or SECTIONS:
+            start = time.perf_counter()
+            for table in SECTIONS[name](lab):
+                if table.rows:
+                    print(table)
+            print(f"[{name} took {time.perf_counter() - start:.0f} s]", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Generated prompts, and the same prompts written out for each server."""
