@@ -51,7 +51,9 @@ class Definition(BaseModel):
             return {cls.short: data}
         if isinstance(data, dict):  # a list or mapping that is left empty is as good as left out
             keys = slot(cls).keys
-            return {name: value for name, value in data.items() if value != "" or name not in keys or keys[name].text}
+            return {
+                name: value for name, value in data.items() if not (name in keys and keys[name].is_left_empty(value))
+            }
         return data
 
 

@@ -30,10 +30,14 @@ def sample_values(arguments: list[model.Argument]) -> dict[str, str]:
     }
 
 
+def _without_content(prompt: model.Prompt, kind: str, file: model.File) -> model.Json:
+    return {"type": kind}
+
+
 def try_limits(found: Findings, prompt: model.Prompt, span: Span) -> None:
     """Catch a template that passes a limit even with the smallest of values."""
     try:
-        render(dataclasses.replace(prompt), sample_values(prompt.entry["arguments"]), TODAY)
+        render(dataclasses.replace(prompt), sample_values(prompt.entry["arguments"]), TODAY, _without_content)
     except LimitError as error:
         _report_limit(found, span, error)
     except PromptcError:
@@ -51,7 +55,7 @@ def run_examples(found: Findings, prompt: model.Prompt, examples: list[Example],
         label = f"The example {quoted(example.name)}" if example.name else f"Example {n + 1}"
         values = {name: as_typed(value) for name, value in example.arguments.items()}
         try:
-            text = text_of(render(scratch, values, TODAY))
+            text = text_of(render(scratch, values, TODAY, _without_content))
         except LimitError as error:
             return _report_limit(found, _head(node), error)
         except PromptcError as error:

@@ -33,7 +33,7 @@ class Lowering:
     def _own_arguments(self) -> dict[str, model.Argument | None]:
         return {
             name: lower_argument(self.found, name, argument, self.root.at("arguments", name))
-            if self.validated.intact("arguments", name)
+            if self.root.at("arguments", name) not in self.validated.damaged
             else None
             for name, argument in self.definition.arguments.items()
         }
@@ -119,7 +119,7 @@ class Lowering:
         assert isinstance(node, Map)
         kinds = [key for key in node.pairs if key in MESSAGE_KINDS]
         when = None if message.when is None else self._template(node.scalar("when"), is_condition=True)
-        if not kinds and self.validated.intact("messages"):
+        if not kinds and node not in self.validated.damaged:
             self.found.error(
                 "missing-key", node.span, "This message has nothing to send.", f"It needs {listed(MESSAGE_KINDS)}."
             )
@@ -182,7 +182,7 @@ class Lowering:
         elif resource.text is not None and uri:
             texts = {"uri": self._uri(uri), "text": self._template(node.scalar("text"))}
             return {"kind": "document", **texts, "mime_type": resource.mime_type or "text/plain"}
-        elif self.validated.intact("messages"):
+        elif node not in self.validated.damaged:
             help = "Give it a `file`, or both a `text` and a `uri` such as `notes://today`."
             self.found.error(
                 "missing-key", key.span, f"This resource has no `{'file' if resource.text is None else 'uri'}`.", help

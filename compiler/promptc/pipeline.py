@@ -1,5 +1,6 @@
 """Compiles one file: its bytes, to a tree, to a definition, to a prompt that has passed its examples."""
 
+import dataclasses
 import posixpath
 import re
 import unicodedata
@@ -8,7 +9,7 @@ from promptc_runtime import model
 
 from .analysis.names import check_prompt_name, name_from_path
 from .definitions import PromptFile, as_typed, slot
-from .diagnostics import Findings, Source, unique
+from .diagnostics import Findings, Related, Source, Span, fixes, unique
 from .examples import run_examples, try_limits
 from .lower import Lowering
 from .settings import Settings, read_settings
@@ -36,13 +37,36 @@ def compile_prompt(files: Files, settings: Settings, path: str) -> Unit:
     if is_misnamed_prompt(path):
         _report_extension(reader, path)
     elif source := reader.source(path):
-        root = document.read(source, slot(PromptFile), reader.found)
-        if root and _is_prompt(reader.found, root) and isinstance(root, Map):
-            _compile(reader, settings, root, unit)
-        else:
-            _salvage(source, unit)
+        _read_and_compile(reader, settings, source, unit)
     unit.diagnostics, unit.warned = unique(reader.found), bool(reader.found)
     return unit
+
+
+def _read_and_compile(reader: Reader, settings: Settings, source: Source, unit: Unit, *, look_on: bool = True) -> None:
+    root = document.read(source, slot(PromptFile), reader.found)
+    if root and _is_prompt(reader.found, root) and isinstance(root, Map):
+        _compile(reader, settings, root, unit)
+        return
+    _salvage(source, unit)
+    if look_on and not root and len(fixes.compatible(reader.found)) == len(reader.found):
+        _look_past_fixes(reader, settings, source, unit)
+
+
+def _look_past_fixes(reader: Reader, settings: Settings, source: Source, unit: Unit) -> None:
+    """Where each slip in the layout has one sure meaning, also report the mistakes that they hide."""
+    slips, reader.found = reader.found, Findings()
+    edits = [edit for slip in slips if slip.fix for edit in slip.fix.edits]
+    mended = Source(source.path, fixes.apply(source.text, edits))
+    _read_and_compile(reader, settings, mended, unit, look_on=False)
+
+    def back(span: Span) -> Span:
+        return fixes.before_edits(span, source, edits) if span.source is mended else span
+
+    for hidden in (diagnostic for diagnostic in reader.found if diagnostic.severity == "error"):
+        related = tuple(Related(back(span), label) for span, label in hidden.related)
+        advice = hidden.help or (f"{hidden.fix.title}." if hidden.fix else "")
+        slips.append(dataclasses.replace(hidden, span=back(hidden.span), help=advice, related=related, fix=None))
+    reader.found, unit.prompt, unit.untested = slips, None, None
 
 
 def _report_extension(reader: Reader, path: str) -> None:
@@ -99,7 +123,7 @@ def _compile(reader: Reader, settings: Settings, root: Map, unit: Unit) -> None:
         check_prompt_name(found, alias, root.at("aliases", n).span, is_typed=True)
     is_valid = not found.failed
     lowering = Lowering(reader, settings, validated)
-    prompt = lowering.prompt(unit.name, aliases)
+    prompt = unit.untested = lowering.prompt(unit.name, aliases)
     if prompt:
         run_examples(found, prompt, definition.examples, root)
         if not definition.examples and any(parsed.may_grow for parsed in lowering.templates.seen):

@@ -16,7 +16,7 @@ _TEXT = {"type": ["string", "number", "boolean", "null"]}
 """promptc reads every value as text, but an editor's YAML parser reads `3` as a number and nothing as null."""
 _ANY_CASE = "|".join("".join(f"[{c.upper()}{c}]" if c.isalpha() else c for c in word) for word in sorted(YES | NO))
 _FLAG = {"anyOf": [{"type": "boolean"}, {"enum": [0, 1]}, {"type": "string", "pattern": rf"^\s*({_ANY_CASE})\s*$"}]}
-_EMPTY = {"enum": [None, ""]}
+_EMPTY: model.Json = {"enum": [None, "", []]}
 
 
 def generate(kind: str) -> model.Json:

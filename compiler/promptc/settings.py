@@ -84,7 +84,7 @@ def _define(reader: Reader, settings: Settings, root: Map) -> SettingsFile:
             related = Related(root.key_at("variables", name).span, "the variable")
             message = f"`{name}` is both a shared argument and a variable."
             found.error("duplicate-key", root.key_at("arguments", name).span, message, "Rename one.", None, related)
-        elif validated.intact("arguments", name) and (
+        elif root.at("arguments", name) not in validated.damaged and (
             lowered := lower_argument(found, name, argument, root.at("arguments", name))
         ):
             settings.arguments[name] = lowered

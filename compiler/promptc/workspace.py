@@ -59,7 +59,6 @@ class Workspace:
             if not self._shared or not _holds(self._shared.reads, files.fingerprint):
                 self._compile_settings()
             paths = self._update(progress)
-            files.release()
             changed = before[0] is not self._shared or before[1] != self.units
             if changed or is_first:
                 self._assemble(paths)

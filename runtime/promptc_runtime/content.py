@@ -19,6 +19,13 @@ def resource(prompt: Prompt, file: File) -> Json:
     return {**head, "blob": base64(prompt, file)}
 
 
+def block(prompt: Prompt, kind: str, file: File) -> Json:
+    """A message's content, for a file that is attached as a `resource`, an `image` or `audio`."""
+    if kind == "resource":
+        return {"type": kind, "resource": resource(prompt, file)}
+    return {"type": kind, "data": base64(prompt, file), "mimeType": file["mime_type"]}
+
+
 def resource_listing(prompt: Prompt, file: File) -> Json:
     size = len(prompt.blobs[file["digest"]])
     return {"uri": file["uri"], "name": file["path"], "mimeType": file["mime_type"], "size": size}

@@ -1,7 +1,7 @@
 """From a compiled prompt and a request's arguments to MCP messages."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from typing import Any
@@ -9,10 +9,12 @@ from typing import Any
 from . import content
 from .arguments import bind
 from .errors import RenderError
-from .model import Body, Json, Message, Prompt, adapter, variant_key
+from .model import Body, File, Json, Message, Prompt, adapter, variant_key
 from .templating.budget import Rendering, current
 from .templating.sandbox import Compiled
 from .values import to_text
+
+Attach = Callable[[Prompt, str, File], Json]
 
 _TEMPLATE_KEYS = ("when", "text", "uri", "name", "description")
 
@@ -43,8 +45,8 @@ def budget(blobs: Mapping[str, bytes]) -> Iterator[None]:
         current.reset(token)
 
 
-def render(prompt: Prompt, given: Mapping[str, str], today: str | None = None) -> Json:
-    """The result of `prompts/get`, as it goes on the wire."""
+def render(prompt: Prompt, given: Mapping[str, str], today: str | None = None, attach: Attach = content.block) -> Json:
+    """The result of `prompts/get`, as it goes on the wire. A caller that needs no file's content gives `attach`."""
     entry = prompt.entry
     if prompt.problem:
         raise RenderError(prompt.problem)
@@ -58,14 +60,16 @@ def render(prompt: Prompt, given: Mapping[str, str], today: str | None = None) -
                 if "when" in templates and not templates["when"].render(values):
                     continue
                 texts = {key: template.render(values) for key, template in templates.items() if key != "when"}
-                if block := _content(prompt, message, texts, values):
+                if block := _content(prompt, message, texts, values, attach):
                     messages.append({"role": message["role"], "content": block})
     except RenderError as error:
         raise type(error)(f"The prompt `{entry['name']}` could not be rendered: {error}.") from None
     return {"description": entry["description"], "messages": messages}
 
 
-def _content(prompt: Prompt, message: Message, texts: dict[str, str], values: dict[str, Any]) -> Json | None:
+def _content(
+    prompt: Prompt, message: Message, texts: dict[str, str], values: dict[str, Any], attach: Attach
+) -> Json | None:
     if message["kind"] == "text":
         text = texts["text"]
         return {"type": "text", "text": text} if text and not text.isspace() else None
@@ -77,7 +81,4 @@ def _content(prompt: Prompt, message: Message, texts: dict[str, str], values: di
     key = variant_key([to_text(values[name]) for name in message["chosen_by"]])
     if key not in message["variants"]:
         raise RenderError("it has no file to attach for these choices")
-    file = prompt.entry["files"][message["variants"][key]]
-    if message["kind"] == "resource":
-        return {"type": "resource", "resource": content.resource(prompt, file)}
-    return {"type": message["kind"], "data": content.base64(prompt, file), "mimeType": file["mime_type"]}
+    return attach(prompt, message["kind"], prompt.entry["files"][message["variants"][key]])

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal, NamedTuple, NoReturn
 from urllib.parse import quote
 
 from promptc_runtime import PromptcError, limits, model
@@ -16,7 +16,7 @@ from promptc_runtime.templating.sandbox import Compiled
 from promptc_runtime.values import to_text
 
 from ..diagnostics import Findings, Span
-from ..source.files import decode
+from ..source.files import Content, decode
 from ..source.nodes import Scalar
 from . import media
 from .templates import Templates
@@ -32,6 +32,13 @@ def check_uri(found: Findings, uri: str, span: Span) -> None:
             "An address starts with a scheme, as in `https://example.com/page` or `notes://today`, and has no spaces."
         )
         found.error("bad-uri", span, f"{quoted(uri) if uri else 'This'} is not an address.", help)
+
+
+class _Stored(NamedTuple):
+    mime_type: str
+    is_text: bool
+    data: bytes
+    digest: str
 
 
 class _Unknown:
@@ -129,45 +136,48 @@ class Attachments:
     def read(self, kind: Kind, typed: str, span: Span) -> model.File | None:
         path = self.reader.resolve(typed, span)
         content = path and self.reader.read(path, span, limits.ATTACHMENT_BYTES)
-        if not path or not isinstance(content, bytes):
+        if not path or not content:
             return None
-        described = (
-            self._document(path, content, span) if kind == "resource" else self._media(kind, path, content, span)
+        if kind == "resource" and media.extension(path) in media.OFFICE_TYPES:
+            message = f"`{path}` is an office document, which models can rarely read."
+            help = "Save a copy as plain text, Markdown or CSV, and attach that."
+            self.found.warning("office-file", span, message, help)
+        stored: _Stored | None = content.memo.get(kind) or (
+            self._document(path, content) if kind == "resource" else self._media(kind, path, content, span)
         )
-        if not described:
+        if not stored:
             return None
-        mime_type, is_text, stored = described
+        content.memo[kind], self.templates.blobs[stored.digest] = stored, stored.data
         self.reader.reads.update(self.scope.settings.dependency("/name"))
         uri = f"promptc://{quote(self.scope.settings.info['name'], safe='')}/{quote(path)}"
-        key = str(self.reader.reads[path]) if stored == content else model.digest(stored)
-        self.templates.blobs[key] = content if stored == content else stored
-        return model.File(path=path, uri=uri, mime_type=mime_type, digest=key, is_text=is_text)
+        return model.File(path=path, uri=uri, mime_type=stored.mime_type, digest=stored.digest, is_text=stored.is_text)
 
-    def _media(self, kind: Kind, path: str, content: bytes, span: Span) -> tuple[str, bool, bytes] | None:
-        mime_type = media.sniff(content)
+    def _media(self, kind: Kind, path: str, content: Content, span: Span) -> _Stored | None:
+        mime_type = media.sniff(content.data)
         if (kind, mime_type) == ("audio", "video/webm"):  # what browsers record sound as
             mime_type = "audio/webm"
         if mime_type.startswith(kind):
-            return mime_type, False, content
+            return _Stored(mime_type, False, content.data, content.digest)
         what, formats = _MEDIA[kind]
         help = f"Save it as {formats}. To attach a document, write `resource:`."
-        if content.startswith(b"version https://git-lfs"):
+        if content.data.startswith(b"version https://git-lfs"):
             help = "It is only Git LFS's pointer to the file. Fetch the file itself with `git lfs pull`."
         self.found.error("wrong-media", span, f"`{path}` is not {what}, going by its content.", help)
         return None
 
-    def _document(self, path: str, content: bytes, span: Span) -> tuple[str, bool, bytes] | None:
-        extension = media.extension(path)
-        if extension in media.OFFICE_TYPES:
-            message = f"`{path}` is an office document, which models can rarely read."
-            self.found.warning(
-                "office-file", span, message, "Save a copy as plain text, Markdown or CSV, and attach that."
-            )
-            return media.OFFICE_TYPES[extension], False, content
+    def _document(self, path: str, content: Content) -> _Stored | None:
+        extension, data = media.extension(path), content.data
         if extension in media.TEXT_TYPES:
-            source = self.reader.text(path, content)
-            return (media.TEXT_TYPES[extension], True, source.text.encode()) if source else None
-        if b"\0" not in content and not content.startswith(b"%PDF-"):
+            source = self.reader.text(path, data)
+            return _text(media.TEXT_TYPES[extension], source.text, content) if source else None
+        if b"\0" not in data and not data.startswith(b"%PDF-") and extension not in media.OFFICE_TYPES:
             with suppress(UnicodeDecodeError):
-                return "text/plain", True, decode(content).encode()
-        return media.sniff(content), False, content
+                return _text("text/plain", decode(data), content)
+        return _Stored(media.OFFICE_TYPES.get(extension) or media.sniff(data), False, data, content.digest)
+
+
+def _text(mime_type: str, text: str, content: Content) -> _Stored:
+    data = text.encode()
+    return _Stored(
+        mime_type, True, *((content.data, content.digest) if data == content.data else (data, model.digest(data)))
+    )

@@ -64,6 +64,7 @@ class Expressions:
     def __init__(self, found: Findings, parsed: Parsed, scope: Scope, verbatim: Callable[[nodes.Expr], None]) -> None:
         self.found, self.parsed, self.scope, self.verbatim = found, parsed, scope, verbatim
         self.types = TypeChecks(found, parsed)
+        self._reported = range(0)
 
     def condition(self, node: nodes.Expr, names: Locals) -> None:
         if isinstance(node, nodes.And | nodes.Or):
@@ -130,12 +131,11 @@ class Expressions:
 
     def _unknown_name(self, node: nodes.Name, names: Locals) -> Shape:
         text, known = self.parsed.text, [*names, *self.scope]
-        if text.value[node.lineno - 1 : node.lineno] == "-" and text.value[node.lineno - 2 : node.lineno - 1].isalnum():
-            return UNKNOWN  # the second half of `order-id`, which is reported as a whole
+        if node.lineno in self._reported:  # the second half of `order-id`
+            return UNKNOWN
         joined = re.compile(r"\w+(?:-\w+)+").match(text.value, node.lineno)
         word = joined[0] if joined else node.name
-        if guess := closest(word, known):
-            self.scope.use(guess)  # or it would be reported as unused, too
+        self._reported = range(node.lineno + 1, node.lineno + len(word))
         help = f'Add it under `arguments`, or write `"{word}"` if it is a word to compare with. {AS_TEXT}'
         if re.compile(r"\{\{-?\s*\Z").search(text.value, max(0, node.lineno - 40), node.lineno):
             help = f"Add it under `arguments`. {AS_TEXT}"

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import accumulate
 
 from jinja2 import TemplateSyntaxError, nodes
 from jinja2.lexer import Token
@@ -20,17 +21,39 @@ from . import placeholders, syntax_errors
 _BRACKETS = {"lparen": 1, "lbracket": 1, "lbrace": 1, "rparen": -1, "rbracket": -1, "rbrace": -1}
 _BLOCKS = (nodes.If, nodes.For, nodes.With, nodes.FilterBlock, nodes.AssignBlock, nodes.Macro)
 _GROWING = (nodes.Add, nodes.Mul, nodes.Pow, nodes.Mod, nodes.Call, nodes.Assign, nodes.AssignBlock, nodes.With)
+_UNUSUAL = (nodes.Macro, nodes.Keyword, nodes.Slice)
 _DEEPEST_TREE = 3 * limits.NESTING
 
 
 @dataclass(eq=False)
 class Parsed:
     text: Scalar
+    is_condition: bool
     found: Findings = field(default_factory=Findings)
     pieces: list[syntax.Piece] = field(default_factory=list)
     tree: nodes.Template | None = None
+    is_unusual: bool = False
     may_grow: bool = False
     """Whether a rendering can be far larger or slower than its source and arguments."""
+
+    @cached_property
+    def refusals(self) -> Findings:
+        """What only compiling shows. That is slow, so it is tried only on trees that Python might refuse."""
+        found = Findings()
+        anywhere: dict[str, str] = defaultdict(str)
+        template = model.Template(source=self.text.value, partials=anywhere, verbatim=anywhere)
+        try:
+            if self.is_unusual:
+                Compiled(template, condition=self.is_condition)
+        except (SyntaxError, RecursionError, MemoryError, TemplateSyntaxError, RenderError) as error:
+            start = next(piece.start for piece in self.pieces if piece.tokens)
+            if isinstance(error, RecursionError | MemoryError) or "too many" in str(error):
+                _report_too_deep(found, self.text, start)
+            else:
+                help = "Look for a name given twice between brackets, or a comma next to a slice such as `[1:3]`."
+                message = "A tag in this template cannot be carried out."
+                found.error("template-syntax", self.text.part(start, start + 2), message, help)
+        return found
 
     @cached_property
     def lookalikes(self) -> list[placeholders.Lookalike]:
@@ -73,7 +96,7 @@ class Parsed:
 
 
 def parse(text: Scalar, *, is_condition: bool = False) -> Parsed:
-    parsed = Parsed(text)
+    parsed = Parsed(text, is_condition)
     try:
         parsed.pieces = (syntax.scan_condition if is_condition else syntax.scan)(text.value)
     except syntax.ScanError as error:
@@ -85,7 +108,7 @@ def parse(text: Scalar, *, is_condition: bool = False) -> Parsed:
         ):
             syntax_errors.report_accidental_comment(parsed.found, text, piece.start)
     if not parsed.found and (is_condition or syntax_errors.check_blocks(parsed.found, text, parsed.pieces)):
-        _build_tree(parsed, is_condition)
+        _build_tree(parsed)
     return parsed
 
 
@@ -94,8 +117,8 @@ def parse_partial(source: Source) -> Parsed:
     return parse(Scalar(source, 0, len(source.text), source.text, "file"))
 
 
-def _build_tree(parsed: Parsed, is_condition: bool) -> None:
-    text, pieces = parsed.text, parsed.pieces
+def _build_tree(parsed: Parsed) -> None:
+    text, pieces, is_condition = parsed.text, parsed.pieces, parsed.is_condition
     try:
         tree = syntax.parse_condition(pieces) if is_condition else syntax.parse(text.value, pieces)[0]
     except TemplateSyntaxError as error:
@@ -104,61 +127,44 @@ def _build_tree(parsed: Parsed, is_condition: bool) -> None:
         syntax_errors.report_tag(parsed.found, text, start, error.lineno, is_condition=is_condition)
         return
     except RecursionError:
-        _report_too_deep(parsed, next(piece.start for piece in pieces if piece.tokens))
+        _report_too_deep(parsed.found, text, next(piece.start for piece in pieces if piece.tokens))
         return
-    is_unusual = _measure(parsed, tree)
-    if is_unusual and not parsed.found:
-        _try_compiling(parsed, is_condition)
+    _measure(parsed, tree)
     parsed.tree = None if parsed.found else tree
 
 
-def _measure(parsed: Parsed, tree: nodes.Template) -> bool:
-    """Check the depth, and say whether the tree has anything that Python might refuse to compile."""
-    is_unusual = False
+def _measure(parsed: Parsed, tree: nodes.Template) -> None:
+    """Check how deep the tree is, and note whether it needs a closer look."""
     stack: list[tuple[nodes.Node, int, int, int]] = [(tree, 0, 0, 0)]
     while stack:
         node, depth, blocks, loops = stack.pop()
         if blocks > limits.NESTING or depth > _DEEPEST_TREE:
-            _report_too_deep(parsed, node.lineno)
-            break
-        branches = node.elif_ if isinstance(node, nodes.If) else ()
-        is_unusual |= depth > 12 or len(branches) > 50 or isinstance(node, nodes.Macro | nodes.Keyword | nodes.Slice)
-        parsed.may_grow |= (
-            loops > 1
-            or isinstance(node, _GROWING)
-            or (isinstance(node, nodes.Filter) and node.name in ("replace", "format", "join"))
-            or (isinstance(node, nodes.Const) and isinstance(node.value, int) and node.value > 1000)
-            or (isinstance(node, nodes.Include) and parsed.text.style == "file")
-        )
+            return _report_too_deep(parsed.found, parsed.text, node.lineno)
+        if isinstance(node, nodes.Name | nodes.TemplateData):
+            continue
+        branches = set(map(id, node.elif_)) if isinstance(node, nodes.If) else ()
+        parsed.is_unusual |= depth > 12 or len(branches) > 50 or isinstance(node, _UNUSUAL)
+        parsed.may_grow |= loops > 1 or _may_grow(node, is_in_partial=parsed.text.style == "file")
         for child in node.iter_child_nodes():
-            opens = isinstance(child, _BLOCKS) and not (
-                branches and child.lineno >= branches[0].lineno and any(child is b for b in branches[:200])
-            )
+            opens = isinstance(child, _BLOCKS) and id(child) not in branches
             stack.append((child, depth + 1, blocks + opens, loops + isinstance(child, nodes.For)))
-    for piece in parsed.pieces:
-        if len(piece.tokens) > limits.NESTING and not parsed.found:
-            depth = 0
-            if any((depth := depth + _BRACKETS.get(token.type, 0)) > limits.NESTING for token in piece.tokens):
-                _report_too_deep(parsed, piece.start)
-    return is_unusual
+    for piece in (piece for piece in parsed.pieces if len(piece.tokens) > limits.NESTING):
+        if max(accumulate(_BRACKETS.get(token.type, 0) for token in piece.tokens)) > limits.NESTING:
+            return _report_too_deep(parsed.found, parsed.text, piece.start)
+    return None
 
 
-def _try_compiling(parsed: Parsed, is_condition: bool) -> None:
-    anywhere: dict[str, str] = defaultdict(str)
-    try:
-        Compiled(model.Template(source=parsed.text.value, partials=anywhere, verbatim=anywhere), condition=is_condition)
-    except (SyntaxError, RecursionError, MemoryError, TemplateSyntaxError, RenderError) as error:
-        start = next(piece.start for piece in parsed.pieces if piece.tokens)
-        if not isinstance(error, SyntaxError | TemplateSyntaxError) or "too many" in str(error):
-            _report_too_deep(parsed, start)
-        else:
-            message = "A tag in this template cannot be carried out."
-            help = "Look for a name that is given twice between brackets, or a comma next to a slice such as `[1:3]`."
-            parsed.found.error("template-syntax", parsed.text.part(start, start + 2), message, help)
+def _may_grow(node: nodes.Node, *, is_in_partial: bool) -> bool:
+    match node:
+        case nodes.Filter(name="replace" | "format" | "join"):
+            return True
+        case nodes.Const(value=int(number)):
+            return number > 1000
+        case nodes.Include():
+            return is_in_partial
+    return isinstance(node, _GROWING)
 
 
-def _report_too_deep(parsed: Parsed, offset: int) -> None:
-    help = (
-        f"Blocks and brackets can be {limits.NESTING} deep, and loops about half that. Use `set` to split a long tag."
-    )
-    parsed.found.error("too-deep", parsed.text.part(offset, offset + 1), "This template is nested too deeply.", help)
+def _report_too_deep(found: Findings, text: Scalar, offset: int) -> None:
+    help = f"Blocks and brackets can be {limits.NESTING} deep, and loops 16. Use `set` to split a long tag."
+    found.error("too-deep", text.part(offset, offset + 1), "This template is nested too deeply.", help)

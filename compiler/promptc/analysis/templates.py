@@ -59,6 +59,7 @@ class Templates:
             self.found += parsed.found
         if parsed.tree:
             _Walker(self, parsed, template).block(parsed.tree.body, names)
+            self.found += () if self.found.failed else parsed.refusals
         else:
             self.is_whole = False
         self._relate(first, related)

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 
-from .model import Diagnostic, Edit
+from .model import Diagnostic, Edit, Source, Span
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
@@ -27,6 +27,20 @@ def compatible(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
             chosen.append(diagnostic)
             taken += fix.edits
     return chosen
+
+
+def before_edits(span: Span, original: Source, edits: Iterable[Edit]) -> Span:
+    """Where a span of the edited text stood in the original."""
+    shift = 0
+    for start, end, text in sorted(edits):
+        if span.start + shift < start:
+            break
+        if span.start + shift < start + len(text):  # inside rewritten text, so look for the same characters
+            at = original.text.find(span.text, max(start, span.start + shift - 2), end)
+            at = at if at >= 0 else original.text.find(span.text, start, end)
+            return original.span(at, at + len(span.text)) if at >= 0 else original.span(start, end)
+        shift += end - start - len(text)
+    return original.span(span.start + shift, span.end + shift)
 
 
 def apply_to_file(content: bytes, edits: Iterable[Edit]) -> bytes:

@@ -11,7 +11,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from promptc_runtime import limits
 from promptc_runtime.model import digest
@@ -47,6 +47,13 @@ class _Found(NamedTuple):
     stamp: tuple[int, ...]
 
 
+class Content(NamedTuple):
+    data: bytes
+    digest: str
+    memo: dict[str, Any]
+    """What was worked out from the data, so that the prompts which share a file share that too."""
+
+
 class Files:
     """What one scan saw. Paths are relative to the root, with `/`, and looked up to the letter."""
 
@@ -57,17 +64,18 @@ class Files:
         self.refused: dict[str, str] = {}
         """Links that lead out or to something hidden, and folders that cannot be read, each with the reason."""
         self._overlays: Mapping[str, bytes] = {}
-        self._kept: dict[str, bytes] = {}
         self._settled = time.time_ns() - _CLOCK_GRAIN_NS
         self._scan(str(self.root), "", (str(self.root),))
         self._digests = previous._still_true(self.found) if previous else {}
+        kept = previous._kept.copy() if previous else {}
+        self._kept: dict[str, Content] = {path: content for path, content in kept.items() if path in self._digests}
 
     def _still_true(self, now: dict[str, _Found]) -> dict[str, str]:
         # A file written just before a scan can be written again within the same tick of the file system's clock.
         return {
             path: known
             for path, known in self._digests.copy().items()
-            if (found := self.found[path]) == now.get(path) and found.stamp[0] < self._settled and known[0] != "!"
+            if (found := self.found.get(path)) and found == now.get(path) and found.stamp[0] < self._settled
         }
 
     def _scan(self, folder: str, prefix: str, inside: tuple[str, ...]) -> None:
@@ -109,7 +117,7 @@ class Files:
         """The same files as they would be once this content is saved."""
         other = copy.copy(self)
         other.found = {path: _Found(str(self.root / path), (0,)) for path in overlays} | self.found
-        other._overlays, other._digests, other._kept = overlays, {}, {}
+        other._overlays = overlays
         return other
 
     def peek(self, path: str) -> bytes:
@@ -120,31 +128,27 @@ class Files:
             too_large = os.fstat(stream.fileno()).st_size > limits.ATTACHMENT_BYTES
             return stream.read(limits.ATTACHMENT_BYTES + 1) if too_large else stream.readall()
 
-    def read(self, path: str, *, keep: bool = False) -> bytes:
-        """The content that `fingerprint` then stands for. What is kept is read once, for all who ask."""
-        if path in self._kept:
+    def read(self, path: str, *, keep: bool = False) -> Content:
+        """What is kept is read once, for all who ask, until the file changes."""
+        if path in self._kept and path not in self._overlays:
             return self._kept[path]
-        content = self.peek(path)
-        self._digests[path] = digest(content)
-        if keep:
-            self._kept[path] = content
+        content = Content(data := self.peek(path), digest(data), {})
+        if path not in self._overlays:
+            self._digests[path] = content.digest
+            if keep:
+                self._kept[path] = content
         return content
 
     def fingerprint(self, path: str) -> str | None:
         """Changes whenever what is at `path` does. None if nothing is there."""
-        if known := self._digests.get(path):
-            return known
+        if path in self._digests and path not in self._overlays:
+            return self._digests[path]
         if path not in self.found:
             return self.refused.get(path)
         try:
-            self.read(path)
+            return self.read(path).digest
         except OSError as error:
-            self._digests[path] = f"!{error.strerror}"
-        return self._digests[path]
-
-    def release(self) -> None:
-        """Drop the content that was kept."""
-        self._kept = {}
+            return f"cannot be read: {error.strerror}"
 
 
 @contextmanager

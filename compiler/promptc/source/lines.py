@@ -138,7 +138,7 @@ class _Lines:
         colon = _BAD_COLON.match(line.text, position)
         if colon and (slot is None or colon["key"] in slot.keys) and line.text[colon.end() :] + colon["colon"] != ":":
             key, after = colon["key"], colon.end()
-            self._missing_space(self._span(line, *colon.span("colon")), ":", after < len(line.text))
+            report_missing_space(self.found, self._span(line, *colon.span("colon")), ":")
         elif slot and slot.text_only:
             key, after = None, position
         if key is not None:
@@ -155,22 +155,13 @@ class _Lines:
         position, slot = 0, None
         lists = [self.awaited, *(level.slot for level in self.levels if level.is_list and level.column == line.indent)]
         if (bad := _BAD_DASH.match(line.text)) and any(s and s.item and not s.text for s in lists):
-            self._missing_space(self._span(line, 0, bad.end()), "-", True)
+            report_missing_space(self.found, self._span(line, 0, bad.end()), "-")
             self.awaited = self._enter(line, line.indent, True).under(0)
             return bad.end(), self.awaited
         while dash := re.compile(r"-(?:[ \t]+|$)").match(line.text, position):
             slot = self.awaited = self._enter(line, line.indent + position, True).under(0)
             position = dash.end()
         return position, slot
-
-    def _missing_space(self, span: Span, sign: str, has_value: bool) -> None:
-        odd = next((c for c in span.text if c not in f"{sign} "), None)
-        fix = span.fix(f"Write `{sign}` and a space", sign + " " * has_value)
-        if odd:
-            message = f"YAML needs a plain `{sign}` and a space here, not a {character_name(odd)}."
-            self.found.error("bad-character", span, message, "", fix)
-        else:
-            self.found.error("missing-space", span, f"YAML needs a space after this `{sign}`.", "", fix)
 
     def _stray(self, line: _Line) -> None:
         self._below(line.indent)
@@ -271,6 +262,17 @@ class _Lines:
 def _is_text(line: _Line, slot: Slot) -> bool:
     """Whether the line below a key starts its text, and not a mapping or a list."""
     return slot.text_only or (slot.text and not re.match(r"""[-#\[{]|["']?[\w -]+["']?[:：]""", line.text))
+
+
+def report_missing_space(found: Findings, span: Span, sign: str) -> None:
+    """`span` is what stands in place of `sign` and a space."""
+    odd = next((c for c in span.text if c not in f"{sign} "), None)
+    fix = span.fix(f"Write `{sign}` and a space", sign + " " * (span.end < span.source.line_end(span.end)))
+    if odd:
+        message = f"YAML needs a plain `{sign}` and a space here, not a {character_name(odd)}."
+        found.error("bad-character", span, message, "", fix)
+    else:
+        found.error("missing-space", span, f"YAML needs a space after this `{sign}`.", "", fix)
 
 
 def report_under_indented(found: Findings, lines: list[Span], indent: int) -> None:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ..diagnostics import Edit, Findings, Fix, Span
 from .inline import report_unclosed
-from .lines import report_under_indented
+from .lines import report_missing_space, report_under_indented
 from .nodes import List, Map, Node, Scalar, Slot
 from .quoting import LIST_LINE, as_block, as_text, report_backslash, without_comment
 from .writer import CURLY_QUOTED, SUSPECT_ESCAPE, quote, quoted
@@ -21,6 +21,7 @@ def check(found: Findings, node: Node, slot: Slot, key: Scalar | None = None) ->
     """`key` is the one that `node` stands under, if it is not an item of a list."""
     if isinstance(node, Map):
         if node.flow:
+            _unspaced_keys(found, node)
             _split_text(found, node, slot)
         kind = node.child("type")
         for name, (inner, value) in node.pairs.items():
@@ -86,6 +87,7 @@ def _cut(found: Findings, node: Scalar, slot: Slot, key: Scalar | None) -> bool:
     whole = without_comment(source.span(node.start if node.value else rest.start, rest.end))
     sure = gap[1] == " " and not is_spaced and not re.match(r"#(?:TODO|FIXME|NOTE)", rest.text)
     fix = None if node.in_flow else as_text(whole, _column(node, key), sure=sure)
+    node.start, node.end, node.value = whole.start, whole.end, whole.text  # so that later checks see what was meant
     return _report_cut(found, rest, fix)
 
 
@@ -151,6 +153,16 @@ def _split_items(found: Findings, node: List, key: Scalar | None) -> None:
             message = "Only a plain comma separates items, so this is one item."
             help = "If it is meant as one, put quotes round it."
             found.error("split-by-comma", span, message, help, span.fix("Use plain commas", items, sure=sure))
+
+
+def _unspaced_keys(found: Findings, node: Map) -> None:
+    """`{type:number}` is one key with no value."""
+    for name, (key, value) in list(node.pairs.items()):
+        if value.start == value.end and not key.style and (match := re.match(r"(\w+)[:：](?!/)", name)):
+            report_missing_space(found, key.part(match.end(1), match.end()), ":")
+            rest = Scalar(node.source, key.start + match.end(), key.end, name[match.end() :], "", True)
+            del node.pairs[name]
+            node.pairs.setdefault(match[1], (key, rest))
 
 
 def _split_text(found: Findings, node: Map, slot: Slot) -> None:

@@ -166,6 +166,9 @@ class Slot:
     def text_only(self) -> bool:
         return self.text and not (self.item or self.keys or self.value)
 
+    def is_left_empty(self, value: object) -> bool:
+        return not self.text and (value == "" or (value == [] and not self.item))
+
     def under(self, step: str | int) -> "Slot":
         return (self.item if isinstance(step, int) else self.keys.get(step) or self.value) or ANYTHING
 

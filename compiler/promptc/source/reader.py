@@ -8,7 +8,7 @@ from promptc_runtime import limits
 from promptc_runtime.errors import closest, quoted
 
 from ..diagnostics import Findings, Source, Span
-from .files import Files, decode
+from .files import Content, Files, decode
 
 SAVE_AS_UTF8 = 'Save it again as plain text with the encoding "UTF-8", which is a choice in the "Save as" window.'
 
@@ -65,17 +65,17 @@ class Reader:
             help = f"Did you mean `{guess}`?" + " Capital and small letters must match." * by_case
         return self.found.error("missing-file", span, f"There is no file {quoted(typed)}.", help)
 
-    def read(self, path: str, span: Span, limit: int, *, keep: bool = True) -> bytes | None:
+    def read(self, path: str, span: Span, limit: int, *, keep: bool = True) -> Content | None:
         try:
             content = self.files.read(path, keep=keep) if path in self.files.found else None
             problem = self.files.refused.get(path)
         except OSError as error:
             content, problem = None, f"cannot be read: {error.strerror}"
-        self.reads[path] = self.files.fingerprint(path)
+        self.reads[path] = content.digest if content else problem
         if content is None:
             help = "Put a copy in its place that anyone may read, or start its name with `_` to leave it out."
             self.found.error("unreadable-file", span, f"`{path}` {problem}.", help)
-        elif len(content) > limit:
+        elif len(content.data) > limit:
             message = f"`{path}` is larger than the limit of {limit // limits.MIB} MiB."
             self.found.error("too-large", span, message, "Make it smaller, or split it into several files.")
             return None
@@ -84,7 +84,7 @@ class Reader:
     def source(self, path: str, span: Span | None = None) -> Source | None:
         """The text of a prompt file, or of the partial that is named at `span`."""
         content = self.read(path, span or Source(path, "").span(), limits.SOURCE_BYTES, keep=span is not None)
-        return None if content is None else self.text(path, content)
+        return None if content is None else self.text(path, content.data)
 
     def text(self, path: str, content: bytes) -> Source | None:
         try:

@@ -150,14 +150,18 @@ def _into_messages(root: Map, key: Scalar) -> Fix | None:
 def rewrite_arguments(found: Findings, key: Node, arguments: List) -> bool:
     """Report `arguments` if it is a list of names, or of items that have a `name`."""
     source = arguments.source
-    names = [item if isinstance(item, Scalar) else item.child("name") for item in arguments.items]
-    if not all(isinstance(name, Scalar) for name in names):
+    if not all(
+        isinstance(item, Scalar) or isinstance(item.child("name"), Scalar) or _is_keyed(item)
+        for item in arguments.items
+    ):
         return False
     fix = None
     column = source.column(key.start)
     if not arguments.flow:
         edits = [_named(item, column) for item in arguments.items]
-        fix = Fix("Write each name as a key", tuple(filter(None, edits))) if all(edits) else None
+        # In `- name: code`, `name` is the key of other tools, unless its neighbours are short forms.
+        is_mixed = len({_is_keyed(item) for item in arguments.items if isinstance(item, Map)}) > 1
+        fix = Fix("Write each name as a key", tuple(filter(None, edits)), not is_mixed) if all(edits) else None
     elif all(isinstance(item, Scalar) for item in arguments.items) and "#" not in arguments.span.text:
         fix = arguments.span.fix(
             "Write each name as a key", f"{{{', '.join(f'{i.span.text}: {{}}' for i in arguments.items)}}}"
@@ -169,6 +173,11 @@ def rewrite_arguments(found: Findings, key: Node, arguments: List) -> bool:
     return True
 
 
+def _is_keyed(item: Node) -> bool:
+    """`- code: The code.` needs only to lose its dash."""
+    return isinstance(item, Map) and not item.flow and len(item.pairs) == 1 and "name" not in item.pairs
+
+
 def _named(item: Node, column: int) -> Edit | None:
     """`- name: code` and what follows it, as `code:` and the same."""
     source = item.source
@@ -178,6 +187,8 @@ def _named(item: Node, column: int) -> Edit | None:
         return None
     if not isinstance(item, Map):
         return Edit(dash, item.end, f"{' ' * shift}{item.span.text}:")
+    if _is_keyed(item):
+        return Edit(dash, item.start, " " * shift)
     name_key, name = item.pairs["name"]
     head, end = f"{' ' * shift}{quote(name.data())}:", item.span.end
     if item.flow:

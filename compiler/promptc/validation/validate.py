@@ -25,17 +25,17 @@ class Validated(Generic[D]):
     value: D
     root: Map
     lost: list[Location]
-    """What was reported and set aside. Checks that need it keep quiet, so that one mistake gives one message."""
-
-    def intact(self, *location: str | int) -> bool:
-        return not any(tuple(gone[: len(location)]) == location[: len(gone)] for gone in self.lost)
+    """Where something was reported and set aside."""
+    damaged: set[Node]
+    """The nodes that held any of it. Checks on them keep quiet, so that one mistake gives one message."""
 
 
 def validate(model: type[D], root: Map, found: Findings) -> Validated[D]:
     lost: list[Location] = []
+    damaged: set[Node] = set()
     while True:
         try:
-            return Validated(model.model_validate(root.data()), root, lost)
+            return Validated(model.model_validate(root.data()), root, lost, damaged)
         except ValidationError as failure:
             errors = failure.errors(include_url=False, include_input=False)
         problems = {_locate(root, error): error for error in errors}
@@ -51,6 +51,7 @@ def validate(model: type[D], root: Map, found: Findings) -> Validated[D]:
                 or not _Problem(root, location, slot(model), found).explain(error)
             ):
                 lost.append(location)
+                damaged.update(root.at(*location[:depth]) for depth in range(len(location)))
         for gone in reversed(lost[before:]):
             _set_aside(root, gone)
 

@@ -138,6 +138,8 @@ class _Sandbox(SandboxedEnvironment):
     """Nothing here reads an attribute that a template names, unless `library` lists it."""
 
     intercepted_binops = frozenset(OPERATORS)
+    filters: dict[str, Any]
+    tests: dict[str, Any]
 
     @staticmethod
     def concat(parts: Iterator[str]) -> str:  # type: ignore[override]
@@ -190,6 +192,5 @@ def _absent(problem: str) -> Absent:
 
 _ENVIRONMENT = _Sandbox(optimized=False, finalize=_print, cache_size=0)
 _ENVIRONMENT.globals.clear()
-_ENVIRONMENT.filters = {}
-_ENVIRONMENT.filters.update(library.FILTERS | _STEPS)
+_ENVIRONMENT.filters = library.FILTERS | _STEPS
 _ENVIRONMENT.tests = library.TESTS
