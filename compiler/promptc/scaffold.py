@@ -15,7 +15,7 @@ _SCHEMA = ".promptc/{}.schema.json"
 """A hidden folder, which is not searched for prompts."""
 
 
-def _read(name: str) -> str:
+def starter_file(name: str) -> str:
     return (_STARTER_FILES / name).read_text(encoding="utf-8")
 
 
@@ -28,7 +28,7 @@ class Starter:
     def text(self, name: str) -> str:
         """A prompt file for the prompt `name`, which needs no other file."""
         words = re.sub(r"[_-]+", " ", name).strip() or name
-        return dump({"title": words[:1].upper() + words[1:]}) + _read(self.file)
+        return dump({"title": words[:1].upper() + words[1:]}) + starter_file(self.file)
 
 
 STARTERS = {
@@ -73,7 +73,7 @@ def init_catalog(folder: Path) -> list[Path]:
     name = dump({"name": portable_name(os.path.basename(os.path.abspath(folder)))})
     texts = {SETTINGS: "# The name that AI apps show beside these prompts.\n" + name}
     if not is_begun:
-        texts[SETTINGS] += _read("settings.yaml")
-        texts |= {"summarize.yaml": STARTERS["simple"].text("summarize"), "reply.yaml": _read("reply.yaml")}
-        written += _create_all(folder, {"_shared/voice.md": _read("voice.md")})
+        texts[SETTINGS] += starter_file("settings.yaml")
+        texts |= {"summarize.yaml": STARTERS["simple"].text("summarize"), "reply.yaml": starter_file("reply.yaml")}
+        written += _create_all(folder, {"_shared/voice.md": starter_file("voice.md")})
     return written + _create_all(folder, {path: schema_comment(folder, path) + text for path, text in texts.items()})

@@ -1,0 +1,34 @@
+"""`connect`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from ..connect import CLIENTS, TOKEN_VARIABLE, LeftAlone, connect, entry_text
+
+
+def run(
+    client: str, source: Path | None, url: str | None, token: bool | None, name: str | None, only_print: bool
+) -> None:
+    if token and not url:
+        raise click.UsageError("--token goes with --url. A server that the client starts needs no token.")
+    if token is None and os.environ.get(TOKEN_VARIABLE):
+        token = True
+    if source is None and (not url or os.path.isdir("catalog")):
+        source = Path("catalog")
+    if source and not source.exists():
+        raise click.UsageError(
+            f"There is no folder or bundle called {source}. Name yours, or make one with `promptc init`."
+        )
+    if only_print:
+        click.echo(entry_text(client, source, url=url, token=token, name=name), nl=False)
+        click.echo(f"This goes in {CLIENTS[client].file(Path.cwd())}.", err=True)
+        return
+    try:
+        done = connect(client, source, url=url, token=token, name=name)
+    except LeftAlone as error:
+        click.echo(error.entry, nl=False)
+        raise
+    click.echo(done.summary)
+    click.echo("\n".join(done.hints), err=True)
