@@ -80,3 +80,12 @@ def test_case(sections, tmp_path):
         for name in files.keys() & {"p.yaml", "promptc.yaml"}:
             as_an_editor_reads_it = json.loads(json.dumps(yaml.safe_load(fixed[name]), default=str))
             SCHEMAS["prompt" if name == "p.yaml" else "settings"].validate(as_an_editor_reads_it)
+
+
+@pytest.mark.parametrize("sections", [case for case in CASES if case.id.startswith("odd_but_correct") and "whole file" not in case.id])
+def test_a_slip_in_an_odd_file_gives_one_message(sections, tmp_path):
+    files = files_of(sections)
+    slipped = re.sub(rb"(?m)^(?=template:|messages:)", b"deprecated: a: b\n", files["p.yaml"])
+    workspace = Workspace(write(tmp_path, files | {"p.yaml": slipped}))
+    workspace.refresh()
+    assert reported(workspace) == ["needs-quotes: :"]

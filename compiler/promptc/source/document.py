@@ -11,7 +11,7 @@ from .parser import Unreadable, parse
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]|\\A\ufeff")
 _LINE_BREAKS = "\x0b\x0c\x85\u2028\u2029"
-_ODD_KEY = re.compile(r"^[\s\u200b\ufeff]|：|:\S")
+_ODD_START = re.compile(r"[\s\u200b\ufeff]")
 
 
 def read(source: Source, slot: Slot, found: Findings) -> Node | None:
@@ -49,8 +49,9 @@ def _fits(node: Node, slot: Slot) -> bool:
     if isinstance(node, Map):
         return (
             all(
-                (name in slot.keys or (slot.value and not _ODD_KEY.search(name))) and _fits(value, slot.under(name))
-                for name, (_, value) in node.pairs.items()
+                (name in slot.keys or (slot.value and not _ODD_START.match(key.span.text)))
+                and _fits(value, slot.under(name))
+                for name, (key, value) in node.pairs.items()
             )
             and not slot.text_only
         )

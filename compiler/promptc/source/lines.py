@@ -15,7 +15,7 @@ from .nodes import Slot
 
 _ENTRY = re.compile(
     r"""(?P<dashes>(?:-(?:\s+|$))*)"""
-    r"""(?:(?P<key>"[^"]*"|'[^']*'|[^\s"'\[{#&*!|>@`%](?:(?! #).){0,200}?) *:(?:[ \t]+|$))?"""
+    r"""(?:(?P<key>"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s"'\[{#&*!|>@`%](?:(?! #).){0,200}?) *:(?:[ \t]+|$))?"""
 )
 _BAD_COLON = re.compile(r"(?P<key>[^\W\d][\w-]*)(?P<colon> *：\s*|:[^\S \t]\s*|:(?=[^\s/\\]))")
 _BAD_DASH = re.compile(r"-(?=[^\s-])|-[^\S ]\s*|[–—•*]\s+")
@@ -136,7 +136,12 @@ class _Lines:
         assert entry
         key, after = entry["key"], entry.end()
         colon = _BAD_COLON.match(line.text, position)
-        if colon and (slot is None or colon["key"] in slot.keys) and line.text[colon.end() :] + colon["colon"] != ":":
+        outline = slot or self.awaited or (self.levels[-1].slot if self.levels else None)
+        is_meant = colon and (
+            (key is None and slot is None)
+            or any(colon["key"] in s.keys for s in (outline, *(lv.slot for lv in self.levels)) if s)
+        )
+        if colon and is_meant and (slot is None or colon["key"] in slot.keys):
             key, after = colon["key"], colon.end()
             report_missing_space(self.found, self._span(line, *colon.span("colon")), ":")
         elif slot and slot.text_only:
@@ -261,7 +266,9 @@ class _Lines:
 
 def _is_text(line: _Line, slot: Slot) -> bool:
     """Whether the line below a key starts its text, and not a mapping or a list."""
-    return slot.text_only or (slot.text and not re.match(r"""[-#\[{]|["']?[\w -]+["']?[:：]""", line.text))
+    entry = _ENTRY.match(line.text)
+    is_structure = (entry and entry[0]) or line.text.startswith(("#", "[", "{")) or _BAD_COLON.match(line.text)
+    return slot.text_only or (slot.text and not is_structure)
 
 
 def report_missing_space(found: Findings, span: Span, sign: str) -> None:

@@ -32,7 +32,8 @@ def parse(source: Source, found: Findings) -> Node | None:
         if isinstance(event := parser.get_event(), yaml.DocumentStartEvent):
             raise Unreadable(event.start_mark.index, "second-document")  # type: ignore[union-attr]
     except yaml.MarkedYAMLError as error:
-        raise Unreadable(error.problem_mark.index if error.problem_mark else 0) from None
+        offset = error.problem_mark.index if error.problem_mark else 0
+        raise Unreadable(offset, "too-deep" if "nesting" in str(error.problem) else "yaml-syntax") from None
     except (yaml.YAMLError, UnicodeError):
         raise Unreadable(0) from None
     return root
