@@ -9,6 +9,7 @@ import anyio.to_thread
 import promptc_runtime
 from promptc_runtime import Catalog, PromptcError
 from promptc_runtime.server.live import Live
+from promptc_runtime.server.logs import log_crash
 
 
 def say(message: str) -> None:
@@ -17,7 +18,7 @@ def say(message: str) -> None:
 
 class Feed:
     def __init__(
-        self, source: Path, tags: Collection[str] = (), progress: Callable[[Sequence[str]], Iterable[str]] = iter
+        self, source: Path, tags: Sequence[str] = (), progress: Callable[[Sequence[str]], Iterable[str]] = iter
     ) -> None:
         self.source = source
         self.workspace = None
@@ -37,18 +38,26 @@ class Feed:
         from .watch import changes
 
         async for _ in changes(self.source):
-            await self.reload()
-
-    async def reload(self) -> None:
-        """When this returns, what is on disk is live and clients have been told."""
-        async with self._lock:
             try:
-                catalog = await anyio.to_thread.run_sync(self._load)
+                async with self._lock:
+                    await self._reload()
             except PromptcError as error:
                 say(f"{error} The last good version is still served.")
-            else:
-                if catalog:
-                    await self.live.swap(catalog)
+            except Exception as error:  # one odd file must not take a team's server down
+                log_crash("a reload", error)
+
+    async def edit(self, change: Callable[[], str]) -> str:
+        """Make a change to the folder as it is now. When this returns, it is live and clients have been told."""
+        async with self._lock:
+            with anyio.CancelScope(shield=True):  # without a watcher, nothing else would make it live
+                await self._reload()
+                outcome = await anyio.to_thread.run_sync(change)
+                await self._reload()
+        return outcome
+
+    async def _reload(self) -> None:
+        if catalog := await anyio.to_thread.run_sync(self._load):
+            await self.live.swap(catalog)
 
     def _bundle_stamp(self) -> object:
         try:

@@ -1,39 +1,41 @@
-"""A prompt as one user text message, for clients that read no more."""
+"""A prompt as one user text message, for clients that read no more.
 
+`files` are the prompt's own, from its entry. They give each attachment the name that its author knows it by.
+"""
+
+from base64 import b64decode
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from urllib.parse import unquote
 
-from .model import Json
+from .model import File, Json, digest
 
 
-def flatten(result: Json) -> Json:
+def flatten(result: Json, files: Sequence[File] = ()) -> Json:
     """The flattened form of a `prompts/get` result."""
-    return {**result, "messages": [{"role": "user", "content": {"type": "text", "text": flat_text(result)}}]}
+    return {**result, "messages": [{"role": "user", "content": text_block(flat_text(result, files))}]}
 
 
-def flat_text(result: Json) -> str:
-    parts = []
-    previous = "user"
-    for message in result["messages"]:
-        role = message["role"]
-        # The user's turn needs a label only to end the assistant's.
-        label = f"{role.capitalize()}:\n" if "assistant" in (role, previous) else ""
-        parts.append(label + _as_text(message["content"]))
-        previous = role
-    return "\n\n".join(parts)
+def flat_text(result: Json, files: Sequence[File] = ()) -> str:
+    return "\n\n".join(label + _as_text(block, files) for label, block in _labelled(result))
 
 
-def _as_text(block: Json) -> str:
-    match block:
-        case {"type": "text", "text": str(text)}:
-            return text
-        case {"type": "resource", "resource": {"uri": uri, "text": text}}:
-            body = text.removesuffix("\n")
-            return f"--- {_name(uri)} ---\n{body}\n--- end of {_name(uri)} ---"
-        case {"type": "resource", "resource": {"uri": uri, "mimeType": mime_type}}:
-            return f"[The file {_name(uri)} ({mime_type}) is left out, because it cannot be sent as text.]"
-        case {"type": "resource_link"}:
-            return link_text(block)
-    return f"[An attached {block['type']} file ({block['mimeType']}) is left out, because it cannot be sent as text.]"
+def flat_blocks(result: Json, files: Sequence[File] = ()) -> list[Json]:
+    """The flattened text, but with whatever cannot be text left in its place. A tool's result has no roles."""
+    parts: list[str | Json] = []
+    for label, block in _labelled(result):
+        if "data" in block or "blob" in block.get("resource", ()):
+            parts += [label.strip(), block] if label else [block]
+        else:
+            parts.append(label + _as_text(block, files))
+    blocks: list[Json] = []
+    for is_text, run in groupby(parts, lambda part: isinstance(part, str)):
+        blocks += [text_block("\n\n".join(run))] if is_text else run  # type: ignore[arg-type]
+    return blocks
+
+
+def text_block(text: str) -> Json:
+    return {"type": "text", "text": text}
 
 
 def link_text(link: Json) -> str:
@@ -42,5 +44,42 @@ def link_text(link: Json) -> str:
     return f"Link: {name}<{link['uri']}>{description}"
 
 
-def _name(uri: str) -> str:
+def file_of(media: Json, files: Sequence[File]) -> File | None:
+    """The file that an image or a sound came from. MCP gives these blocks no name."""
+    content = digest(b64decode(media["data"]))
+    return next((file for file in files if file["digest"] == content), None)
+
+
+def _labelled(result: Json) -> Iterator[tuple[str, Json]]:
+    previous = "user"
+    for message in result["messages"]:
+        role = message["role"]
+        # The user's turn needs a label only to end the assistant's.
+        yield f"{role.capitalize()}:\n" if "assistant" in (role, previous) else "", message["content"]
+        previous = role
+
+
+def _as_text(block: Json, files: Sequence[File]) -> str:
+    match block:
+        case {"type": "text", "text": str(text)}:
+            return text
+        case {"type": "resource", "resource": {"uri": uri, "text": text}}:
+            name, body = _name(uri, files), text.removesuffix("\n")
+            return f"--- {name} ---\n{body}\n--- end of {name} ---"
+        case {"type": "resource", "resource": {"uri": uri, "mimeType": mime_type}}:
+            return _left_out(f"The file {_name(uri, files)}", mime_type)
+        case {"type": "resource_link"}:
+            return link_text(block)
+    file = file_of(block, files)
+    what = f"The {block['type']} file {file['path']}" if file else f"An attached {block['type']} file"
+    return _left_out(what, block["mimeType"])
+
+
+def _left_out(what: str, mime_type: str) -> str:
+    return f"[{what} ({mime_type}) is left out, because it cannot be sent as text.]"
+
+
+def _name(uri: str, files: Sequence[File]) -> str:
+    if path := next((file["path"] for file in files if file["uri"] == uri), None):
+        return path
     return unquote(uri.split("/", 3)[-1]) if uri.startswith("promptc://") else uri

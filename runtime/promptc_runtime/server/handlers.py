@@ -1,86 +1,167 @@
 """Answers MCP requests from the live catalog. Results are plain dicts, which the SDK checks and fits to the era."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import mcp_types as types
 from mcp import MCPError
-from mcp.server import InitializationOptions, NotificationOptions, Server
+from mcp.server import CacheHint, CallNext, HandlerResult, InitializationOptions, NotificationOptions, Server
 from mcp.server.subscriptions import ListenHandler
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from opentelemetry import trace
+from pydantic import ValidationError
 
-from ..errors import PromptcError, RequestError
+from ..errors import PromptcError, RequestError, listed, quoted
 from ..flatten import flatten
 from ..model import Json
 from ..version import __version__
 from .live import Context, LegacyRelay, Live
+from .logs import log_crash, log_request
+from .revisions import downgrade
+
+if TYPE_CHECKING:
+    from .tools import Tool
 
 _MOST_COMPLETIONS = 100
+_MOST_LISTENERS = 10_000
 _LEGACY_RESOURCE_NOT_FOUND = -32002
+_CACHEABLE = (
+    "server/discover",
+    "prompts/list",
+    "resources/list",
+    "resources/templates/list",
+    "resources/read",
+    "tools/list",
+)
 
 
 class PromptServer(Server[Any]):
-    def __init__(self, live: Live, *, flat: bool = False) -> None:
-        info = live.catalog.info
-        relay = LegacyRelay(live)
-        self.live, self.flat = live, flat
-        self.listeners = ListenHandler(live.bus)
+    """Without `sessions`, legacy clients cannot be told of changes, so they are not promised that."""
+
+    def __init__(
+        self,
+        live: Live,
+        *,
+        flat: bool = False,
+        tools: Sequence["Tool"] = (),
+        cache: CacheHint | None = None,
+        sessions: bool = True,
+        logged: bool = False,
+    ) -> None:
+        self.live, self._flat, self._has_sessions = live, flat, sessions
+        self._tools = {tool.name: tool for tool in tools}
+        self.listeners = ListenHandler(live.bus, max_subscriptions=_MOST_LISTENERS)
         super().__init__(
-            info["name"],
+            live.catalog.info["name"],
             version=__version__,
-            title=info.get("title"),
-            instructions=info.get("instructions"),
+            cache_hints=dict.fromkeys(_CACHEABLE, cache or CacheHint(ttl_ms=0, scope="private")),  # type: ignore[arg-type]
+            get_tool_input_schema=lambda name: None,  # no tool has an argument that goes in a header
             on_subscriptions_listen=self.listeners,
         )
-        self.add_notification_handler("notifications/initialized", types.NotificationParams, relay.initialized)
-        self.add_request_handler("resources/subscribe", types.SubscribeRequestParams, relay.subscribe)
-        self.add_request_handler("resources/unsubscribe", types.UnsubscribeRequestParams, relay.unsubscribe)
-        self._answer("prompts/list", types.PaginatedRequestParams, self._list_prompts)
+        self._introduce()
+        live.on_swap.append(self._introduce)
+        if isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
+            self.middleware.clear()  # the SDK's spans cost time even when nobody collects them
+        self.middleware += [log_request, self._finish] if logged else [self._finish]
+        self._add_handlers()
+
+    def _add_handlers(self) -> None:
+        self._answer("prompts/list", types.PaginatedRequestParams, _empty("prompts"))
         self._answer("prompts/get", types.GetPromptRequestParams, self._get_prompt)
         self._answer("completion/complete", types.CompleteRequestParams, self._complete)
-        self._answer("resources/list", types.PaginatedRequestParams, self._list_resources)
-        self._answer("resources/templates/list", types.PaginatedRequestParams, self._list_resource_templates)
+        self._answer("resources/list", types.PaginatedRequestParams, _empty("resources"))
+        self._answer("resources/templates/list", types.PaginatedRequestParams, _empty("resourceTemplates"))
         self._answer("resources/read", types.ReadResourceRequestParams, self._read_resource)
+        if self._tools:
+            self._answer("tools/list", types.PaginatedRequestParams, self._list_tools)
+            self._answer("tools/call", types.CallToolRequestParams, self._call_tool)
+        if self._has_sessions:
+            relay = LegacyRelay(self.live)
+            self.add_notification_handler("notifications/initialized", types.NotificationParams, relay.initialized)
+            self.add_request_handler("resources/subscribe", types.SubscribeRequestParams, relay.subscribe)
+            self.add_request_handler("resources/unsubscribe", types.UnsubscribeRequestParams, relay.unsubscribe)
+
+    def _introduce(self) -> None:
+        info = self.live.catalog.info
+        self.name, self.title, self.instructions = info["name"], info.get("title"), info.get("instructions")
+        self._stamp = self.server_info.model_dump(by_alias=True, exclude_none=True)
+
+    @property
+    def server_info_stamp(self) -> Json:
+        """The SDK's own is fixed at the first request."""
+        return dict(self._stamp)
 
     def create_initialization_options(self, *args: Any, **kwargs: Any) -> InitializationOptions:
-        return super().create_initialization_options(NotificationOptions(prompts_changed=True, resources_changed=True))
+        changes = NotificationOptions(prompts_changed=self._has_sessions, resources_changed=self._has_sessions)
+        return super().create_initialization_options(changes)
 
-    def _answer(self, method: str, params_type: type[Any], answer: Callable[[Context, Any], Json]) -> None:
+    def _answer(self, method: str, params_type: type[Any], answer: Callable[[Context, Any], Awaitable[Json]]) -> None:
         async def handler(ctx: Context, params: Any) -> Json:
             try:
-                return {**answer(ctx, params), "resultType": "complete"}
+                return {**await answer(ctx, params), "resultType": "complete"}
             except PromptcError as error:
                 raise MCPError(error.code, str(error)) from None
+            except MCPError:
+                raise
+            except Exception as error:  # the SDK would log its message, which may quote an argument
+                log_crash(method, error)
+                raise MCPError(types.INTERNAL_ERROR, "promptc failed. The server's log says where.") from None
 
         self.add_request_handler(method, params_type, handler)
 
-    def _cacheable(self, **result: Any) -> Json:
-        return {**result, "ttlMs": 0, "cacheScope": "private"}
+    async def _finish(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+        """Put the long lists into the SDK's envelope afterwards: it would check every item again on every request."""
+        try:
+            result: Any = await call_next(ctx)
+        except ValidationError as error:
+            raise MCPError(types.INVALID_PARAMS, _misshapen(error)) from None
+        if ctx.method == "prompts/list":  # in one page, because several clients read only the first
+            result["prompts"] = self.live.catalog.listing
+        elif ctx.method == "resources/list":
+            result["resources"] = self.live.catalog.resources
+        return result  # type: ignore[no-any-return]
 
-    def _list_prompts(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
-        # One page, because several clients read only the first.
-        return self._cacheable(prompts=self.live.catalog.listing)
+    async def _get_prompt(self, ctx: Context, params: types.GetPromptRequestParams) -> Json:
+        catalog = self.live.catalog
+        result = catalog.get(params.name, params.arguments)
+        files = catalog.find(params.name).entry.get("files", ())
+        return flatten(result, files) if self._flat else downgrade(result, files, ctx.protocol_version)
 
-    def _get_prompt(self, ctx: Context, params: types.GetPromptRequestParams) -> Json:
-        result = self.live.catalog.get(params.name, params.arguments)
-        return flatten(result) if self.flat else result
-
-    def _complete(self, ctx: Context, params: types.CompleteRequestParams) -> Json:
+    async def _complete(self, ctx: Context, params: types.CompleteRequestParams) -> Json:
         values = []
         if isinstance(params.ref, types.PromptReference):
             values = self.live.catalog.complete(params.ref.name, params.argument.name, params.argument.value)
         page = values[:_MOST_COMPLETIONS]
         return {"completion": {"values": page, "total": len(values), "hasMore": len(values) > len(page)}}
 
-    def _list_resources(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
-        return self._cacheable(resources=self.live.catalog.resources)
-
-    def _list_resource_templates(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
-        return self._cacheable(resourceTemplates=[])
-
-    def _read_resource(self, ctx: Context, params: types.ReadResourceRequestParams) -> Json:
+    async def _read_resource(self, ctx: Context, params: types.ReadResourceRequestParams) -> Json:
         try:
-            return self._cacheable(contents=[self.live.catalog.read(params.uri)])
+            return {"contents": [self.live.catalog.read(params.uri)]}
         except RequestError as error:
             code = error.code if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS else _LEGACY_RESOURCE_NOT_FOUND
             raise MCPError(code, str(error), {"uri": params.uri}) from None
+
+    async def _list_tools(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
+        return {"tools": [tool.listing for tool in self._tools.values()]}
+
+    async def _call_tool(self, ctx: Context, params: types.CallToolRequestParams) -> Json:
+        if params.name not in self._tools:
+            known = listed(self._tools, "and")
+            raise RequestError(f"There is no tool called {quoted(params.name)}. The tools are {known}.")
+        return await self._tools[params.name].call(params.arguments or {}, ctx.protocol_version)
+
+
+def _empty(key: str) -> Callable[[Context, Any], Awaitable[Json]]:
+    async def answer(ctx: Context, params: Any) -> Json:
+        return {key: []}
+
+    return answer
+
+
+def _misshapen(error: ValidationError) -> str:
+    """Which part of a request is wrong. Pydantic's own words would quote its value."""
+    first = error.errors(include_input=False)[0]
+    path = [str(step) for step in first["loc"] if step != "params"] or ["params"]
+    if path[0] == "arguments" and len(path) > 1:
+        return f"The argument {quoted(path[1])} must be sent as text, in quotes, whatever its type."
+    return f"The request's {quoted('.'.join(path))} is {'missing' if first['type'] == 'missing' else 'not valid'}."

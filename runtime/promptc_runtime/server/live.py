@@ -1,10 +1,11 @@
 """The catalog being served, and telling clients of both protocol eras when it is replaced."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import anyio
+import anyio.lowlevel
 import mcp_types as types
 from mcp.server import ServerRequestContext
 from mcp.server.subscriptions import (
@@ -19,19 +20,31 @@ from ..catalog import Catalog
 
 Context = ServerRequestContext[Any]
 
+_TURNS_TO_DELIVER = 30
+"""The SDK passes a notification through several tasks, one a turn of the event loop, and never says it is out."""
+
 
 class Live:
     """A request reads `catalog` once, so it sees one version whole."""
 
-    def __init__(self, catalog: Catalog, tags: Collection[str] = ()) -> None:
-        self._tags = tags
+    def __init__(self, catalog: Catalog, tags: Sequence[str] = ()) -> None:
+        self.tags = tags
         self.catalog = catalog.tagged(tags)
         self.bus = InMemorySubscriptionBus()
+        self.on_swap: list[Callable[[], None]] = []
+        self._whole = catalog
 
     async def swap(self, catalog: Catalog) -> None:
-        old, self.catalog = self.catalog, catalog.tagged(self._tags)
+        """When this returns, `catalog` is served, and the notifications are ahead of any later reply."""
+        if catalog is self._whole:
+            return
+        old, self._whole, self.catalog = self.catalog, catalog, catalog.tagged(self.tags)
+        for callback in self.on_swap:
+            callback()
         for event in _changes(old, self.catalog):
             await self.bus.publish(event)
+        for _ in range(_TURNS_TO_DELIVER):
+            await anyio.lowlevel.checkpoint()
 
 
 def _changes(old: Catalog, new: Catalog) -> Iterator[ServerEvent]:
@@ -49,7 +62,7 @@ class LegacyRelay:
 
     def __init__(self, live: Live) -> None:
         self._bus = live.bus
-        self._subscribed: dict[int, set[str]] = {}
+        self._subscribed: dict[str, set[str]] = {}
 
     async def initialized(self, ctx: Context, params: types.NotificationParams) -> None:
         """Runs for as long as the session lasts: the SDK cancels it then."""
@@ -83,6 +96,6 @@ class LegacyRelay:
         return types.EmptyResult()
 
 
-def _session_key(ctx: Context) -> int:
-    # `ctx.session` is made anew for each message, but the handshake's parameters last as long as the session.
-    return id(ctx.session.client_params)
+def _session_key(ctx: Context) -> str:
+    # `ctx.session` is made anew for each message. Over stdio there is no HTTP request, and only one session.
+    return str(ctx.request.headers["mcp-session-id"]) if ctx.request else ""

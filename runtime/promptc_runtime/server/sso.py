@@ -1,0 +1,143 @@
+"""Single sign-on: an OAuth resource server that takes one issuer's JWTs."""
+
+import ipaddress
+import json
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from http.client import HTTPException
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import Request, urlopen
+
+import anyio
+import anyio.to_thread
+import jwt
+from mcp.server.auth.provider import AccessToken
+from mcp.server.auth.routes import build_resource_metadata_url
+from pydantic import AnyHttpUrl
+
+from ..errors import PromptcError
+from ..model import Json
+from ..version import __version__
+
+_ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"]
+"""No shared-secret algorithm: the keys are public."""
+
+_FETCH_SECONDS = 5
+_KEYS_FRESH_SECONDS = 300
+_PAUSE_SECONDS = 2
+"""Between fetches for a key that is not known, since anybody can send a token that names one."""
+_CLOCK_SKEW_SECONDS = 60
+
+
+class SingleSignOn:
+    """`resource` is the address of `/mcp` as clients know it. Raises `PromptcError` if the issuer cannot be used."""
+
+    def __init__(self, issuer: str, resource: str, audiences: Sequence[str] = (), scopes: Sequence[str] = ()) -> None:
+        self.resource, self.scopes = _secure(resource).rstrip("/"), scopes
+        self._audiences = list(audiences) or [self.resource, f"{self.resource}/flat"]
+        self._issuer, self._keys_url = _discover(_secure(issuer))
+        self._published = _fetch_keys(self._keys_url)
+        self._fetched = time.monotonic()
+        self._fetching: anyio.Event | None = None
+
+    def metadata_url(self, suffix: str) -> AnyHttpUrl:
+        return build_resource_metadata_url(AnyHttpUrl(self.resource + suffix))
+
+    def metadata(self, suffix: str) -> Json:
+        """RFC 9728: tells a client where to sign in."""
+        return {
+            "resource": self.resource + suffix,
+            "authorization_servers": [self._issuer],
+            "bearer_methods_supported": ["header"],
+            **({"scopes_supported": list(self.scopes)} if self.scopes else {}),
+        }
+
+    async def verify(self, token: str) -> AccessToken | None:
+        try:
+            key = await self._key(jwt.get_unverified_header(token).get("kid", ""))
+            claims = jwt.decode(
+                token,
+                jwt.PyJWK(key),
+                _ALGORITHMS,
+                audience=self._audiences,
+                issuer=self._issuer,
+                leeway=_CLOCK_SKEW_SECONDS,
+                options={"require": ["exp", "aud", "iss"]},
+            )
+        except (jwt.PyJWTError, KeyError):
+            return None
+        scopes = claims.get("scope") or claims.get("scp") or []
+        return AccessToken(
+            token=token,
+            client_id=str(claims.get("client_id") or claims.get("azp") or ""),
+            subject=claims.get("sub"),
+            scopes=list(map(str, scopes)) if isinstance(scopes, list) else str(scopes).split(),
+            expires_at=int(claims["exp"]),  # the SDK checks this one again, with no allowance for skew
+        )
+
+    async def _key(self, name: str) -> Json:
+        is_known = name in self._published
+        if self._fetching and not is_known:
+            await self._fetching.wait()
+        elif not self._fetching and time.monotonic() - self._fetched > (
+            _KEYS_FRESH_SECONDS if is_known else _PAUSE_SECONDS
+        ):
+            await self._refresh()
+        return self._published[name]
+
+    async def _refresh(self) -> None:
+        done = self._fetching = anyio.Event()
+        try:
+            self._published = await anyio.to_thread.run_sync(_fetch_keys, self._keys_url)
+        except PromptcError as error:
+            print(f"{error} The keys that it gave before are still used.", file=sys.stderr)
+        finally:
+            self._fetched, self._fetching = time.monotonic(), None
+            done.set()
+
+
+def _secure(url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        host = AnyHttpUrl(url).host and parts.hostname
+        if host and (parts.scheme == "https" or host == "localhost" or ipaddress.ip_address(host).is_loopback):
+            return url
+    raise PromptcError(f"Single sign-on needs addresses that start with https://, and {url} is not one.")
+
+
+def _fetch(url: str) -> Any:
+    headers = {"Accept": "application/json", "User-Agent": f"promptc/{__version__}"}
+    try:
+        with urlopen(Request(_secure(url), headers=headers), timeout=_FETCH_SECONDS) as response:
+            _secure(response.url)
+            return json.load(response)
+    except (OSError, HTTPException, ValueError) as error:
+        raise PromptcError(f"Cannot read {url} from the issuer: {error}.") from error
+
+
+def _discover(issuer: str) -> tuple[str, str]:
+    """The issuer as it spells itself, and where its keys are: by RFC 8414, or else by OpenID Connect."""
+    base = issuer.rstrip("/")
+    parts = urlsplit(base)
+    try:
+        found = _fetch(f"{parts.scheme}://{parts.netloc}/.well-known/oauth-authorization-server{parts.path}")
+    except PromptcError:
+        found = None
+    if not isinstance(found, dict) or "jwks_uri" not in found:
+        found = _fetch(f"{base}/.well-known/openid-configuration")
+    match found:
+        case {"issuer": str(own), "jwks_uri": str(keys)} if own.rstrip("/") == base:
+            return own, keys
+        case {"issuer": str(own), "jwks_uri": str()}:
+            raise PromptcError(f"The issuer at {issuer} calls itself {own}. Give that address as the issuer.")
+    raise PromptcError(f"The metadata of {issuer} does not say where its keys are (`jwks_uri`).")
+
+
+def _fetch_keys(url: str) -> dict[str, Json]:
+    match _fetch(url):
+        case {"keys": list(keys)}:
+            return {key.get("kid", ""): key for key in keys if isinstance(key, dict) and key.get("use", "sig") == "sig"}
+    raise PromptcError(f"There is no set of keys at {url}.")
