@@ -1,0 +1,75 @@
+"""The changes to a prompt's arguments after which a request that used to work fails, or means something else."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from promptc_runtime.arguments import choice_key, convert
+from promptc_runtime.errors import RequestError, listed
+from promptc_runtime.model import Argument
+from promptc_runtime.values import NO, YES
+
+_TAKES = {"text": "any text", "list": "a list", "number": "a number", "boolean": "yes or no"}
+
+
+class Break(NamedTuple):
+    kind: str
+    message: str
+
+
+def broken_by(old: Sequence[Argument], new: Sequence[Argument]) -> Iterator[Break]:
+    before, after = ({argument["name"]: argument for argument in side} for side in (old, new))
+    for name in before:
+        if name not in after:
+            yield Break("argument-removed", f"The argument `{name}` is gone.")
+    if _is_reordered([*before], [*after]):
+        orders = f"from {listed(before, 'and')} to {listed(after, 'and')}"
+        yield Break("argument-reordered", f"The order of the arguments changed {orders}. Some apps fill them in order.")
+    for name, argument in after.items():
+        if argument["required"] and name not in before:
+            yield Break("argument-required", f"The new argument `{name}` is required.")
+        elif argument["required"] and not before[name]["required"]:
+            yield Break("argument-required", f"The argument `{name}` is required now.")
+        if name in before and before[name] != argument:
+            yield from _narrowed(before[name], argument)
+
+
+def _is_reordered(old: list[str], new: list[str]) -> bool:
+    """Moving up into the place of a removed argument does not count, since that is reported already."""
+    places = {name: n for n, name in enumerate(new)}
+    moves = [(n, places[name]) for n, name in enumerate(old) if name in places]
+    now = [to for _, to in moves]
+    return now != sorted(now) or any(to > start for start, to in moves)
+
+
+def _narrowed(old: Argument, new: Argument) -> Iterator[Break]:
+    name, was, now = old["name"], old.get("type", "text"), new.get("type", "text")
+    if "choices" in old:
+        if lost := _refused(new, old["choices"]):
+            yield Break("choice-removed", f"The argument `{name}` no longer takes {listed(lost)}.")
+        is_narrower = was == "list" and now != "list" and not _takes_anything(new)
+    elif was == "boolean":
+        is_narrower = bool(_refused(new, [*YES, *NO]))
+    else:
+        is_narrower = not _takes_anything(new) and (was != now or "choices" in new)
+    if is_narrower:
+        takes = listed(new["choices"]) if "choices" in new else _TAKES[now]
+        yield Break("type-narrowed", f"The argument `{name}` took {_TAKES[was]}, and now takes only {takes}.")
+
+
+def _takes_anything(argument: Argument) -> bool:
+    return "choices" not in argument and argument.get("type", "text") in ("text", "list")
+
+
+def _refused(argument: Argument, values: list[str]) -> list[str]:
+    if "choices" in argument:
+        keys = {choice_key(argument, choice) for choice in argument["choices"]}
+        return [value for value in values if choice_key(argument, value) not in keys]
+    return [value for value in values if not _fits(argument, value)]
+
+
+def _fits(argument: Argument, value: str) -> bool:
+    try:
+        convert(argument, value)
+    except RequestError:
+        return False
+    return True

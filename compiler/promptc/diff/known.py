@@ -1,0 +1,103 @@
+"""What a template's expressions come to before any request is made. The runtime does the working out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from jinja2 import nodes
+
+from promptc_runtime import PromptcError, model
+from promptc_runtime.render import budget
+from promptc_runtime.templating import syntax
+from promptc_runtime.templating.sandbox import Compiled
+from promptc_runtime.values import to_text
+
+from .expressions import Writer
+
+
+class _Parsed(NamedTuple):
+    tree: nodes.Template
+    loses_break: bool
+    own_names: set[str]
+
+
+def own_names(node: nodes.Node) -> set[str]:
+    """The names that are given a value anywhere inside, and so may hide a variable."""
+    names: set[str] = set()
+    for inner in node.find_all((nodes.Name, nodes.Macro, nodes.Import, nodes.FromImport)):
+        match inner:
+            case nodes.Name(ctx="store" | "param", name=name) | nodes.Macro(name=name) | nodes.Import(target=name):
+                names.add(name)
+            case nodes.FromImport():
+                names.update(name if isinstance(name, str) else name[1] for name in inner.names)
+    return names
+
+
+@lru_cache(maxsize=256)
+def parse(source: str) -> _Parsed:
+    tree, loses_break = syntax.parse(source, syntax.scan(source))
+    return _Parsed(tree, loses_break, own_names(tree))
+
+
+@lru_cache(maxsize=256)
+def _compile(source: str, files: tuple[tuple[str, str], ...]) -> Compiled:
+    return Compiled({"source": source, "verbatim": dict(files)})
+
+
+@dataclass(frozen=True)
+class Place:
+    """A place in a template, and the values that are the same there for every request."""
+
+    template: model.Template
+    known: Mapping[str, Any]
+
+    def without(self, names: set[str]) -> "Place":
+        return replace(self, known={name: value for name, value in self.known.items() if name not in names})
+
+    def work_out(self, node: nodes.Node, blobs: Mapping[str, bytes]) -> str | None:
+        """What an expression prints, unless that depends on the request."""
+        if (value := look_up(node, self.known)) is not None:
+            return to_text(value)
+        if not self._knows(node):
+            return None
+        try:
+            with budget(blobs):
+                files = tuple(self.template.get("verbatim", {}).items())
+                return _compile(f"{{{{ {Writer(_as_path)(node)} }}}}", files).render(dict(self.known))
+        except PromptcError:
+            return None
+
+    def _knows(self, node: nodes.Node) -> bool:
+        match node:
+            case nodes.Name():
+                return node.name in self.known
+            case nodes.Call(node=nodes.Name(name="range" | "verbatim")):
+                return all(map(self._knows, node.args))
+        return all(map(self._knows, node.iter_child_nodes()))
+
+
+def _as_path(node: nodes.Node) -> str | None:
+    """In the path after `verbatim`, a backslash is no escape."""
+    match node:
+        case nodes.Call(node=nodes.Name(name="verbatim"), args=[nodes.Const(value=path)]):
+            return f"verbatim('{path}')" if '"' in path else f'verbatim("{path}")'
+    return None
+
+
+def look_up(node: nodes.Node, known: Mapping[str, Any]) -> Any:
+    """The value of a variable or of one of its keys. None for anything else."""
+    match node:
+        case nodes.Name(ctx="load"):
+            return known.get(node.name)
+        case nodes.Getattr(node=owner, attr=key) | nodes.Getitem(node=owner, arg=nodes.Const(value=str(key))):
+            mapping = look_up(owner, known)
+            return mapping.get(key) if isinstance(mapping, dict) else None
+    return None
+
+
+def loop_at(n: int, items: list[Any]) -> dict[str, Any]:
+    left = len(items) - n
+    places = {"index": n + 1, "index0": n, "revindex": left, "revindex0": left - 1, "length": len(items)}
+    beside = {key: items[m] for key, m in (("previtem", n - 1), ("nextitem", n + 1)) if 0 <= m < len(items)}
+    return places | beside | {"first": n == 0, "last": left == 1, "depth": 1, "depth0": 0}

@@ -1,0 +1,45 @@
+"""Text and tags, laid out so that two templates which read the same give the same text."""
+
+from ..source.writer import literal
+
+
+class Page:
+    """A tag that starts a line gets that line to itself, which by promptc's rule changes nothing."""
+
+    def __init__(self) -> None:
+        self._done: list[str] = []
+        self._texts: list[str] = []
+        self._owes_break = False
+        self.size = 0
+
+    def text(self, text: str) -> None:
+        if self._owes_break and text:
+            text, self._owes_break = text.removeprefix("\n"), False
+        self._texts += [text] * bool(text)
+        self.size += len(text)
+
+    def placeholder(self, tag: str) -> None:
+        self._settle()
+        self._done.append(tag)
+        self.size += len(tag)
+
+    def tag(self, words: str) -> None:
+        self._settle()
+        starts_line = not self._done or self._done[-1].endswith("\n")
+        self.placeholder(f"{{% {words} %}}" + "\n" * starts_line)
+
+    def lose_break(self) -> None:
+        if self._texts:
+            self._texts[-1] = self._texts[-1].removesuffix("\n")
+        else:  # the break is inside a branch, so the next one is taken in its place
+            self._owes_break = bool(self._done) and self._done[-1].endswith("\n")
+
+    def _settle(self) -> None:
+        if text := "".join(self._texts):
+            self._done.append(literal(text))
+        self._texts, self._owes_break = [], False
+
+    def finish(self) -> str:
+        ends_in_tag = not any(self._texts)
+        self._settle()
+        return "".join(self._done).removesuffix("\n" * ends_in_tag)

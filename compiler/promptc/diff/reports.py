@@ -1,0 +1,190 @@
+"""A report for a terminal, for a pull request and for programs."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import click
+
+from promptc_runtime.errors import listed
+
+from ..terminal import count
+from .changes import Change, Report, Section
+
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0a-\x1f\x7f-\xa0\xad\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
+)
+_MARKDOWN_BYTES = 1_000_000
+"""GitHub drops a job summary of more than 1 MiB whole."""
+_BLOCK_CHARACTERS = 100_000
+_ROW_CHARACTERS = 4_000
+
+
+class _Item(NamedTuple):
+    """In the heading and the sentences, whatever an author typed stands between backticks."""
+
+    heading: str
+    sentences: list[str]
+    blocks: list[list[str]]
+
+
+def _items(report: Report) -> Iterator[_Item]:
+    if breaks := report.breaks:
+        yield _Item("Breaking changes", [f"`{name}`: {each.message}" for name, each in breaks], [])
+    if report.server.rows:
+        yield _Item("Changed: the catalog's settings", [], [report.server.rows])
+    for change in report.changes:
+        files = [f"For what is new in {listed(change.attachments, 'and')}, see below."] * bool(change.attachments)
+        blocks = [rows for rows in (change.listing.rows, change.messages.rows) if rows]
+        yield _Item(f"{change.status.capitalize()}: `{change.name}`", change.notes + files, blocks)
+    for file in report.attachments:
+        sentences = [f"Sent with {listed(file.prompts, 'and')}.", *filter(None, [file.about])]
+        yield _Item(f"{file.status.capitalize()} attachment: `{file.path}`", sentences, [file.rows] * bool(file.rows))
+
+
+def _summary(report: Report) -> str:
+    if not report.changes:
+        return "No prompt changes." if report.server.rows else "No changes."
+    numbers = Counter(change.status for change in report.changes)
+    said = ", ".join(f"{count(number, 'prompt')} {status}" for status, number in sorted(numbers.items()))
+    return f"{said}. {count(len(report.breaks), 'breaking change') if report.breaks else 'Nothing breaks'}."
+
+
+def _visible(text: str) -> str:
+    """A model reads what a reviewer cannot see, and a terminal obeys it."""
+    return _INVISIBLE.sub(lambda match: f"<U+{ord(match[0]):04X}>", text)
+
+
+def _shown(row: str) -> str:
+    mark, text = row[0], _visible(row[1:])
+    if mark == ".":
+        return "  ..."
+    kept = text.rstrip(" \t")
+    ending = "·" * (len(text) - max(len(kept), 2 * text.startswith("  "))) if mark != " " else ""
+    return f"{mark} {kept or '  '}{ending}".rstrip()
+
+
+def _pairs(rows: list[str]) -> dict[int, int]:
+    """The rows that replace each other one for one, both ways round."""
+    pairs = {}
+    for run in re.finditer(r"(-+)(\++)?", "".join(row[:1] or " " for row in rows)):
+        if len(run[1]) == len(run[2] or ""):
+            for n in range(*run.span(1)):
+                pairs[n], pairs[n + len(run[1])] = n + len(run[1]), n
+    return pairs
+
+
+def _differing(row: str, other: str) -> tuple[int, int]:
+    """Where a row starts and stops to differ from its partner, marks aside."""
+    start = 1 + _in_common(row[1:], other[1:])
+    return start, len(row) - _in_common(row[start:][::-1], other[start:][::-1])
+
+
+def _in_common(one: str, other: str) -> int:
+    return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+def _painted(rows: list[str]) -> Iterator[str]:
+    pairs = _pairs(rows)
+    for n, row in enumerate(rows):
+        hue = {"-": "red", "+": "green"}.get(row[:1])
+        start, end = _differing(row, rows[pairs[n]]) if n in pairs else (0, 0)
+        pieces = ((row[:start], False), (row[start:end], True), (row[end:], False))
+        yield "".join(click.style(piece, fg=hue, reverse=marked or None) for piece, marked in pieces if piece)
+
+
+def as_text(report: Report, *, colour: bool = False) -> str:
+    paragraphs = []
+    for heading, sentences, blocks in _items(report):
+        said = [click.style(_visible(heading), bold=True) if colour else _visible(heading)]
+        said += ("  " + _visible(sentence) for sentence in sentences)
+        shown = ([*map(_shown, rows)] for rows in blocks)
+        said += ["\n\n".join("\n".join(_painted(rows) if colour else rows) for rows in shown)] * bool(blocks)
+        paragraphs.append("\n".join(said))
+    return "\n\n".join([*paragraphs, *map(_visible, report.notes), _summary(report)])
+
+
+def _inline(sentence: str) -> str:
+    """Markdown in which the quoted words are code, where nothing is markup and nobody is mentioned."""
+    text = _visible(sentence)
+    pieces = text.split("`")
+    if len(pieces) % 2 and "``" not in text and not any(re.search(r"[^A-Za-z0-9 ,.:']|[.:]\S", own) for own in pieces[::2]):
+        return text
+    return _code(text)  # the author's words have backticks of their own
+
+
+def _ticks(text: str, at_least: int) -> str:
+    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def _code(text: str) -> str:
+    return f"{_ticks(text, 1)} {text} {_ticks(text, 1)}"
+
+
+def _shortened(rows: list[str]) -> Iterator[str]:
+    """Of a very long row, the part where its change begins."""
+    pairs = _pairs(rows)
+    for n, row in enumerate(rows):
+        if len(row) > _ROW_CHARACTERS:
+            start = max(1, _differing(row, rows[pairs[n]])[0] - 200) if n in pairs else 1
+            end = start + _ROW_CHARACTERS
+            row = row[0] + " [cut] " * (start > 1) + row[start:end] + " [cut]" * (end < len(row))
+        yield row
+
+
+def _fenced(rows: list[str]) -> str:
+    text = "\n".join(_shortened([*map(_shown, rows)]))
+    if len(text) > _BLOCK_CHARACTERS:
+        text = text[: text.rindex("\n", 0, _BLOCK_CHARACTERS)] + "\n  [cut]"
+    return f"{_ticks(text, 3)}diff\n{text}\n{_ticks(text, 3)}"
+
+
+def _markdown(report: Report) -> Iterator[str]:
+    yield f"## Prompts\n\n{_summary(report)}\n"
+    yield from (f"\n> {_code(_visible(note))}\n" for note in report.notes)
+    for heading, sentences, blocks in _items(report):
+        yield f"\n### {_inline(heading)}\n" + "\n" * bool(sentences)
+        yield from (f"- {_inline(sentence)}\n" for sentence in sentences)
+        yield from (f"\n{_fenced(rows)}\n" for rows in blocks)
+
+
+def as_markdown(report: Report) -> str:
+    pieces, size = [], 0
+    for piece in _markdown(report):
+        size += len(piece.encode())
+        if size > _MARKDOWN_BYTES:
+            pieces.append("\nThe rest is too long for GitHub to show. Run `promptc diff` to see it all.")
+            break
+        pieces.append(piece)
+    return "".join(pieces).removesuffix("\n")
+
+
+def _section(section: Section) -> dict[str, Any]:
+    before, after = ([part._asdict() for part in parts] for parts in (section.before, section.after))
+    return {"before": before, "after": after, "diff": section.rows}
+
+
+def _prompt(change: Change) -> dict[str, Any]:
+    return {
+        "name": change.name,
+        "old_name": change.old_name,
+        "notes": change.notes,
+        "listing": _section(change.listing),
+        "messages": _section(change.messages),
+        "attachments": change.attachments,
+    }
+
+
+def as_json(report: Report) -> str:
+    data: dict[str, Any] = {"added": [], "removed": [], "changed": []}
+    for change in report.changes:
+        data[change.status].append(_prompt(change))
+    data["breaking"] = [{"prompt": name, **each._asdict()} for name, each in report.breaks]
+    data["attachments"] = [
+        {"path": file.path, "status": file.status, "prompts": file.prompts, "note": file.about, "diff": file.rows}
+        for file in report.attachments
+    ]
+    data["settings"] = _section(report.server) if report.server.rows else None
+    return json.dumps(data | {"notes": report.notes}, ensure_ascii=False, indent=2)

@@ -1,0 +1,94 @@
+"""From what was typed for OLD and NEW to two compiled catalogs."""
+
+import os
+import re
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import promptc_runtime
+from promptc_runtime import Catalog, PromptcError
+
+from ..diagnostics import Diagnostic
+from ..loading import BuildError
+from ..source.files import SETTINGS
+from ..terminal import count
+from ..unit import Unit
+from ..workspace import Progress, Workspace
+from . import git
+
+_DRIVE = re.compile(r"[A-Za-z]:[\\/]")
+_IN_GIT = re.compile(r"((?:[^:{]|\{[^}]*\})++):(.*)", re.DOTALL)
+"""A colon between braces, as in `main@{10:30}`, is part of the revision."""
+
+
+class NotFound(PromptcError):
+    """What was typed is no folder, bundle or path in git."""
+
+
+@dataclass
+class Side:
+    catalog: Catalog
+    is_named: bool = True
+    """False if the catalog's name is merely its folder's."""
+    units: dict[str, Unit] = field(default_factory=dict)
+    errors: list[Diagnostic] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def read_sides(old: str, new: str, progress: Progress = iter) -> tuple[Side, Side]:
+    """The new side must have no errors. The old one may, or the change that mends them could not be reviewed."""
+    with tempfile.TemporaryDirectory(prefix="promptc-") as scratch:
+        after = _read(new, Path(scratch, "new"), {}, progress)
+        if after.errors:
+            raise BuildError(after.errors, new)
+        before = _read(old, Path(scratch, "old"), after.units, progress)
+    if before.errors:
+        before.notes.append(f"{old} has {count(len(before.errors), 'error')}. Prompts that had one are shown whole.")
+    return before, after
+
+
+def _read(typed: str, scratch: Path, known: dict[str, Unit], progress: Progress) -> Side:
+    if os.path.isdir(typed):
+        return _compile(Workspace(typed, cached="all"), known, progress)
+    if os.path.exists(typed):
+        return Side(promptc_runtime.load(typed))
+    if _DRIVE.match(typed) or not (named := _IN_GIT.fullmatch(typed)):
+        raise NotFound(f"There is no folder or bundle called {typed}. For a folder in git, write REVISION:path.")
+    revision, path = named.groups()
+    if not (item := git.find(revision, path)):
+        raise NotFound(f"There is no {path} in `{revision}`.")
+    if not item.oid:
+        return Side(
+            Catalog({"name": ""}, ()), False, notes=[f"There is no {path} in {revision}, so it counts as empty."]
+        )
+    submodules = git.copy(item, scratch)
+    if not item.is_folder:
+        return Side(_bundle(scratch / item.name, typed))
+    side = _compile(Workspace(scratch / item.name), known, progress)
+    side.notes += (f"{path} in {typed} is a git submodule, and was not read." for path in submodules)
+    return side
+
+
+def _bundle(copy: Path, typed: str) -> Catalog:
+    try:
+        return promptc_runtime.load(copy)
+    except PromptcError as error:
+        raise PromptcError(str(error).replace(str(copy), typed)) from error
+
+
+def _compile(workspace: Workspace, known: dict[str, Unit], progress: Progress) -> Side:
+    # A workspace checks each unit against the content of the files it came from, so the other side's serve too.
+    workspace.units = known | workspace.units
+    workspace.refresh(progress)
+    return Side(workspace.catalog, _is_named(workspace), workspace.units, workspace.errors())
+
+
+def _is_named(workspace: Workspace) -> bool:
+    if SETTINGS not in workspace.files.found:
+        return False
+    if workspace.catalog.info["name"] != workspace.folder.name:
+        return True
+    from ..pipeline import compile_settings
+
+    return bool(compile_settings(workspace.files, "", None)[0].info["name"])
