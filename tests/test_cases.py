@@ -82,7 +82,9 @@ def test_case(sections, tmp_path):
             SCHEMAS["prompt" if name == "p.yaml" else "settings"].validate(as_an_editor_reads_it)
 
 
-@pytest.mark.parametrize("sections", [case for case in CASES if case.id.startswith("odd_but_correct") and "whole file" not in case.id])
+@pytest.mark.parametrize(
+    "sections", [case for case in CASES if case.id.startswith("odd_but_correct") and "whole file" not in case.id]
+)
 def test_a_slip_in_an_odd_file_gives_one_message(sections, tmp_path):
     files = files_of(sections)
     slipped = re.sub(rb"(?m)^(?=template:|messages:)", b"deprecated: a: b\n", files["p.yaml"])

@@ -1,6 +1,7 @@
 """From a prompt file's definition to the compiled prompt, checking each part on the way."""
 
 import re
+from itertools import pairwise
 from typing import Any
 
 from promptc_runtime import model
@@ -12,7 +13,7 @@ from .analysis.attachments import Attachments, check_uri
 from .analysis.names import TAG, check_argument_names
 from .analysis.scope import Scope
 from .analysis.templates import Templates
-from .definitions import MESSAGE_KINDS, Link, Message, PromptFile, Resource
+from .definitions import MESSAGE_KINDS, Argument, Link, Message, PromptFile, Resource
 from .diagnostics import Related
 from .settings import Settings
 from .source.nodes import Map, Node, Scalar
@@ -80,11 +81,20 @@ class Lowering:
 
     def _check_unused(self) -> None:
         meant = self.templates.check_placeholders()
-        if not self.found.failed:  # a mistake may hide a use
-            for name in self.scope.own.keys() - self.scope.used - meant:
-                help = f"Put `{{{{ {name} }}}}` where its value should go, or remove the argument."
-                message = f"People are asked for `{name}`, but the prompt never uses it."
-                self.found.warning("unused-argument", self.root.key_at("arguments", name).span, message, help)
+        if self.found.failed:  # a mistake may hide a use
+            return
+        for above, name in pairwise((None, *self.scope.own)):
+            if name is None or name in self.scope.used or name in meant:
+                continue
+            span = self.root.key_at("arguments", name).span
+            if name in Argument.model_fields and above and self.root.at("arguments", above).data() == "":
+                message = f"`{name}` is in line with `{above}`, so it counts as another argument."
+                self.found.error("bad-indentation", span, message, f"Indent the keys of `{above}` further than it.")
+                return
+            help = f"Put `{{{{ {name} }}}}` where its value should go, or remove the argument."
+            self.found.warning(
+                "unused-argument", span, f"People are asked for `{name}`, but the prompt never uses it.", help
+            )
 
     def _template(self, text: Scalar, *, is_condition: bool = False) -> model.Template:
         tags = [text.value] if is_condition else TAG.findall(text.value) if self.bad_names else []

@@ -70,6 +70,7 @@ class Expressions:
         if isinstance(node, nodes.And | nodes.Or):
             self.condition(node.left, names)
             self.condition(node.right, names)
+            self.types.alternative(node)
         else:
             self.types.condition(node, self.shape(node, names, may_be_absent=True))
 

@@ -107,6 +107,8 @@ def parse(text: Scalar, *, is_condition: bool = False) -> Parsed:
             text.value, piece.start, piece.end
         ):
             syntax_errors.report_accidental_comment(parsed.found, text, piece.start)
+    if "\\" in text.value:
+        syntax_errors.check_strings(parsed.found, text, parsed.pieces)
     if not parsed.found and (is_condition or syntax_errors.check_blocks(parsed.found, text, parsed.pieces)):
         _build_tree(parsed)
     return parsed

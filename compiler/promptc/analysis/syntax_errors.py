@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
+
+from jinja2 import lexer
 
 from promptc_runtime import limits
 from promptc_runtime.errors import closest, quoted
@@ -10,7 +13,7 @@ from promptc_runtime.templating.syntax import Piece, ScanError
 from ..diagnostics import Findings, Fix, Related
 from ..source.lines import character_name
 from ..source.nodes import Scalar
-from ..source.writer import raw
+from ..source.writer import SUSPECT_ESCAPE, raw
 from .names import argument_name_from
 
 AS_TEXT = "If the braces are meant as text, put `{% raw %}` before them and `{% endraw %}` after."
@@ -183,6 +186,15 @@ def _report_handlebars(found: Findings, text: Scalar, start: int, end: int) -> N
     )
 
 
+def check_strings(found: Findings, text: Scalar, pieces: list[Piece]) -> None:
+    """Quoted text inside a tag has escapes, whichever its quotes."""
+    for token in (token for piece in pieces for token in piece.tokens if token.type == "string"):
+        typed = lexer.string_re.match(text.value, token.lineno)
+        if typed and typed[0][1:-1] != token.value and SUSPECT_ESCAPE.search(typed[0]):
+            message = "Inside a tag, a backslash starts a code for another character, so this text would be changed."
+            found.error("backslash", text.part(*typed.span()), message, "Type each backslash twice, as `\\\\`.")
+
+
 def check_blocks(found: Findings, text: Scalar, pieces: list[Piece]) -> bool:
     """Report the first tag that does not exist, or that opens or closes wrongly. True if there is none."""
     open_blocks: list[tuple[str, Piece]] = []
@@ -191,6 +203,9 @@ def check_blocks(found: Findings, text: Scalar, pieces: list[Piece]) -> bool:
             continue
         word = str(piece.tokens[0].value)
         top, opener = open_blocks[-1] if open_blocks else ("", piece)
+        if ("lbrace", "mod") in pairwise(token.type for token in piece.tokens):  # it ran on into the next tag
+            report_tag(found, text, piece.start, piece.start, is_condition=False)
+            return False
         if word not in _TAGS:
             _report_unknown_tag(found, text, piece, top)
             return False

@@ -43,6 +43,18 @@ class TypeChecks:
             message = f"{quoted(typed)} is text, and any text counts as true here, even `no`."
             self.found.error("text-as-condition", self.parsed.span(node), message, help)
 
+    def alternative(self, node: nodes.And | nodes.Or) -> None:
+        """`tone == "a" or "b"` reads well, and always holds."""
+        if (
+            isinstance(node.left, nodes.Compare)
+            and isinstance(node.right, nodes.Const)
+            and isinstance(node.right.value, str)
+        ):
+            subject, typed = self.parsed.typed(node.left.expr), self.parsed.typed(node.right)
+            message = f"{quoted(typed)} is not compared with anything, and any text counts as true."
+            help = f"Write `{subject} in [{self.parsed.typed(node.left.ops[0].expr)}, {typed}]`."
+            self.found.error("text-as-condition", self.parsed.span(node.right), message, help)
+
     def items(self, node: nodes.Expr, shape: Shape) -> None:
         span = self.parsed.span(node) if shape.kind in ("text", "number", "boolean") else None
         if span and shape.kind != "text":

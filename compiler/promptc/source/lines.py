@@ -19,7 +19,10 @@ _ENTRY = re.compile(
 )
 _BAD_COLON = re.compile(r"(?P<key>[^\W\d][\w-]*)(?P<colon> *：\s*|:[^\S \t]\s*|:(?=[^\s/\\]))")
 _BAD_DASH = re.compile(r"-(?=[^\s-])|-[^\S ]\s*|[–—•*]\s+")
-_BLOCK_HEADER = re.compile(r"[|>][-+]?([1-9]?)[-+]?(?:[ \t]+#.*|[ \t]*)")
+_ODD_BLANK_LINE = re.compile(r"(?m)^ ?([^\S \n])[^\S\n]*$")
+_FENCE = re.compile(r"(?:```+|~~~+)(\w*)\s*$")
+_FENCE_MESSAGE = "This code fence came along when the text was copied. It is not part of the file."
+_BLOCK_HEADER = re.compile(r"[|>][-+]?([1-9]?)[-+]?(?:[ \t]+#.*|\s*)")
 
 
 def character_name(character: str) -> str:
@@ -69,6 +72,8 @@ class _Lines:
 
     def run(self) -> Findings:
         self._code_fence()
+        for blank in _ODD_BLANK_LINE.finditer(self.source.text):
+            self.odd_leads.append((Edit(*blank.span(), ""), blank.start(1)))
         while self.n < len(self.lines) and not self.found.full:
             line = self.lines[self.n]
             self.n += 1
@@ -83,15 +88,16 @@ class _Lines:
         return self.found
 
     def _code_fence(self) -> None:
-        if self.lines and re.match(r"(?:```+|~~~+)\w*\s*$", self.lines[0].text):
+        if self.lines and _FENCE.match(self.lines[0].text):
             fences = [self.lines.pop(0)]
-            if self.lines and re.match(r"(?:```+|~~~+)\s*$", self.lines[-1].text) and not self.lines[-1].lead:
+            if self.lines and _FENCE.match(self.lines[-1].text) and not self.lines[-1].lead:
                 fences.append(self.lines.pop())
             edits = (
                 Edit(f.start - len(f.lead), min(f.start + len(f.text) + 1, len(self.source.text)), "") for f in fences
             )
-            message = "This code fence came along when the text was copied. It is not part of the file."
-            self.found.error("code-fence", self._span(fences[0]), message, "", Fix("Remove the fence", tuple(edits)))
+            self.found.error(
+                "code-fence", self._span(fences[0]), _FENCE_MESSAGE, "", Fix("Remove the fence", tuple(edits))
+            )
 
     def _indentation(self, leads: list[tuple[_Line, str]]) -> None:
         """Note odd characters in these starts of lines. They are reported once a file, with a fix for all."""
@@ -103,7 +109,7 @@ class _Lines:
 
     def _report_odd_leads(self) -> None:
         if self.odd_leads:
-            offset = self.odd_leads[0][1]
+            offset = min(self.odd_leads)[1]
             more = len(self.odd_leads) - 1
             message = f"This line is indented with a {character_name(self.source.text[offset])}, not with spaces."
             help = f"So {'is 1 more line' if more == 1 else f'are {more} more lines'} below." if more else ""
@@ -172,8 +178,11 @@ class _Lines:
         self._below(line.indent)
         while self.n < len(self.lines) and not self._starts_entry(self.lines[self.n]):
             self.n += 1
+        if _FENCE.match(line.text):
+            help = "Remove it, and whatever else was copied from round the prompt."
+            return self.found.error("code-fence", self._span(line), _FENCE_MESSAGE, help)
         help = "Each line is `key: value` or a `- item`. For text of several lines, write `|` after the key and indent."
-        self.found.error("yaml-syntax", self._span(line), "This line belongs to no key.", help)
+        return self.found.error("yaml-syntax", self._span(line), "This line belongs to no key.", help)
 
     def _below(self, column: int) -> list[_Line]:
         """Take the following lines that are indented past `column`."""
@@ -186,6 +195,10 @@ class _Lines:
         text = line.text[start:]
         if header := _BLOCK_HEADER.fullmatch(text):
             self.awaited = None
+            if odd := re.search(r"[^\S \t]\s*$", text):
+                span = self._span(line, start + odd.start(), len(line.text))
+                message = f"There is an invisible {character_name(odd[0][0])} at the end of this line."
+                self.found.error("bad-character", span, message, "", span.fix("Remove it", ""))
             return self._block(column, int(header[1] or 0))
         first = self.n
         if not text.strip() or text.startswith("#"):

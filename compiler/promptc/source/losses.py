@@ -12,7 +12,7 @@ from .writer import CURLY_QUOTED, SUSPECT_ESCAPE, quote, quoted
 
 _HASH = re.compile(r"([ \t]*)#")
 _COMMENT_LINES = re.compile(r"(?: *(?:#.*)?\n)* *(?:#.*)?")
-_HEADING = re.compile(r"#{2,6} \w.*|# (?!TODO|NOTE|FIXME|End\b|EOF)[^\W\d_a-z]\S*(?: \S+){0,4}(?<![.!])")
+_HEADING = re.compile(r"#{2,6} \w[^#]*|# (?!TODO|NOTE|FIXME|End\b|EOF)[^\W\d_a-z]\S*(?: \S+){0,4}(?<![.!])")
 _WIDE_COMMA = re.compile(r"\s*[、，،]\s*")
 _NOT_PROSE = Slot(text=True)
 
@@ -103,9 +103,12 @@ def _dropped_heading(found: Findings, node: Scalar, column: int) -> None:
     after = _COMMENT_LINES.match(text, node.source.line_start(node.end))
     if not after or not (comment := re.compile(r"(?m)^( *)(#.*)").search(text, *after.span())):
         return
-    ends_file = not text[comment.end() :].strip()
+    # A comment is about what follows it, so one with nothing more at its level is likelier a heading.
+    is_last = after.end() == len(text) or node.source.column(after.end()) < len(comment[1])
     first = re.compile(r"\n( *)\S").search(text, node.start, node.end)
-    if len(comment[1]) > column or (ends_file and _HEADING.fullmatch(comment[2].rstrip())):
+    if len(comment[1]) > column or (
+        (is_last or comment[2].startswith("##")) and _HEADING.fullmatch(comment[2].rstrip())
+    ):
         report_under_indented(found, [node.source.span(*comment.span(2))], len(first[1]) if first else column + 2)
 
 
@@ -138,12 +141,13 @@ def _split_items(found: Findings, node: List, key: Scalar | None) -> None:
         else:
             runs.append([right])
     is_spaced = ", " in node.span.text
-    for run in runs:
+    for run in (run for run in runs if not found.full):
         span = node.source.span(run[0].start, run[-1].end)
         if len(run) > 1 and (is_spaced or re.fullmatch(r"\D*\d{1,3}(?:,\d{3})+(?:\D.*)?", span.text)):
             sure = bool(re.search(r",\d{3}(?!\d)", span.text)) and (is_spaced or ",0" in span.text)
             message = f"The comma splits `{span.text}` into {len(run)} items."
             help = "If they are separate items, put a space after each comma."
+            run[0].value, node.items = span.text, [item for item in node.items if item not in run[1:]]
             found.error(
                 "split-by-comma", span, message, help, span.fix("Put quotes round it", quoted(span.text), sure=sure)
             )

@@ -35,7 +35,7 @@ def as_block(span: Span, column: int, text: str, *, sure: bool = True) -> Fix:
     start = len(source.text[: span.start].rstrip())
     opening = source.text[source.line_start(start) : start]
     header = "|" if re.search(r"\b(?:template|user|assistant):$", opening) else "|-"
-    sure = sure and opening.endswith((":", "-")) and not lines.startswith(" ")
+    sure = sure and (opening.endswith(":") or opening.split()[-1:] == ["-"]) and not lines.startswith(" ")
     return source.span(start, span.end).fix(
         "Write `|`, and the text indented below it", f" {header}\n{body}", sure=sure
     )

@@ -12,6 +12,7 @@ UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uf
 SUSPECT_ESCAPE = re.compile(
     r"(?<![\w\\])(?:[A-Za-z]:\\[^nt\\\"xuU\n]|[C-PR-Zc-pr-z]:\\[nt][a-z]|[A-Za-z]:\\[nt][\w.-]*\\[^n\\\"xuU\n])"
     r"|\w\\[nt][\w-]+\.(?:md|txt|csv|json|ya?ml|pdf|docx?|xlsx?|png|jpe?g|wav|mp3)\b"
+    r"|[\w%.]\\(?:new|notes|temp|templates?|tmp|tables?|tests?|tools|team|tasks)\b"
     r'|^"\\\\\w+\\[nt]'
     r"|(?<!\\)(?:\\\\)*\\(?:[abefv0N_LP]\w|r[a-z]|(?:times|theta|tau|nabla|neq)\b|text\w*\{)"
 )

@@ -69,10 +69,10 @@ def advice(name: str, known: Collection[str]) -> str:
 def rewrite_key(found: Findings, parent: Map, key: Scalar, around: Slot) -> bool:
     """Report `key` if it is part of another tool's shape."""
     name = key.value.lower()
-    if "user" in around.keys and name == "content" and "role" in parent.pairs:
+    if "user" in around.keys and key.value in ("content", "text") and "role" in parent.pairs:
         message = "A message is written as `user:` or `assistant:` and its text, not with `role` and `content`."
         help = _NO_SYSTEM if parent.at("role").data() == "system" else ""
-        found.error("foreign-shape", parent.key_at("role").span, message, help, _role_and_content(parent))
+        found.error("foreign-shape", parent.key_at("role").span, message, help, _role_and_content(parent, key.value))
     elif name in ("system", "system_prompt") and "user" in around.keys:
         fix = None if len(parent.pairs.keys() - {"when"}) > 1 else key.span.fix("Write `user`", "user")
         found.error("foreign-shape", key.span, "There is no `system` role.", _NO_SYSTEM, fix)
@@ -96,8 +96,8 @@ def _shifted(text: str, columns: int) -> str:
     return re.sub(r"\n(?=.)", "\n" + " " * columns, text)
 
 
-def _role_and_content(message: Map) -> Fix | None:
-    (role_key, role), (key, content) = message.pairs["role"], message.pairs["content"]
+def _role_and_content(message: Map, name: str) -> Fix | None:
+    (role_key, role), (key, content) = message.pairs["role"], message.pairs[name]
     word = str(role.data()).lower()
     word = VALUES.get(word, word)
     if word not in ("user", "assistant"):

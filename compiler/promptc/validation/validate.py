@@ -155,7 +155,9 @@ class _Problem:
             if isinstance(node, Scalar) and wanted.item.text_only and "\n" not in span.text and not node.style:
                 items = ", ".join(quote(item.strip(), in_flow=True) for item in re.split(r", |、|，", node.value))
                 sure = (
-                    not node.in_flow and not re.search(r",\S|[|/;]", node.value) and (", " in items or " " not in items)
+                    not node.in_flow
+                    and not re.search(r",\S|[|/;]|^\W", node.value)
+                    and (", " in items or " " not in items)
                 )
                 help, fix = "", span.fix("Put it between `[` and `]`", f"[{items}]", sure=sure)
         elif "user" in wanted.keys:
