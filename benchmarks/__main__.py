@@ -5,6 +5,7 @@ import platform
 import sys
 import tempfile
 import time
+import traceback
 from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
@@ -13,10 +14,19 @@ import click
 import psutil
 
 from . import peers
+from .clients import Failure
 from .lab import Lab
-from .sections import launch
+from .sections import commands, http, launch, payloads, requests, scaling, watching
 
-SECTIONS = {"launch": launch.run}
+SECTIONS = {
+    "launch": launch.run,
+    "requests": requests.run,
+    "http": http.run,
+    "watching": watching.run,
+    "commands": commands.run,
+    "scaling": scaling.run,
+    "payloads": payloads.run,
+}
 
 
 def _processor() -> str:
@@ -38,10 +48,24 @@ def _preamble(lab: Lab) -> str:
     )
 
 
+def _run(name: str, lab: Lab) -> bool:
+    start = time.perf_counter()
+    try:
+        for table in SECTIONS[name](lab):
+            if table.rows:
+                print(table)
+    except (Failure, OSError):
+        traceback.print_exc(limit=0)
+        return False
+    finally:
+        print(f"[{name} took {time.perf_counter() - start:.0f} s]", file=sys.stderr)
+    return True
+
+
 def _sizes(text: str) -> list[int]:
     sizes = sorted({int(word) for word in text.split(",")})
-    if sizes[0] < 1:
-        raise ValueError("A library has at least one prompt.")
+    if sizes[0] < 10:
+        raise click.BadParameter("It takes at least 10 prompts to have the mix that the sections need.")
     return sizes
 
 
@@ -50,27 +74,30 @@ def _sizes(text: str) -> list[int]:
 @click.option("--sizes", type=_sizes, default="20,1000,10000", metavar="N,N,...", help="How many prompts.")
 @click.option("--repeats", type=click.IntRange(1), default=5, help="Turns for each trial.")
 @click.option("--patience", default=8.0, metavar="SECONDS", help="A trial that has taken this long gets no more turns.")
+@click.option("--seconds", default=1.0, help="One spell of HTTP load. An idle server is watched for five.")
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Leave the generated files under here.")
 @click.option("--no-peers", is_flag=True, help="Leave out FastMCP and TypeScript, which are installed on first use.")
 def main(
-    only: tuple[str, ...], sizes: list[int], repeats: int, patience: float, keep: Path | None, no_peers: bool
+    only: tuple[str, ...],
+    sizes: list[int],
+    repeats: int,
+    patience: float,
+    seconds: float,
+    keep: Path | None,
+    no_peers: bool,
 ) -> None:
     """Measure promptc beside its peers, and print Markdown.
 
     Sections that need one library use the second largest size, and those that show growth use the largest two.
-    A missed target is only reported. A server that gives the wrong text stops the run.
+    A missed target is only reported. A server that gives the wrong text fails its section, and the run.
     """
     sys.stdout.reconfigure(encoding="utf-8", line_buffering=True)  # type: ignore[union-attr]
     with nullcontext(keep / "promptc-benchmarks") if keep else tempfile.TemporaryDirectory() as home:
-        lab = Lab(Path(home).resolve(), sizes, repeats, patience, with_peers=not no_peers)
+        lab = Lab(Path(home).resolve(), sizes, repeats, patience, seconds, with_peers=not no_peers)
         lab.home.mkdir(parents=True, exist_ok=True)
         print(_preamble(lab))
-        for name in only or SECTIONS:
-            start = time.perf_counter()
-            for table in SECTIONS[name](lab):
-                if table.rows:
-                    print(table)
-            print(f"[{name} took {time.perf_counter() - start:.0f} s]", file=sys.stderr)
+        if failed := [name for name in only or SECTIONS if not _run(name, lab)]:
+            raise click.ClickException(f"These sections failed: {', '.join(failed)}.")
 
 
 if __name__ == "__main__":

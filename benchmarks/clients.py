@@ -134,6 +134,11 @@ class StdioClient(Client):
             pass
 
 
+def _head(method: str, headers: Mapping[str, str]) -> bytes:
+    lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+    return f"{method} /mcp HTTP/1.1\r\n{lines}\r\n".encode()
+
+
 class HttpClient(Client):
     """One kept-alive connection to loopback, and for a legacy client one session."""
 
@@ -157,8 +162,12 @@ class HttpClient(Client):
             headers["mcp-method"] = message["method"]
             if "name" in message["params"]:
                 headers["mcp-name"] = message["params"]["name"]
-        lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
-        return f"POST /mcp HTTP/1.1\r\n{lines}\r\n".encode() + body
+        return _head("POST", headers) + body
+
+    def close(self) -> None:
+        with self.socket:
+            if "mcp-session-id" in self._headers:
+                self.exchange(_head("DELETE", self._headers))
 
     def notify(self, method: str) -> None:
         super().notify(method)
@@ -169,13 +178,13 @@ class HttpClient(Client):
         self.socket.sendall(request)
 
     def poll(self) -> bytes | None:
-        """Read once. The reply, if that completed it."""
+        """Read once. If that completed the response, its JSON or the last event of its stream."""
         if not (data := self.socket.recv(1 << 16)):
             raise Failure("The server closed the connection.")
         self._parser.feed_data(data)
         if not self._is_complete:
             return None
-        return bytes(self._body).rpartition(b"\ndata:")[2]  # an event stream ends with the reply; JSON is left whole
+        return bytes(self._body if self._body.startswith(b"{") else self._body.rpartition(b"\ndata:")[2])
 
     def receive(self) -> bytes:
         while (reply := self.poll()) is None:

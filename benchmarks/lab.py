@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 from typing import TypeVar
 
-from . import peers
+from . import peers, stopwatch
 from .clients import Client, Failure, Json, Program, over_stdio
 from .corpus import catalog, handwritten
 from .corpus.prompts import VARIABLES, Prompt, generate
@@ -25,6 +25,8 @@ BASELINE, FASTMCP = "hand-written MCPServer", "FastMCP"
 TYPESCRIPT, TYPESCRIPT_JSON = "TypeScript, YAML folder", "TypeScript, one JSON file"
 
 Key = TypeVar("Key")
+Trial = Callable[[], Sequence[float]]
+"""Does something once, and returns what it measured."""
 
 
 def program(*command: str | Path, **variables: str) -> Program:
@@ -35,6 +37,22 @@ def program(*command: str | Path, **variables: str) -> Program:
 
 def promptc(*arguments: str | Path, cache: Path) -> Program:
     return program(sys.executable, "-m", "promptc", *arguments, PROMPTC_CACHE_DIR=str(cache))
+
+
+def timed(command: Program, status: int = 0) -> tuple[float, float]:
+    """Milliseconds and peak megabytes, for a command that must end with `status`."""
+    watched = [sys.executable, "-I", stopwatch.__file__, *command.command]
+    done = subprocess.run(watched, env=command.env, capture_output=True, check=True)
+    ended, seconds, peak = map(float, done.stdout.split())
+    if ended != status:
+        raise Failure(f"{command} ended with {ended:g}: {done.stderr[-1500:].decode(errors='replace')}")
+    return seconds * 1000, peak
+
+
+def cold(*arguments: str | Path, status: int = 0) -> tuple[float, float]:
+    """`timed`, for promptc with nothing in its cache."""
+    with tempfile.TemporaryDirectory() as cache:
+        return timed(promptc(*arguments, cache=Path(cache)), status)
 
 
 class Library:
@@ -51,9 +69,7 @@ class Library:
     @cached_property
     def bundle(self) -> Path:
         path = self.home / "library.promptc"
-        build = promptc("build", self.folder, "-o", path, "--strict", cache=self.cache)
-        if (done := subprocess.run(build.command, env=build.env, capture_output=True)).returncode:
-            raise Failure((done.stdout + done.stderr)[-2000:].decode(errors="replace"))
+        cold("build", self.folder, "-o", path, "--strict")
         return path
 
     def _python(self, python: str | Path, name: str, framework: handwritten.Framework) -> Program:
@@ -69,28 +85,27 @@ class Library:
         return catalog.write(self.home, {"prompts.json": text}) / "prompts.json"
 
     @cached_property
-    def _warm(self) -> Program:
-        server = promptc("serve", self.folder, cache=self.cache)
-        with over_stdio(server) as client:
+    def warm_cache(self) -> Path:
+        with over_stdio(promptc("serve", self.folder, cache=self.cache)) as client:
             client.call("prompts/list")
             client.process.communicate()  # a tidy exit, in case the cache is still being written
-        return server
+        return self.cache
 
     def server(self, name: str) -> Program:
         """For `COLD`, good for one launch."""
         if name == BUNDLE:
             return promptc("serve", self.bundle, cache=self.cache)
         if name == FOLDER:
-            return self._warm
+            return promptc("serve", self.folder, cache=self.warm_cache)
         if name == COLD:
-            return promptc("serve", self.folder, cache=self.empty_cache())
+            return promptc("serve", self.folder, cache=self._empty_cache())
         if name == BASELINE:
             return self._python(sys.executable, "mcpserver", handwritten.MCPSERVER)
         if name == FASTMCP:
             return self._python(str(peers.fastmcp()), "on_fastmcp", handwritten.FASTMCP)
         return program("node", str(peers.typescript()), self.folder, *([self._json] if name == TYPESCRIPT_JSON else []))
 
-    def empty_cache(self) -> Path:
+    def _empty_cache(self) -> Path:
         shutil.rmtree(self.home / "cold-cache", ignore_errors=True)
         return self.home / "cold-cache"
 
@@ -126,6 +141,7 @@ class Lab:
     sizes: list[int]
     repeats: int
     patience: float
+    seconds: float
     with_peers: bool
     _libraries: dict[tuple[int, int], Library] = field(default_factory=dict)
 
@@ -153,7 +169,7 @@ class Lab:
         installed = {FASTMCP: peers.fastmcp, TYPESCRIPT: peers.typescript, TYPESCRIPT_JSON: peers.typescript}
         return [name for name in names if name not in installed or (self.with_peers and installed[name]())]
 
-    def compare(self, trials: Mapping[Key, Callable[[], Sequence[float]]]) -> dict[Key, list[float]]:
+    def compare(self, trials: Mapping[Key, Trial]) -> dict[Key, list[float]]:
         """The median of each figure that each trial returns.
 
         Trials take turns, so that a slow spell of the machine falls on all of them. One that has used up `patience`

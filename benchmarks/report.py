@@ -1,5 +1,7 @@
 """Markdown tables, and figures set beside their targets."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 
@@ -9,7 +11,7 @@ def figure(value: float) -> str:
 
 
 def at_most(value: float, target: float | None) -> str:
-    return "" if target is None else f"≤ {target:g}: {'met' if value <= target else '**missed**'}"
+    return "" if target is None or math.isnan(value) else f"≤ {target:g}: {'met' if value <= target else '**missed**'}"
 
 
 def at_least(value: float, target: float | None) -> str:
@@ -32,3 +34,19 @@ class Table:
         rows = [self.columns, ["-" * width for width in widths], *self.rows]
         lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
         return "\n".join([f"### {self.title}", "", *lines, ""])
+
+
+def growth(
+    title: str, sizes: list[int], noun: str, medians: Mapping[tuple[str, int], list[float]], units: list[str]
+) -> Table:
+    """Figures at two sizes. Ten times the input may cost eleven times as much, and other factors in proportion."""
+    small, large = sizes[0], sizes[-1]
+    columns = [name for unit in units for name in (f"{small:,} {noun}, {unit}", f"{large:,}", "Ratio", "Target")]
+    table = Table(title, ["", *columns])
+    target = round(1.1 * large / small, 1) if large > small else None
+    for label in [label for label, size in medians if size == small]:
+        cells: list[str | float] = [label]
+        for before, after in zip(medians[label, small], medians[label, large], strict=True):
+            cells += [before, after, after / before, at_most(after / before, target)]
+        table.add(*cells)
+    return table

@@ -17,6 +17,13 @@ def write(folder: Path, files: Mapping[str, str | bytes]) -> Path:
     return folder
 
 
+def save_by_rename(path: Path, content: bytes) -> None:
+    """As many editors save."""
+    temporary = path.with_name(f".{path.name}.tmp")
+    temporary.write_bytes(content)
+    temporary.replace(path)
+
+
 def _template(block: Block) -> str:
     match block.kind:
         case "if":
@@ -57,10 +64,14 @@ def definition(prompt: Prompt) -> dict[str, Any]:
     return fields
 
 
+def source(prompt: Prompt) -> str:
+    return dump(definition(prompt))
+
+
 def files(prompts: list[Prompt]) -> dict[str, str | bytes]:
     return {
         "promptc.yaml": dump({"name": "library", "variables": VARIABLES}),
         **{f"_shared/{name}.md": text for name, text in PARTIALS.items()},
         **attachments(prompts),
-        **{prompt.path: dump(definition(prompt)) for prompt in prompts},
+        **{prompt.path: source(prompt) for prompt in prompts},
     }

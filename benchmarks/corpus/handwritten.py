@@ -41,12 +41,12 @@ HERE = Path(__file__).parent
 def items(text):
     return [item.strip() for item in text.split(",") if item.strip()]
 
-def resource(path):
+def read_resource(path):
     text = (HERE / path).read_text(encoding="utf-8")
     contents = TextResourceContents(uri=f"library://{{path}}", mime_type="text/markdown", text=text)
     return EmbeddedResource(type="resource", resource=contents)
 
-def image(path):
+def read_image(path):
     return ImageContent(type="image", data=b64encode((HERE / path).read_bytes()).decode(), mime_type="image/png")
 """
 
@@ -82,7 +82,7 @@ def _statement(block: Block) -> str:
 
 def _statements(message: Message) -> list[str]:
     if message.path:
-        return [f"messages.append(Message({message.kind}({_f_string(message.path)}), role='user'))"]
+        return [f"messages.append(Message(read_{message.kind}({_f_string(message.path)}), role='user'))"]
     send = f"messages.append(Message(text.removesuffix('\\n'), role={message.kind!r}))"
     return ["text = ''", *map(_statement, message.blocks), send]
 

@@ -14,7 +14,7 @@ VARIABLES = {"company": "Acme & Söhne", "product": "Ledger"}
 PARTIALS = {f"voice_{n}": "You work for {{ company }}.\n" + prose.document(random.Random(n), 400) for n in range(8)}
 LANGUAGES = ("python", "go", "rust")
 _PER_FOLDER = 50
-_LOG_SIZE = NormalDist(math.log(2500), 0.95)
+_LOG_SIZE = NormalDist(math.log(2100), 0.95)
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def png(rng: random.Random, size: int) -> bytes:
 def _size(number: int) -> int:
     """1 to 50 KB, log-normal. The golden ratio spreads the quantiles, so every size of library has the same mix."""
     quantile = (0.5 + number * (math.sqrt(5) - 1) / 2) % 1
-    return int(min(max(math.exp(_LOG_SIZE.inv_cdf(quantile)), 1000), 50_000))
+    return int(min(max(math.exp(_LOG_SIZE.inv_cdf(quantile)), 800), 46_000))
 
 
 def _instructions(rng: random.Random, size: int, features: list[Block]) -> tuple[Block, ...]:
