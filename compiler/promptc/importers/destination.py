@@ -1,0 +1,183 @@
+"""The catalog folder that prompts are added to. Nothing in it is ever overwritten."""
+
+import dataclasses
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from promptc_runtime import model
+
+from ..analysis.names import name_from_path
+from ..diagnostics import Diagnostic
+from ..source.files import SETTINGS, Files
+from . import writing
+from .data import items, load_yaml, mapping, text
+from .definition import Definition, Failed, Skipped, Unreadable
+from .naming import PARTIALS, Names, partial_path, safe_name
+from .prose import first_sentence
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+
+MARK = re.compile(r"(?m)^# Imported from .* \[([0-9a-f]{16})\]\r?$")
+"""The line by which a later import knows a prompt, however its file has been edited, renamed or moved."""
+
+_SURELY_WITHIN_LIMITS = 50_000
+
+
+class Added(NamedTuple):
+    name: str
+    definition: Definition
+
+
+class Present(NamedTuple):
+    path: str
+
+
+class _NoFiles(Files):
+    """A folder that need not exist, so that a prompt can be compiled before anything is written."""
+
+    def _scan(self, folder: str, prefix: str, inside: tuple[str, ...]) -> None:
+        pass
+
+
+class Destination:
+    def __init__(self, folder: Path, *, dry_run: bool) -> None:
+        self._folder, self._dry_run = folder, dry_run
+        self._blank = _NoFiles(folder)
+        self._files = Files(folder) if folder.exists() else self._blank
+        self._marks: dict[str, str] = {}
+        self._partials: dict[str, bytes] = {}
+        self._settings: Settings | None = None
+        self._names = Names(map(name_from_path, os.listdir(folder) if folder.exists() else ()))
+        for path in self._files.prompts():
+            self._names.take(name_from_path(path))
+            with suppress(OSError, KeyError, Unreadable, RecursionError):
+                self._get_to_know(path, self._files.peek(path).decode("utf-8-sig", errors="replace"))
+        settings = self._compiled_settings() if SETTINGS in self._files.found else None
+        self._shared = {*settings.variables, *settings.arguments} if settings else set()
+        self._has_rules = bool(settings and settings.rules)
+
+    def _get_to_know(self, path: str, source: str) -> None:
+        if mark := MARK.search(source):
+            self._marks[mark[1]] = path
+        if re.search(r"""(?m)(?:^|[{,]) *["']?(?:name|aliases)["']? *:""", source):
+            keys = mapping(load_yaml(source))
+            for name in (keys.get("name"), *items(keys.get("aliases"))):
+                self._names.take(text(name))
+
+    def _compiled_settings(self) -> "Settings":
+        from ..pipeline import compile_settings  # slow to import, and plain prompts do without
+
+        self._settings = self._settings or compile_settings(self._files, self._folder.name, None)[0]
+        return self._settings
+
+    def add(self, definition: Definition, origin: str) -> Added | Present | Skipped | Failed:
+        if not definition.messages:
+            return Skipped(" ".join(["It has no text.", *definition.notes]))
+        try:
+            mark = _fingerprint(definition)
+            if mark in self._marks:
+                return Present(self._marks[mark])
+            name = self._name(definition)
+            files = self._written(definition, name, f"Imported from {' '.join(origin.split())} [{mark}]")
+        except UnicodeEncodeError:
+            return Failed("It holds half of a character, written as an escape such as `\\ud83d`.")
+        except Unreadable as problem:
+            return Failed(str(problem))
+        for path, content in files.items():
+            self._create(path, content)
+        self._names.take(name)
+        self._marks[mark] = f"{name}.yaml"
+        return Added(name, definition)
+
+    def _name(self, definition: Definition) -> str:
+        words = definition.title or " ".join(first_sentence(definition.messages[0].template).split()[:6])
+        wanted = safe_name(definition.name or words.lower())
+        if (name := self._names.free(wanted)) != wanted:
+            definition.note(f"The name `{wanted}` was taken.")
+        return name
+
+    def _written(self, definition: Definition, name: str, heading: str) -> dict[str, bytes]:
+        """The prompt's files, partials first, in a form that compiles."""
+        writing.settle(definition)
+        self._place_partials(definition)
+        while True:
+            files = {path: source.encode() for path, source in definition.partials.items()}
+            files[path := f"{name}.yaml"] = writing.prompt_file(definition, name, heading, self._shared).encode()
+            if self._is_plain(definition, files[path]) or not (error := self._first_error(files, path)):
+                return files
+            from .repairs import repair
+
+            if error.code == "house-rule":
+                raise Unreadable(f"It breaks a house rule: {error.message} Import it into another folder, and mend it.")
+            if not repair(definition, error):
+                raise Unreadable(f"It cannot be made into a prompt: {error.message}")
+
+    def _is_plain(self, definition: Definition, content: bytes) -> bool:
+        """Text with placeholders always compiles, and to check that would take longer than all the rest."""
+        arguments = definition.arguments.values()
+        has_types = any(a.choices or a.suggestions or a.type not in ("", "text") for a in arguments)
+        is_risky = definition.has_logic or definition.examples or has_types or self._has_rules
+        return not is_risky and len(content) < _SURELY_WITHIN_LIMITS
+
+    def _first_error(self, files: dict[str, bytes], path: str) -> Diagnostic | None:
+        from ..pipeline import compile_prompt
+
+        unit = compile_prompt(self._blank.with_overlays(files), self._compiled_settings(), path)
+        return next((diagnostic for diagnostic in unit.diagnostics if diagnostic.severity == "error"), None)
+
+    def _place_partials(self, definition: Definition) -> None:
+        """Give each partial a path that is free, or that holds the same text already."""
+        if definition.partials and self._files.refusal(os.path.realpath(self._folder / PARTIALS)):
+            raise Unreadable(f"Its partials cannot be written, since `{PARTIALS}` is a link that leads elsewhere.")
+        moves: dict[str, str] = {}
+        placed: dict[str, str] = {}
+
+        def moved(source: str) -> str:
+            return re.sub(r'(?<=\{% include ")[^"]+|(?<=\{%- include ")[^"]+', lambda m: moves.get(m[0], m[0]), source)
+
+        for path, template in definition.partials.items():
+            source = writing.guarded(definition, moved(template), self._shared)
+            moves[path] = self._partial_path(Path(path).stem, source, placed)
+            placed[moves[path]] = source
+        definition.partials = placed
+        if moves:
+            definition.messages = [m._replace(template=moved(m.template)) for m in definition.messages]
+
+    def _partial_path(self, name: str, source: str, placed: dict[str, str]) -> str:
+        def fits(path: str) -> bool:
+            if path in placed or path in self._partials:
+                return placed.get(path) == source or self._partials.get(path) == source.encode()
+            if path in self._files.found:
+                return self._files.peek(path) == source.encode()
+            return not os.path.lexists(self._folder / path)
+
+        return partial_path(name, fits)
+
+    def _create(self, path: str, content: bytes) -> None:
+        if path.startswith(f"{PARTIALS}/"):
+            if path in self._partials or path in self._files.found:
+                return
+            self._partials[path] = content
+        if self._dry_run:
+            return
+        target = self._folder / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        stream = target.open("xb")
+        try:
+            with stream:
+                stream.write(content)
+        except BaseException:  # half a file would pass for imported
+            target.unlink()
+            raise
+
+
+def _fingerprint(definition: Definition) -> str:
+    """Stands for what the source says, wherever in a file or a library it says so."""
+    about = [definition.name, definition.title, definition.description]
+    texts = [[message.role, message.original] for message in definition.messages]
+    arguments = [dataclasses.astuple(argument) for argument in definition.arguments.values()]
+    return model.digest(model.encode([about, texts, arguments]))[:16]

@@ -1,0 +1,33 @@
+"""Gemini CLI's commands."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+
+from .data import described, text
+from .definition import Result, Skipped, Unreadable, fill
+from .sources import File
+
+_ARGS = re.compile(r"\{\{args\}\}")
+_INJECTION = re.compile(r"([!@])\{((?:[^{}]|\{\{?[^{}]*\}\}?)*+)\}")
+
+
+def read(file: File) -> Iterator[Result]:
+    try:
+        keys = tomllib.loads(file.text())
+    except tomllib.TOMLDecodeError as error:
+        raise Unreadable(f"It is not valid TOML: {error}.") from None
+    if not (body := text(keys.get("prompt")).removesuffix("\n")):
+        yield Skipped("It has no `prompt`.")
+        return
+    folders = file.inside.parts[:-1]
+    start = len(folders) - folders[::-1].index("commands") if "commands" in folders else 1
+    definition = described(keys, "-".join((*folders[start:], file.inside.stem)))
+    definition.leave_out(keys, ("prompt",))
+    if _ARGS.search(body):
+        argument = definition.argument("args")
+        argument.description, argument.required = "What to work on.", False
+    definition.add("user", fill(body, _ARGS, lambda _: definition.placeholder("args")), body)
+    for sign, inside in _INJECTION.findall(body):
+        (definition.needs_shell if sign == "!" else definition.needs_file)(inside.strip())
+    yield definition

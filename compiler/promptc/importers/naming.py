@@ -1,0 +1,63 @@
+"""Names that are valid for a prompt, and safe as a file's name on every system."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from itertools import count
+
+from ..analysis.names import is_prompt_name, prompt_name_from
+
+PARTIALS = "_partials"
+
+_LONGEST = 64
+_MOST_BYTES = 200
+_TAKEN_BY_THE_SYSTEM = re.compile(r"(?i)^(con|prn|aux|nul|com\d|lpt\d|promptc)(?=\.|$)")
+
+
+def safe_name(text: str) -> str:
+    """`text` if it is a name already, and else its words in small letters."""
+    name = unicodedata.normalize("NFC", text)
+    if not is_prompt_name(name):
+        name = re.sub(r"['’]", "", name.lower()).replace(".", " ")
+    name = prompt_name_from(_without_accents(name))
+    short = name[:_LONGEST].encode()[:_MOST_BYTES].decode(errors="ignore")
+    if short != name and "-" in short[len(short) // 2 :]:
+        short = short.rpartition("-")[0]
+    name = re.sub(r"(?i)\.(?=ya?ml)", "-", short).strip("._-") or "prompt"
+    return _TAKEN_BY_THE_SYSTEM.sub(r"\1-prompt", name)
+
+
+def _without_accents(text: str) -> str:
+    """Some clients take only A to Z. A name in another script is still better than none."""
+    if text.isascii():
+        return text
+    letters = unicodedata.normalize("NFKD", text.replace("ß", "ss"))
+    plain = "".join(c for c in letters if not unicodedata.combining(c))
+    return plain if prompt_name_from(plain).isascii() else text
+
+
+def partial_path(name: str, fits: Callable[[str], bool]) -> str:
+    stem = safe_name(name).lower()
+    return next(filter(fits, (f"{PARTIALS}/{stem}{f'-{n}' * (n > 1)}.md" for n in count(1))))
+
+
+class Names:
+    """The names that are taken. Capitals do not tell names apart."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(map(_key, taken))
+        self._last: dict[str, int] = {}
+
+    def free(self, wanted: str) -> str:
+        number = self._last.get(key := _key(wanted), 1)
+        while _key(name := wanted + f"-{number}" * (number > 1)) in self._taken:
+            number += 1
+        self._last[key] = number
+        return name
+
+    def take(self, name: str) -> None:
+        self._taken.add(_key(name))
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).upper().casefold()

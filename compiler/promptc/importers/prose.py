@@ -1,0 +1,55 @@
+"""What can be told from a prompt's own text: which parts are code, and a sentence that describes it."""
+
+import re
+import textwrap
+from bisect import bisect_right
+from functools import cached_property
+from typing import Literal
+
+_CODE = re.compile(
+    r"(?m)^[ \t]*(?P<fence>`{3,}(?!.*`)|~{3,}).*(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)|`[^`\n]+`",
+)
+_NOT_A_SENTENCE = re.compile(r"[#|<`~]|\W*$|\W*[\w ]{1,30}:\W*$|\W*\{\{[^{}]*\}\}\W*$")
+_TAG = re.compile(r"\{%.*?%\}|\{#.*?#\}")
+_PLACEHOLDER = re.compile(r"\{\{+ *([^{}|]*?) *(?:\|[^{}]*)?\}\}+")
+_LONGEST = 160
+
+
+class Code:
+    """The code samples of a Markdown text."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def _samples(self) -> list[re.Match[str]]:
+        return list(_CODE.finditer(self._text))
+
+    def around(self, offset: int) -> re.Match[str] | None:
+        index = bisect_right(self._samples, offset, key=re.Match.start) - 1
+        return self._samples[index] if index >= 0 and offset < self._samples[index].end() else None
+
+    def kind(self, offset: int) -> Literal["block", "inline", ""]:
+        sample = self.around(offset)
+        return "" if not sample else "block" if sample["fence"] else "inline"
+
+
+def heading(text: str) -> str:
+    """The title of a document that starts with its only top heading."""
+    match = re.match(r"\s*# +(.{1,100})\n", text)
+    if not match or "{" in match[1] or "$" in match[1]:
+        return ""
+    code = Code(text)
+    others = (other for other in re.compile(r"(?m)^# ").finditer(text, match.end()) if not code.kind(other.start()))
+    return "" if any(others) else match[1].strip(" #*")
+
+
+def first_sentence(template: str) -> str:
+    lines = (line.strip() for line in _TAG.sub("", template[:2000]).split("\n"))
+    line = next((line for line in lines if not _NOT_A_SENTENCE.match(line)), "")
+    plain = _PLACEHOLDER.sub(r"<\1>", line[: 2 * _LONGEST]).replace("**", "").lstrip("-*> ")
+    plain = "".join(c if c.isprintable() else " " for c in plain) if not plain.isprintable() else plain
+    sentence = re.split(r"(?<=\w\w[.!?]) (?![a-z])|(?<=[。！？])", plain, maxsplit=1)[0].strip()
+    if len(sentence) <= _LONGEST:
+        return sentence
+    return textwrap.wrap(sentence, _LONGEST - 3, break_on_hyphens=False)[0] + "..."

@@ -1,0 +1,106 @@
+"""From a definition to the files that a careful person would have written."""
+
+import re
+import textwrap
+from collections.abc import Collection
+from typing import Any
+
+from promptc_runtime.errors import listed
+from promptc_runtime.templating import syntax
+
+from ..analysis import placeholders
+from ..source.writer import comment, dump, raw
+from .declarations import values
+from .definition import Argument, Definition
+from .prose import first_sentence
+
+
+def left_out(definition: Definition) -> list[str]:
+    return [f"Not carried over: {listed(definition.left_out, 'and', most=100)}."] if definition.left_out else []
+
+
+def settle(definition: Definition) -> None:
+    """Drop what would only draw a warning or an error: unused arguments, and samples that lack a value."""
+    used = {key: argument for key, argument in definition.arguments.items() if argument.is_used}
+    owners = {key[:n] for key in used for n, character in enumerate(key) if character == "."}
+    unused = [key for key in definition.arguments if key not in used and key not in owners]
+    if unused := [key for key in unused if key.rpartition(".")[0] not in (*used, *unused)]:
+        definition.note(f"The text never uses {listed(unused, 'or')}, so people are not asked for that.")
+    definition.arguments = used
+    examples = []
+    for sample in definition.examples:
+        given = {key: value for key, value in values(definition, sample).items() if key in used}
+        missing = [key for key, argument in used.items() if _is_required(argument) and key not in given]
+        if sample and missing:
+            definition.note(f"A sample with no value for {listed(missing)} is left out.")
+        elif given and given not in examples:
+            examples.append(given)
+    definition.examples = [*examples]
+
+
+def _is_required(argument: Argument) -> bool:
+    return argument.required is not False and argument.default is None
+
+
+def prompt_file(definition: Definition, name: str, heading: str, shared: Collection[str]) -> str:
+    """`shared` are the names that the catalog's settings give every prompt."""
+    notes = [f"Draft: {note}" if is_draft else note for note, is_draft in definition.notes.items()]
+    lines = [line for note in (*notes, *left_out(definition)) for line in _wrapped(note)]
+    messages = [
+        {message.role: guarded(definition, message.template, shared) + "\n" * ("\n" in message.template)}
+        for message in definition.messages
+    ]
+    is_template = len(messages) == 1 and "user" in messages[0]
+    arguments = definition.arguments
+    data: dict[str, Any] = {
+        "title": definition.title,
+        "description": definition.description or _description(definition, name),
+        "draft": "true" * any(definition.notes.values()),
+        "tags": definition.tags,
+        "arguments": {argument.name: _argument(key, argument) for key, argument in arguments.items()},
+        "template" if is_template else "messages": messages[0]["user"] if is_template else messages,
+        "examples": [{"arguments": {arguments[k].name: v for k, v in given.items()}} for given in definition.examples],
+    }
+    return comment("\n".join([heading, *lines])) + dump({key: value for key, value in data.items() if value})
+
+
+def _wrapped(note: str) -> list[str]:
+    if len(note) <= 118:
+        return [note]
+    return textwrap.wrap(note, 118, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+
+
+def _description(definition: Definition, name: str) -> str:
+    sentences = (first_sentence(message.template) for message in definition.messages)
+    return next(filter(None, sentences), definition.title or name)
+
+
+def _argument(key: str, argument: Argument) -> Any:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[\W_]+", " ", key).strip() or argument.name
+    data = {
+        "description": argument.description or words[0].upper() + words[1:],
+        "title": argument.title,
+        "type": argument.type if argument.type in ("number", "boolean", "list") else "",
+        "choices": argument.choices,
+        "suggestions": argument.suggestions,
+        "default": argument.default,
+        "required": "false" * (argument.required is False and not argument.default),
+    }
+    data = {key: value for key, value in data.items() if value}
+    return data if len(data) > 1 else data["description"]
+
+
+def guarded(definition: Definition, template: str, shared: Collection[str]) -> str:
+    """Text such as `{topic}` beside an argument of that name looks like a slip, unless it is marked as meant."""
+    names = {*shared, *(argument.name for argument in definition.arguments.values())}
+    try:
+        lookalikes = placeholders.find(template, syntax.scan(template)) if names else []
+    except syntax.ScanError:
+        return template
+    parts, position = [], 0
+    for start, end, word, is_weak in lookalikes:
+        if not is_weak and names.intersection(placeholders.spellings(word)):
+            start -= start > position and template[start - 1] == "{"  # or it would run into the tag
+            parts += [template[position:start], raw(template[start:end])]
+            position = end
+    return "".join([*parts, template[position:]])
