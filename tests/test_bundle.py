@@ -107,7 +107,7 @@ def test_no_damage_gives_a_traceback_or_other_text(bundle):
             except promptc_runtime.BundleError as error:
                 assert "is damaged, or is not a promptc bundle" in str(error)
             else:
-                assert (loaded.compiled, loaded.compiled[0].blobs) == (good.compiled, good.compiled[0].blobs)
+                assert (loaded.compiled, dict(loaded.compiled[0].blobs)) == (good.compiled, dict(good.compiled[0].blobs))
 
 
 @pytest.mark.parametrize("command", ["list", "serve"])
@@ -117,3 +117,13 @@ def test_a_newer_format_says_to_upgrade(tmp_path, command):
     result = promptc(command, tmp_path / "new.promptc", input="")
     assert (result.returncode, result.stdout) == (1, "")
     assert "was built by a newer promptc: its format is 99" in result.stderr
+
+
+def test_a_large_bundle_is_served_whole_after_its_file_is_overwritten(tmp_path):
+    text = "0123456789é\n" * 500_000
+    files = {"a.yaml": "messages: [resource: a.md, user: Hi]", "a.md": text}
+    promptc("build", write(tmp_path / "c", files), cwd=tmp_path)
+    catalog = promptc_runtime.load(tmp_path / "dist/c.promptc")
+    (tmp_path / "dist/c.promptc").write_bytes(b"gone")
+    attached, greeting = catalog.render("a").messages
+    assert (attached.content.resource.text == text, greeting.content.text) == (True, "Hi")

@@ -4,7 +4,6 @@ The cache is a bundle with one more member, which lists what each prompt was com
 fingerprints against the files' content as it would its own, so the cache can make a start faster and nothing else.
 """
 
-import json
 import os
 import time
 import zipfile
@@ -14,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 import platformdirs
+from pydantic_core import from_json
 
 import promptc_runtime
 from promptc_runtime import model
@@ -44,17 +44,25 @@ def load(folder: Path, *, with_warned: bool) -> tuple[SettingsUnit | None, dict[
     try:
         with _path(folder).open("rb") as stream:
             with zipfile.ZipFile(stream) as archive:
-                index = json.loads(archive.read(_UNITS))
+                index = from_json(archive.read(_UNITS))
             if index["compiler"] != _compiler():
                 return None, {}
             info, prompts = read_stream(stream, "the cache")
-        units = {}
-        for (path, reads, draft, warned, keys), kept in zip(index["units"], prompts, strict=True):
-            if with_warned or not warned:
-                prompt = model.Prompt(kept.entry, kept.body, {key: kept.blobs[key] for key in keys})
-                units[path] = Unit(
-                    path, kept.entry["name"], reads, (), prompt, draft, kept.entry.get("tags", ()), (), warned
-                )
+        units = {
+            path: Unit(
+                path,
+                prompt.entry["name"],
+                reads,
+                (),
+                prompt,
+                draft,
+                prompt.entry.get("tags", ()),
+                warned=warned,
+                blob_keys=keys,
+            )
+            for (path, reads, draft, warned, keys), prompt in zip(index["units"], prompts, strict=True)
+            if with_warned or not warned
+        }
         return index["settings"] and SettingsUnit(info, *index["settings"]), units
     except Exception:  # whatever is wrong with it, compiling afresh gives the right answer
         return None, {}
@@ -62,17 +70,18 @@ def load(folder: Path, *, with_warned: bool) -> tuple[SettingsUnit | None, dict[
 
 def store(folder: Path, settings: SettingsUnit, units: Iterable[Unit]) -> None:
     good = [(unit, unit.prompt) for unit in units if unit.prompt]
+    keys = [unit.blob_keys or list(prompt.blobs) for unit, prompt in good]
     index = {
         "compiler": _compiler(),
         "settings": None if settings.diagnostics else [settings.reads, settings.provides],
-        "units": [[u.path, u.reads, u.draft, u.warned, list(prompt.blobs)] for u, prompt in good],
+        "units": [[u.path, u.reads, u.draft, u.warned, own] for (u, _), own in zip(good, keys, strict=True)],
     }
     with suppress(OSError, RuntimeError):  # the second is for a user who has no home folder
         path = _path(folder)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(path) as stream:
             os.chmod(stream.name, 0o600)
-            write_bundle(stream, settings.info, [prompt for _, prompt in good])
+            write_bundle(stream, settings.info, [prompt for _, prompt in good], keys)
             with zipfile.ZipFile(stream, "a") as archive:
                 archive.writestr(_UNITS, model.encode(index))
         for other in path.parent.glob("[0-9a-f]" * 32 + ".cache"):

@@ -49,7 +49,8 @@ class Lowering:
         values = self.scope.settings.variables
         used = sorted(filter(self.scope.is_variable, self.scope.used))
         variables = {name: self.templates.store(model.encode(values[name])) for name in used}
-        return model.Prompt(entry, model.encode({"messages": messages, "variables": variables}), self.templates.blobs)
+        entry["body"] = self.templates.store(model.encode({"messages": messages, "variables": variables}))
+        return model.Prompt(entry, self.templates.blobs)
 
     def _entry(self, name: str, aliases: list[str]) -> model.Entry:
         definition, root = self.definition, self.root
@@ -73,7 +74,7 @@ class Lowering:
             "meta": definition.meta,
             "files": self.attachments.files,
         }
-        entry = model.Entry(name=name, description=description, arguments=self.scope.arguments())
+        entry = model.Entry(name=name, description=description, arguments=self.scope.arguments(), body="")
         return entry | {key: value for key, value in optional.items() if value}  # type: ignore[return-value]
 
     def _first_key(self) -> Node:

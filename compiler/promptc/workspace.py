@@ -181,5 +181,5 @@ def _never_compiled(unit: Unit, name: str, diagnostics: Sequence[Diagnostic]) ->
     errors = [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]
     problem = f"The prompt `{name}` cannot be used until this is mended:\n\n{as_text(errors[:5])}"
     return model.Prompt(
-        model.Entry(name=name, description=description, arguments=[], tags=[*unit.tags]), problem=problem
+        model.Entry(name=name, description=description, arguments=[], body="", tags=[*unit.tags]), problem=problem
     )

@@ -1,4 +1,7 @@
-"""The bundle: a zip of `manifest.json`, `bodies.jsonl` and `files/<sha256>`."""
+"""The bundle: a zip of `manifest.json`, `bodies.jsonl` and `files/<sha256>`.
+
+The prompts' bodies share one member, because opening a member for each of thousands would double a server's start.
+"""
 
 import io
 import json
@@ -11,6 +14,7 @@ from pydantic import ValidationError
 
 from .errors import BundleError
 from .model import FORMAT, Info, Manifest, Prompt, adapter, encode
+from .shelf import Shelf
 from .version import __version__
 
 MANIFEST = "manifest.json"
@@ -18,16 +22,17 @@ BODIES = "bodies.jsonl"
 FILES = "files/"
 
 
-def write_bundle(target: IO[bytes], info: Info, prompts: Sequence[Prompt]) -> None:
-    """Write the same bytes for the same prompts, on any machine."""
+def write_bundle(
+    target: IO[bytes], info: Info, prompts: Sequence[Prompt], keys: Iterable[Iterable[str]] | None = None
+) -> None:
+    """Write the same bytes for the same prompts, on any machine. `keys` says which of its blobs each prompt needs."""
     manifest = Manifest(format=FORMAT, promptc=__version__, server=info, prompts=[p.entry for p in prompts])
-    blobs: dict[str, bytes] = {}
-    for shared in {id(prompt.blobs): prompt.blobs for prompt in prompts}.values():
-        blobs.update(shared)
+    pairs = zip(prompts, keys or (prompt.blobs for prompt in prompts), strict=True)
+    owners = {key: prompt for prompt, needed in pairs for key in needed if key != prompt.entry["body"]}
     with zipfile.ZipFile(target, "w") as archive:
-        _add(archive, BODIES, (part for prompt in prompts for part in (prompt.body, b"\n")))
-        for key in sorted(blobs):
-            _add(archive, FILES + key, [blobs[key]])
+        _add(archive, BODIES, (prompt.body + b"\n" for prompt in prompts))
+        for key in sorted(owners):
+            _add(archive, FILES + key, [owners[key].blobs[key]])
         _add(archive, MANIFEST, [encode(manifest)])
 
 
@@ -54,11 +59,13 @@ def read_stream(stream: IO[bytes], name: str) -> tuple[Info, list[Prompt]]:
     try:
         with zipfile.ZipFile(stream) as archive:
             manifest = _manifest(archive.read(MANIFEST), name)
-            blobs = {n.removeprefix(FILES): archive.read(n) for n in archive.namelist() if n.startswith(FILES)}
-            with io.BufferedReader(archive.open(BODIES), 1 << 20) as lines:  # type: ignore[type-var]
-                pairs = zip(manifest["prompts"], lines, strict=True)
-                prompts = [Prompt(entry, line[:-1], blobs) for entry, line in pairs]
-        if any(file["digest"] not in blobs for prompt in prompts for file in prompt.entry.get("files", ())):
+            shelf = Shelf(sum(member.file_size for member in archive.infolist()))
+            for member in (member for member in archive.namelist() if member.startswith(FILES)):
+                shelf.put(member.removeprefix(FILES), archive.read(member))
+            with io.BufferedReader(archive.open(BODIES), 1 << 18) as lines:  # type: ignore[type-var]
+                for entry, line in zip(manifest["prompts"], lines, strict=True):
+                    shelf.put(entry["body"], line[:-1])
+        if any(file["digest"] not in shelf for entry in manifest["prompts"] for file in entry.get("files", ())):
             raise ValueError("an attachment is missing")
     except BundleError:
         raise
@@ -66,7 +73,7 @@ def read_stream(stream: IO[bytes], name: str) -> tuple[Info, list[Prompt]]:
         raise BundleError(
             f"{name} is damaged, or is not a promptc bundle. Build it again with `promptc build`."
         ) from error
-    return manifest["server"], prompts
+    return manifest["server"], [Prompt(entry, shelf) for entry in manifest["prompts"]]
 
 
 def _manifest(content: bytes, name: str) -> Manifest:

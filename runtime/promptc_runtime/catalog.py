@@ -49,7 +49,7 @@ class Catalog:
 
     @cached_property
     def resources(self) -> list[Json]:
-        return [content.resource_listing(*self.files[uri]) for uri in sorted(self.files)]
+        return [content.resource_listing(self.files[uri][1]) for uri in sorted(self.files)]
 
     def find(self, name: str) -> Prompt:
         if prompt := self.by_name.get(name):

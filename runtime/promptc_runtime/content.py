@@ -4,7 +4,7 @@ from base64 import b64encode
 
 from .model import File, Json, Prompt
 
-_LISTED = ("name", "title", "description", "required")
+_LISTED = frozenset({"name", "title", "description", "required"})
 
 
 def base64(prompt: Prompt, file: File) -> str:
@@ -26,15 +26,14 @@ def block(prompt: Prompt, kind: str, file: File) -> Json:
     return {"type": kind, "data": base64(prompt, file), "mimeType": file["mime_type"]}
 
 
-def resource_listing(prompt: Prompt, file: File) -> Json:
-    size = len(prompt.blobs[file["digest"]])
-    return {"uri": file["uri"], "name": file["path"], "mimeType": file["mime_type"], "size": size}
+def resource_listing(file: File) -> Json:
+    return {"uri": file["uri"], "name": file["path"], "mimeType": file["mime_type"], "size": file["size"]}
 
 
 def listing(prompt: Prompt, name: str) -> Json:
     """A prompt's item in `prompts/list`, under its name or one of its aliases."""
     entry = prompt.entry
-    arguments = [{key: a[key] for key in _LISTED if key in a} for a in entry["arguments"]]  # type: ignore[literal-required]
+    arguments = [a if a.keys() <= _LISTED else {k: v for k, v in a.items() if k in _LISTED} for a in entry["arguments"]]
     item: Json = {"name": name, "description": entry["description"], "arguments": arguments}
     if "title" in entry:
         item["title"] = entry["title"]

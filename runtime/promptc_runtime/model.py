@@ -37,15 +37,17 @@ class File(TypedDict):
     uri: str
     mime_type: str
     digest: str
+    size: int
     is_text: bool
 
 
 class Entry(TypedDict):
-    """What is needed to list a prompt and its files."""
+    """What is needed to list a prompt and its files. `body` is the digest of its `Body` as JSON."""
 
     name: str
     description: str
     arguments: list[Argument]
+    body: str
     title: NotRequired[str]
     aliases: NotRequired[list[str]]
     tags: NotRequired[list[str]]
@@ -129,8 +131,6 @@ class Prompt:
     """One version of one prompt, whole: it keeps alive the partials and attachments that it was compiled with."""
 
     entry: Entry
-    body: bytes = b""
-    """A `Body` as JSON, left unparsed until the prompt is first asked for."""
     blobs: Mapping[str, bytes] = field(default_factory=dict, compare=False)
     """Content by digest. It may hold other prompts' too."""
     problem: str = ""
@@ -139,6 +139,11 @@ class Prompt:
     """Whether this is the last good version of a file that is broken now."""
     memo: Json = field(default_factory=dict, compare=False, repr=False, init=False)
     """Whatever is costly to derive, for as long as this version lives."""
+
+    @property
+    def body(self) -> bytes:
+        """A `Body` as JSON. It is left alone until the prompt is first asked for."""
+        return self.blobs[self.entry["body"]]
 
 
 @cache

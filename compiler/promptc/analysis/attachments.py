@@ -150,7 +150,14 @@ class Attachments:
         content.memo[kind], self.templates.blobs[stored.digest] = stored, stored.data
         self.reader.reads.update(self.scope.settings.dependency("/name"))
         uri = f"promptc://{quote(self.scope.settings.info['name'], safe='')}/{quote(path)}"
-        return model.File(path=path, uri=uri, mime_type=stored.mime_type, digest=stored.digest, is_text=stored.is_text)
+        return model.File(
+            path=path,
+            uri=uri,
+            mime_type=stored.mime_type,
+            digest=stored.digest,
+            size=len(stored.data),
+            is_text=stored.is_text,
+        )
 
     def _media(self, kind: Kind, path: str, content: Content, span: Span) -> _Stored | None:
         mime_type = media.sniff(content.data)

@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from collections import ChainMap
-from functools import reduce
+from functools import partial, reduce
 
 from jinja2 import nodes
 
@@ -69,7 +69,7 @@ class Templates:
         if related:
             self.found[first:] = [dataclasses.replace(d, related=d.related + related) for d in self.found[first:]]
 
-    def partial(self, parsed: Parsed, node: nodes.Expr, names: Locals) -> tuple[str, dict[str, Shape]] | None:
+    def include(self, parsed: Parsed, node: nodes.Expr, names: Locals) -> tuple[str, dict[str, Shape]] | None:
         """The digest of the partial that `node` names, and the names it defines."""
         path, span = self.path(parsed, node), parsed.span(node)
         key = (path, *((name, shape.kind) for name, shape in names.items()))
@@ -89,6 +89,11 @@ class Templates:
             self._partials[key] = self.store(model.encode(template)), dict(inner.maps[0])
         self.is_whole &= key in self._partials
         return self._partials.get(key)
+
+    def verbatim(self, parsed: Parsed, template: model.Template, node: nodes.Expr) -> None:
+        path = self.path(parsed, node)
+        if path and (source := self.reader.source(path, parsed.span(node))):
+            template.setdefault("verbatim", {})[node.as_const()] = self.store(source.text.encode())
 
     def path(self, parsed: Parsed, node: nodes.Expr) -> str | None:
         if isinstance(node, nodes.Const) and isinstance(node.value, str):
@@ -119,7 +124,9 @@ class _Walker:
 
     def __init__(self, templates: Templates, parsed: Parsed, template: model.Template) -> None:
         self.templates, self.parsed, self.template, self.found = templates, parsed, template, templates.found
-        self.expressions = Expressions(self.found, parsed, templates.scope, self._verbatim)
+        self.expressions = Expressions(
+            self.found, parsed, templates.scope, partial(templates.verbatim, parsed, template)
+        )
 
     def block(self, body: list[nodes.Node], names: Locals) -> None:
         macros: list[nodes.Macro] = []
@@ -223,7 +230,7 @@ class _Walker:
             self.found.error(
                 "not-available", span, f"`{' '.join(option[1].split())}` is not available.", "Remove these words."
             )
-        key, exports = self.templates.partial(self.parsed, node.template, names) or ("", None)
+        key, exports = self.templates.include(self.parsed, node.template, names) or ("", None)
         if key:
             self.template.setdefault("partials", {})[node.template.as_const()] = key
         exports = exports and {name: shape for name, shape in exports.items() if not name.startswith("_")}
@@ -242,9 +249,3 @@ class _Walker:
                     "unknown-field", span, f"That file has no macro {quoted(name)}.", did_you_mean(name, exports)
                 )
             self._define(node, alias, (exports or {}).get(name, UNKNOWN), names)
-
-    def _verbatim(self, node: nodes.Expr) -> None:
-        reader = self.templates.reader
-        path = self.templates.path(self.parsed, node)
-        if path and (source := reader.source(path, self.parsed.span(node))):
-            self.template.setdefault("verbatim", {})[node.as_const()] = self.templates.store(source.text.encode())

@@ -110,7 +110,11 @@ def _inline(sentence: str) -> str:
     """Markdown in which the quoted words are code, where nothing is markup and nobody is mentioned."""
     text = _visible(sentence)
     pieces = text.split("`")
-    if len(pieces) % 2 and "``" not in text and not any(re.search(r"[^A-Za-z0-9 ,.:']|[.:]\S", own) for own in pieces[::2]):
+    if (
+        len(pieces) % 2
+        and "``" not in text
+        and not any(re.search(r"[^A-Za-z0-9 ,.:']|[.:]\S", own) for own in pieces[::2])
+    ):
         return text
     return _code(text)  # the author's words have backticks of their own
 

@@ -91,7 +91,7 @@ class Files:
                         continue
                 info = entry.stat()
                 if stat.S_ISREG(info.st_mode):
-                    self.found[path] = _Found(location, (info.st_ctime_ns, info.st_mtime_ns, info.st_size, info.st_ino))
+                    self.found[path] = _Found(location, (info.st_ctime_ns, info.st_mtime_ns, info.st_ino, info.st_size))
                 elif stat.S_ISDIR(info.st_mode) and location not in inside:
                     self._scan(location, path + "/", (*inside, location))
             except OSError as error:
@@ -124,9 +124,9 @@ class Files:
         """A file's content, cut off just past the largest limit."""
         if path in self._overlays:
             return self._overlays[path]
-        with open(self.found[path].location, "rb", buffering=0) as stream:
-            too_large = os.fstat(stream.fileno()).st_size > limits.ATTACHMENT_BYTES
-            return stream.read(limits.ATTACHMENT_BYTES + 1) if too_large else stream.readall()
+        location, (*_, size) = self.found[path]
+        with open(location, "rb", buffering=0) as stream:
+            return stream.read(limits.ATTACHMENT_BYTES + 1) if size > limits.ATTACHMENT_BYTES else stream.readall()
 
     def read(self, path: str, *, keep: bool = False) -> Content:
         """What is kept is read once, for all who ask, until the file changes."""
