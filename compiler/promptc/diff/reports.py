@@ -67,12 +67,11 @@ def _shown(row: str) -> str:
 
 
 def _pairs(rows: list[str]) -> dict[int, int]:
-    """The rows that replace each other one for one, both ways round."""
+    """Each removed row and the added row that takes its place, both ways round."""
     pairs = {}
-    for run in re.finditer(r"(-+)(\++)?", "".join(row[:1] or " " for row in rows)):
-        if len(run[1]) == len(run[2] or ""):
-            for n in range(*run.span(1)):
-                pairs[n], pairs[n + len(run[1])] = n + len(run[1]), n
+    for run in re.finditer(r"(-+)(\+*)", "".join(row[:1] or " " for row in rows)):
+        for old, new in zip(range(*run.span(1)), range(*run.span(2)), strict=False):
+            pairs[old], pairs[new] = new, old
     return pairs
 
 
