@@ -17,7 +17,7 @@ from pydantic_core import from_json
 
 import promptc_runtime
 from promptc_runtime import model
-from promptc_runtime.bundle import read_stream, write_bundle
+from promptc_runtime.bundle import MANIFEST, read_prompts, write_bundle
 
 from .source.files import replacing
 from .unit import SettingsUnit, Unit
@@ -42,12 +42,12 @@ def _compiler() -> str:
 def load(folder: Path, *, with_warned: bool) -> tuple[SettingsUnit | None, dict[str, Unit]]:
     """Warnings are not kept, so a caller that shows them leaves out the units that had any."""
     try:
-        with _path(folder).open("rb") as stream:
-            with zipfile.ZipFile(stream) as archive:
-                index = from_json(archive.read(_UNITS))
+        with zipfile.ZipFile(_path(folder)) as archive:
+            index = from_json(archive.read(_UNITS))
             if index["compiler"] != _compiler():
                 return None, {}
-            info, prompts = read_stream(stream, "the cache")
+            manifest = from_json(archive.read(MANIFEST))
+            prompts = read_prompts(archive, manifest)
         units = {
             path: Unit(
                 path,
@@ -63,7 +63,7 @@ def load(folder: Path, *, with_warned: bool) -> tuple[SettingsUnit | None, dict[
             for (path, reads, draft, warned, keys), prompt in zip(index["units"], prompts, strict=True)
             if with_warned or not warned
         }
-        return index["settings"] and SettingsUnit(info, *index["settings"]), units
+        return index["settings"] and SettingsUnit(manifest["server"], *index["settings"]), units
     except Exception:  # whatever is wrong with it, compiling afresh gives the right answer
         return None, {}
 

@@ -118,12 +118,13 @@ class Info(TypedDict):
 
 
 class Manifest(TypedDict):
-    """`manifest.json` in a bundle. Line n of `bodies.jsonl` is the `Body` of prompt n."""
+    """Line n of `bodies.jsonl` is the `Body` of prompt n, and `files` lists the digests of the rest."""
 
     format: int
     promptc: str
     server: Info
     prompts: list[Entry]
+    files: list[str]
 
 
 @dataclass(frozen=True, slots=True)
