@@ -81,10 +81,10 @@ class Saved:
         if not self._is_shown(tags):
             tags = [*tags, self._served_tags[0]]
         content = _file(name, instruction, argument, title, tags)
-        if mistake := self._mistake(path, content):
+        if self._mistake(path, content):
             # House rules most often ask for these two.
             content = _file(name, instruction, argument, title or name, tags or [FOLDER])
-            if self._mistake(path, content):
+            if mistake := self._mistake(path, content):
                 raise RequestError(f"Nothing was saved. {mistake}")
         files.save(target, content)
         return f"{'Replaced' if old else 'Saved'} the prompt `{name}`, in {path}. It takes `{argument}`."
