@@ -103,7 +103,7 @@ class _Comparison:
         self.attachments: dict[tuple[str, str, str], Attachment] = {}
         self._drafts = {unit.name for unit in new.units.values() if unit.draft}
         self._added = [prompt for prompt in self.new.compiled if self.old.by_name.keys().isdisjoint(_names(prompt))]
-        self._added_by_body = {prompt.body: prompt.entry["name"] for prompt in self._added}
+        self._added_by_body = {prompt.entry["body"]: prompt.entry["name"] for prompt in self._added}
 
     def changes(self) -> Iterator[Change]:
         for prompt in self._added:
@@ -140,7 +140,7 @@ class _Comparison:
         change = self._change(old, None, name, "removed")
         if name in self._drafts:
             change.notes.append("It is a draft now, so nobody gets it.")
-        elif twin := old and self._added_by_body.get(old.body):
+        elif twin := old and self._added_by_body.get(old.entry["body"]):
             change.notes.append(f"If it was renamed to `{twin}`, add `{name}` to the `aliases` of that prompt.")
         return change
 

@@ -81,7 +81,8 @@ def rows(old: Sequence[str], new: Sequence[str], *, has_headings: bool = False) 
         result += _marked("-", old[gap.old : gap.old_end]) + _marked("+", new[gap.new : gap.new_end])
         position = gap.old_end
     if result:
-        result += _marked(" ", old[position : position + _CONTEXT]) + ["..."] * (position + _CONTEXT < len(old))
+        rest = old[position:]
+        result += _marked(" ", rest) if len(rest) <= _CONTEXT + 1 else [*_marked(" ", rest[:_CONTEXT]), "..."]
     return result
 
 

@@ -16,6 +16,7 @@ from .changes import Change, Report, Section
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0a-\x1f\x7f-\xa0\xad\u200b\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
+_MAY_BE_MARKUP = re.compile(r"[^A-Za-z0-9 ,.:']|[.:]\S")
 _MARKDOWN_BYTES = 1_000_000
 """GitHub drops a job summary of more than 1 MiB whole."""
 _BLOCK_CHARACTERS = 100_000
@@ -112,7 +113,7 @@ def _inline(sentence: str) -> str:
     if (
         len(pieces) % 2
         and "``" not in text
-        and not any(re.search(r"[^A-Za-z0-9 ,.:']|[.:]\S", own) for own in pieces[::2])
+        and not any(map(_MAY_BE_MARKUP.search, pieces[::2]))
     ):
         return text
     return _code(text)  # the author's words have backticks of their own
