@@ -6,6 +6,7 @@
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import cast
 from urllib.parse import unquote
 
 from .model import File, Json, digest
@@ -46,6 +47,8 @@ def link_text(link: Json) -> str:
 
 def file_of(media: Json, files: Sequence[File]) -> File | None:
     """The file that an image or a sound came from. MCP gives these blocks no name."""
+    if "file" in media:  # a block made by `render`'s `attach` may name its file in place of holding it
+        return cast(File, media["file"])
     content = digest(b64decode(media["data"]))
     return next((file for file in files if file["digest"] == content), None)
 
