@@ -73,6 +73,6 @@ class _Report:
 
     def summary(self, output: str, dry_run: bool) -> str:
         added = count(self.counts["imported"] + self.counts["draft"], "prompt")
-        words = {"draft": "as drafts", "present": "already there", "skipped": "skipped", "failed": "failed"}
+        words = {"draft": "in draft", "present": "already there", "skipped": "skipped", "failed": "failed"}
         rest = ", ".join(f"{self.counts[key]:,} {said}" for key, said in words.items() if self.counts[key])
         return f"{'Would import' if dry_run else 'Imported'} {added} into {output}{f' ({rest})' * bool(rest)}."

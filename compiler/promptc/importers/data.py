@@ -101,5 +101,5 @@ def words(value: Any) -> list[str]:
 def described(data: Mapping[str, Any], file_name: str) -> Definition:
     """A definition with what most formats spell alike. A `name` that is a phrase is a title."""
     name, title, description = (text(data.get(key)).strip() for key in ("name", "title", "description"))
-    title = title or (name if " " in name else "")
-    return Definition(name or file_name, title, description, tags=words(data.get("tags")))
+    name = name or file_name
+    return Definition(name, title or (name if " " in name else ""), description, tags=words(data.get("tags")))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from promptc_runtime.errors import quoted
+from promptc_runtime.model import ArgumentType
 
 from ..analysis.names import argument_name_from, is_argument_name
 from ..source.writer import literal
@@ -13,6 +14,7 @@ from ..source.writer import literal
 PLAIN_PLACEHOLDER = re.compile(r"\{\{ *(?P<plain>[^\W\d][^\s!-/:-@\[-^`{-~]*) *\}\}")
 
 _FOREIGN_BLOCK = re.compile(r"\{\{-? *(?:#\w|(?:if|range|with) )")
+_KINDS: tuple[ArgumentType, ...] = ("number", "boolean", "list")
 _ASSISTANT = ("assistant", "model", "ai", "bot")
 
 
@@ -47,6 +49,10 @@ class Argument:
     choices: list[str] = field(default_factory=list)
     suggestions: list[str] = field(default_factory=list)
     is_used: bool = False
+
+    @property
+    def kind(self) -> ArgumentType:
+        return next((kind for kind in _KINDS if kind == self.type), "text")
 
 
 class Message(NamedTuple):

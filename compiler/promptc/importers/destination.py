@@ -119,7 +119,7 @@ class Destination:
     def _is_plain(self, definition: Definition, content: bytes) -> bool:
         """Text with placeholders always compiles, and to check that would take longer than all the rest."""
         arguments = definition.arguments.values()
-        has_types = any(a.choices or a.suggestions or a.type not in ("", "text") for a in arguments)
+        has_types = any(a.choices or a.suggestions or a.kind != "text" for a in arguments)
         is_risky = definition.has_logic or definition.examples or has_types or self._has_rules
         return not is_risky and len(content) < _SURELY_WITHIN_LIMITS
 

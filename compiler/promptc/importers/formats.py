@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 
 from . import claude, copilot, dotprompt, gemini, github_models, goose, markdown, mcp_yaml, prompty, table
 from .data import load_json, loose_front_matter, mapping
@@ -114,10 +113,9 @@ def _detect_data(file: File, source: str) -> str:
             return "table"
         keys = set(mapping(data))
     else:  # by its look, since a recipe need not be valid YAML
-        keys = set()
-        with suppress(TypeError):
-            indent = re.search(r"(?m)^( *)[\"']?\w", source)[1]  # type: ignore[index]
-            keys = set(re.findall(rf"(?m)^{indent}[\"']?(\w+)[\"']? *:", source))
+        pairs = re.findall(r"""(?m)^( *)["']?(\w+)["']? *:""", source)
+        is_list = re.match(r"(?:\s|#.*|---)*+- ", source)
+        keys = set() if is_list else {key for indent, key in pairs if indent == pairs[0][0]}
     if keys & {"arguments", "args"}:
         return "mcp-yaml"
     if "messages" in keys:

@@ -21,7 +21,7 @@ def read(file: File) -> Iterator[Result]:
         yield Skipped("It has no `prompt`.")
         return
     folders = file.inside.parts[:-1]
-    start = len(folders) - folders[::-1].index("commands") if "commands" in folders else 1
+    start = max((n + 1 for n, folder in enumerate(folders) if folder in ("commands", "gemini", ".gemini")), default=1)
     definition = described(keys, "-".join((*folders[start:], file.inside.stem)))
     definition.leave_out(keys, ("prompt",))
     if _ARGS.search(body):

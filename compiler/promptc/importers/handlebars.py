@@ -147,7 +147,13 @@ class _Translation:
         form, values = _CONDITIONS.get(words[0], ""), self._expressions(words[1:])
         if not form or form.count("{}") != len(values):
             raise _Untranslatable
+        if len(values) == 1:
+            self._may_be_left_out(self._key(words[1]))
         return form.format(*values)
+
+    def _may_be_left_out(self, key: str) -> None:
+        if (argument := self.definition.arguments.get(key)) and argument.required is None:
+            argument.required = False
 
     def _open(self, block: _Block, words: list[str], *, is_inverted: bool) -> str:
         aliases = words[words.index("|") + 1 : -1] if "|" in words else []
@@ -162,7 +168,10 @@ class _Translation:
         value, key = self._value(path), self._key(path)
         argument = self.definition.arguments.get(key)
         if not is_inverted and (helper == "each" or (not helper and argument and argument.type == "list")):
+            if argument:
+                argument.type = argument.type or "list"
             return self._loop(block, value, aliases)
+        self._may_be_left_out(key)
         block.end, block.owner = "endif", key if helper or (argument and not is_inverted) else ""
         return f"{{% if {'not ' * is_inverted}{value} %}}"
 

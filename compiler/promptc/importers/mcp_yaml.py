@@ -35,7 +35,7 @@ def read(file: File) -> Iterator[Result]:
             yield _prompt(mapping(entry) or {"prompt": entry}, name, quoted(name))
     else:
         for number, entry in enumerate(group, 1):
-            yield _prompt(mapping(entry), text(mapping(entry).get("title")).lower() or file.name, f"item {number}")
+            yield _prompt(mapping(entry), "" if mapping(entry).get("title") else file.name, f"item {number}")
 
 
 def _prompt(keys: dict[str, Any], name: str, place: str) -> Result:

@@ -10,7 +10,7 @@ _CODE = re.compile(
     r"(?m)^[ \t]*(?P<fence>`{3,}(?!.*`)|~{3,}).*(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)|`[^`\n]+`",
 )
 _NOT_A_SENTENCE = re.compile(r"[#|<`~]|\W*$|\W*[\w ]{1,30}:\W*$|\W*\{\{[^{}]*\}\}\W*$")
-_TAG = re.compile(r"\{%.*?%\}|\{#.*?#\}")
+_TAG = re.compile(r"""\{%.*?%\}|\{#.*?#\}|\{\{ ["'].*?\}\}""", re.DOTALL)
 _PLACEHOLDER = re.compile(r"\{\{+ *([^{}|]*?) *(?:\|[^{}]*)?\}\}+")
 _LONGEST = 160
 
@@ -51,5 +51,5 @@ def first_sentence(template: str) -> str:
     plain = "".join(c if c.isprintable() else " " for c in plain) if not plain.isprintable() else plain
     sentence = re.split(r"(?<=\w\w[.!?]) (?![a-z])|(?<=[。！？])", plain, maxsplit=1)[0].strip()
     if len(sentence) <= _LONGEST:
-        return sentence
+        return re.sub(":$", "...", sentence)
     return textwrap.wrap(sentence, _LONGEST - 3, break_on_hyphens=False)[0] + "..."

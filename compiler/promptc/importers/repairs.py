@@ -1,12 +1,15 @@
 """What to give up when the compiler refuses an imported prompt: as little as will do."""
 
+import dataclasses
+import re
+
 from promptc_runtime import RequestError, model
 from promptc_runtime.arguments import convert
 from promptc_runtime.errors import listed
 
 from ..definitions import as_typed
 from ..diagnostics import Diagnostic
-from .definition import Definition
+from .definition import Argument, Definition
 from .writing import settle
 
 _ABOUT_TYPES = ("bad-value", "wrong-type", "conflicting-keys", "impossible-comparison")
@@ -20,17 +23,15 @@ def repair(definition: Definition, error: Diagnostic) -> bool:
 
 
 def _drop_examples(definition: Definition) -> bool:
-    before = definition.examples
-    fitting = [given for given in before if all(_fits(definition, *pair) for pair in given.items())]
+    before, arguments = definition.examples, definition.arguments
+    fitting = [given for given in before if all(_fits(arguments[key], value) for key, value in given.items())]
     definition.examples = fitting if len(fitting) < len(before) else []
     definition.note("A sample whose values do not fit the arguments is left out.")
     return bool(before)
 
 
-def _fits(definition: Definition, key: str, value: str | list[str]) -> bool:
-    argument = definition.arguments[key]
-    kind = argument.type if argument.type in ("number", "boolean", "list") else "text"
-    compiled = model.Argument(name=argument.name, required=True, type=kind)  # type: ignore[typeddict-item]
+def _fits(argument: Argument, value: str | list[str]) -> bool:
+    compiled = model.Argument(name=argument.name, required=True, type=argument.kind)
     if argument.choices:
         compiled["choices"] = argument.choices
     try:
@@ -40,17 +41,32 @@ def _fits(definition: Definition, key: str, value: str | list[str]) -> bool:
     return bool(as_typed(value).strip())
 
 
+def _is_sound(argument: Argument) -> bool:
+    """Whether the default, the choices and the type agree."""
+    bare = dataclasses.replace(argument, choices=[])
+    options = argument.choices or argument.suggestions
+    return (
+        (not argument.default or _fits(argument, argument.default))
+        and all(_fits(bare, option) for option in options)
+        and len({option.strip().casefold() for option in options}) == len(options)
+        and not (argument.choices and argument.type == "boolean")
+    )
+
+
 def _loosen(definition: Definition, error: Diagnostic) -> bool:
-    """Let an argument take any text: the one that the error is about, if that can be told."""
-    typed = {k: a for k, a in definition.arguments.items() if a.choices or a.type in ("number", "boolean")}
-    line = error.span.source.text[error.span.source.line_start(error.span.start) : error.span.end]
-    named = [key for key, a in typed.items() if f"`{a.name}`" in error.message + error.help or a.name in line]
-    for argument in (typed[key] for key in named or typed):
-        argument.type = "list" if argument.type == "list" else "text"
-        argument.suggestions, argument.choices = argument.choices, []
-    if typed:
-        definition.note(f"{listed(named or typed, 'and')} now takes any text. As it was declared: {error.message}")
-    return bool(typed)
+    """Let arguments take any text: only those that the error is about, if that can be told."""
+    typed = [a for a in definition.arguments.values() if a.choices or a.type in ("number", "boolean")]
+    source, span = error.span.source, error.span
+    tag = re.split(r"\{[{%]", source.text[source.line_start(span.start) : span.end])[-1]
+    last_named = [a for word in re.findall(r"\w+", tag) for a in typed if a.name == word][-1:]
+    loosened = [argument for argument in typed if not _is_sound(argument)] or last_named or typed
+    for argument in loosened:
+        argument.suggestions = argument.choices or (["true", "false"] if argument.type == "boolean" else [])
+        argument.type, argument.choices = "list" if argument.type == "list" else "text", []
+    if loosened:
+        names = listed((argument.name for argument in loosened), "and")
+        definition.note(f"Any text is taken for {names}, since the declaration did not hold: {error.message}")
+    return bool(loosened)
 
 
 def _as_text(definition: Definition, error: Diagnostic) -> bool:

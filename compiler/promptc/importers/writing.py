@@ -78,9 +78,9 @@ def _description(definition: Definition, name: str) -> str:
 def _argument(key: str, argument: Argument) -> Any:
     words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[\W_]+", " ", key).strip() or argument.name
     data = {
-        "description": argument.description or words[0].upper() + words[1:],
+        "description": argument.description or words.capitalize(),
         "title": argument.title,
-        "type": argument.type if argument.type in ("number", "boolean", "list") else "",
+        "type": "" if argument.kind == "text" else argument.kind,
         "choices": argument.choices,
         "suggestions": argument.suggestions,
         "default": argument.default,
