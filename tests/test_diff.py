@@ -13,6 +13,9 @@ from hypothesis import strategies as st
 from promptc import load
 from promptc.diff import as_json, as_markdown, as_text, compare, lines, outline, read_sides
 from promptc.source.writer import dump
+from promptc_runtime.arguments import bind
+from promptc_runtime.render import budget
+from promptc_runtime.templating.sandbox import Compiled
 from repository import commit, git, needs_git, snapshot
 from support import EXAMPLE, PNG, promptc, write
 
@@ -362,17 +365,17 @@ TEMPLATES = st.recursive(
 )
 
 
+@pytest.mark.filterwarnings("ignore:Generating overly large repr")
 @settings(max_examples=100)
 @given(TEMPLATES)
 def test_the_wording_shown_renders_as_the_template_does_without_its_partials_and_variables(tmp_path_factory, template):
-    def compiled(template, files):
-        files = files | {"p.yaml": prompt(template, arguments={"x": {"default": ""}, "n": {"type": "number"}})}
-        return load(write(tmp_path_factory.mktemp("wording"), files))
-
-    original = compiled(f"<{template}>", SHARED)
-    shown = compiled(outline.messages(original.find("p"))[0].text, {})
+    files = SHARED | {"p.yaml": prompt(f"<{template}>", arguments={"x": {"default": ""}, "n": {"type": "number"}})}
+    catalog = load(write(tmp_path_factory.mktemp("wording"), files))
+    shown = Compiled({"source": outline.messages(catalog.find("p"))[0].text})
     for values in ({"n": "3", "x": "blame"}, {"n": "-2"}):
-        assert shown.get("p", values) == original.get("p", values)
+        with budget({}):
+            text = shown.render(bind("p", catalog.find("p").entry["arguments"], values))
+        assert text == catalog.get("p", values)["messages"][0]["content"]["text"]
 
 
 @given(st.lists(st.sampled_from("abc"), max_size=40), st.integers(1, 12), st.data())

@@ -110,11 +110,7 @@ def _inline(sentence: str) -> str:
     """Markdown in which the quoted words are code, where nothing is markup and nobody is mentioned."""
     text = _visible(sentence)
     pieces = text.split("`")
-    if (
-        len(pieces) % 2
-        and "``" not in text
-        and not any(map(_MAY_BE_MARKUP.search, pieces[::2]))
-    ):
+    if len(pieces) % 2 and "``" not in text and not any(map(_MAY_BE_MARKUP.search, pieces[::2])):
         return text
     return _code(text)  # the author's words have backticks of their own
 
