@@ -1,0 +1,73 @@
+"""`studio`."""
+
+import gc
+import os
+import socket
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+
+import anyio
+import uvicorn
+
+from promptc_runtime import PromptcError
+
+from ..feed import say
+from ..scaffold import init_catalog
+from ..studio.app import application
+from ..studio.guard import Guard
+from ..studio.session import Session
+from ..terminal import progress, shown
+from ..workspace import Workspace
+
+_USUAL_PORTS = range(7411, 7421)
+"""A browser keeps unsaved text by port, so the same one is tried first each time."""
+
+
+def studio(folder: Path, port: int | None, *, open_browser: bool) -> None:
+    with _listen(port) as listener, suppress(KeyboardInterrupt):
+        if not folder.exists() or not any(not entry.name.startswith(".") for entry in folder.iterdir()):
+            init_catalog(folder)
+            say(f"Made a starter catalog in {shown(folder)}.")
+        workspace = Workspace(folder, cached="clean")
+        workspace.refresh(progress)
+        gc.freeze()  # or each full collection walks the whole catalog, in the middle of somebody's typing
+        anyio.run(_serve, workspace, listener, open_browser)
+
+
+def _listen(port: int | None) -> socket.socket:
+    for candidate in (*_USUAL_PORTS, 0) if port is None else (port,):
+        try:
+            listener = socket.create_server(("127.0.0.1", candidate))
+        except OSError as error:
+            reason = os.strerror(error.errno or 0)
+        else:
+            # Connections inherit this. Without it, each answer's body waits some 40 ms behind its headers.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    raise PromptcError(f"Cannot listen on port {candidate}: {reason}. Choose another, or leave out --port.")
+
+
+class _Server(uvicorn.Server):
+    session: Session
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self.session.close()  # every open page is waiting for an answer, and uvicorn would wait for those
+        await super().shutdown(sockets)
+
+
+async def _serve(workspace: Workspace, listener: socket.socket, open_browser: bool) -> None:
+    port = listener.getsockname()[1]
+    session = Session(workspace)
+    guard = Guard(application(session), port)
+    server = _Server(uvicorn.Config(guard, log_level="warning", lifespan="off", ws="none", proxy_headers=False))
+    server.session = session
+    say(f"The studio for {shown(workspace.folder)} is at this address. Leave this window open, or stop it with Ctrl+C.")
+    print(f"http://127.0.0.1:{port}/{guard.token}/", flush=True)
+    if open_browser:  # in a thread, because some browsers do not return until they are closed
+        threading.Thread(target=webbrowser.open, args=[f"http://127.0.0.1:{port}/{guard.ticket}"], daemon=True).start()
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(session.follow)
+        await server.serve([listener])
+        tasks.cancel_scope.cancel()

@@ -1,0 +1,1 @@
+"""The studio: a local page on which authors write, check and try their prompts."""

@@ -1,0 +1,145 @@
+"""Reads and writes the files that the page names, without leaving the catalog or losing anybody's work."""
+
+import difflib
+import os
+import posixpath
+import re
+import time
+from itertools import accumulate
+from pathlib import Path
+
+from promptc_runtime import PromptcError, limits
+from promptc_runtime.errors import quoted
+from promptc_runtime.model import digest
+
+from ..diagnostics import Edit, fixes
+from ..source import files as source
+from ..source.files import Files, decode
+from ..source.reader import SAVE_AS_UTF8
+
+TRASH = ".trash"
+
+# What any system refuses, since a catalog is shared between them.
+_BAD_PART = re.compile(r'^$|^[. ]|[. ]$|[\x00-\x1f<>:"\\|?*]|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)', re.IGNORECASE)
+
+
+class Conflict(PromptcError):
+    """The file is no longer the version that the page started from."""
+
+
+def locate(files: Files, path: str) -> Path:
+    """Where `path` is or would be. Links are resolved now, because one may have changed since the scan."""
+    known = files.found.get(path)
+    if not known and any(_BAD_PART.search(part) for part in path.split("/")):
+        raise PromptcError(
+            f"{quoted(path)} cannot be a path in the catalog. "
+            'A name cannot start or end with a dot or a space, or hold any of < > : " \\ | ? *'
+        )
+    location = os.path.realpath(known.location if known else files.root / path)
+    if reason := files.refusal(location):
+        raise PromptcError(f"{quoted(path)} {reason}.")
+    return Path(location)
+
+
+def read(files: Files, path: str) -> bytes | None:
+    """None if there is no such file. One that is too large to use is cut off just past the limit."""
+    location = locate(files, path)
+    if not location.is_file():
+        return None
+    with location.open("rb") as stream:
+        return stream.read(min(location.stat().st_size, limits.ATTACHMENT_BYTES) + 1)
+
+
+def version(content: bytes | None) -> str | None:
+    return None if content is None else digest(content)
+
+
+def why_read_only(content: bytes) -> str:
+    """Empty if the content can be edited as text and written back unharmed."""
+    if len(content) > limits.SOURCE_BYTES:
+        return f"This file is larger than {limits.SOURCE_BYTES // limits.MIB} MiB, so it cannot be edited here."
+    try:
+        if "\0" not in decode(content):
+            return ""
+    except UnicodeDecodeError:
+        pass
+    return f"This file is not UTF-8 text, so it cannot be edited here. If it is meant as text: {SAVE_AS_UTF8}"
+
+
+def save(files: Files, path: str, text: str, base: str | None) -> str | None:
+    """Write `text` if the file is still at the version `base`, or is gone. Returns the new version."""
+    before = read(files, path)
+    if before is not None and version(before) != base:
+        raise Conflict(f"{quoted(path)} was changed by somebody else meanwhile.")
+    location = locate(files, path)
+    if before is not None and not os.access(location, os.W_OK):  # writing by rename would not notice
+        raise PromptcError(f"{quoted(path)} is write-protected.")
+    if reason := why_read_only(before or b""):
+        raise PromptcError(reason)
+    content = in_style_of(before or b"", text)
+    if why_read_only(content):
+        most = limits.SOURCE_BYTES // limits.MIB
+        raise PromptcError(f"This text is larger than {most} MiB or holds a null character, so it was not saved.")
+    source.save(location, content)
+    return version(content)
+
+
+def in_style_of(content: bytes, text: str) -> bytes:
+    """`text`, with the byte-order mark of `content`, and with each unchanged line's own ending."""
+    old = decode(content)
+    if b"\r" in content:
+        by_line = fixes.apply_to_file(content, _line_edits(old, text))
+        if decode(by_line) == text:  # or a lone CR has met the LF of a new blank line
+            return by_line
+    return fixes.apply_to_file(content, [Edit(0, len(old), text)])
+
+
+def _line_edits(old: str, new: str) -> list[Edit]:
+    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
+    starts = [0, *accumulate(map(len, before))]
+    steps = difflib.SequenceMatcher(None, before, after).get_opcodes()
+    return [Edit(starts[a], starts[b], "".join(after[c:d])) for step, a, b, c, d in steps if step != "equal"]
+
+
+def is_taken(files: Files, path: str) -> bool:
+    """Capitals do not count, because macOS and Windows would take the two for one file."""
+    return os.path.lexists(locate(files, path)) or path.casefold() in map(str.casefold, files.found)
+
+
+def create(files: Files, path: str, content: bytes) -> None:
+    if is_taken(files, path):
+        raise PromptcError(f"There is already a file {quoted(path)}. Choose another name.")
+    source.save(locate(files, path), content)
+
+
+def move(files: Files, path: str, target: str) -> None:
+    origin, destination = _entry(files, path), locate(files, target)
+    is_respelt = path.casefold() == target.casefold() and target not in files.found
+    if not is_respelt and is_taken(files, target):
+        raise PromptcError(f"There is already a file {quoted(target)}. Choose another name.")
+    if origin.is_symlink() and origin.parent.resolve() != destination.parent:
+        raise PromptcError(f"{quoted(path)} is a link, which would break in another folder.")
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    origin.rename(destination.with_name(posixpath.basename(target)))
+
+
+def discard(files: Files, path: str) -> str:
+    """Move a file to a hidden folder, from which it can be fetched back. Returns its path there."""
+    origin, trash = _entry(files, path), files.root / TRASH
+    if trash.resolve() != trash:
+        raise PromptcError(f"`{TRASH}` is a link, so nothing is moved into it.")
+    trash.mkdir(exist_ok=True)
+    if not os.path.lexists(trash / ".gitignore"):
+        source.save(trash / ".gitignore", b"*\n")
+    name = f"{time.time_ns()}-{origin.name}"
+    origin.rename(trash / name)
+    return f"{TRASH}/{name}"
+
+
+def _entry(files: Files, path: str) -> Path:
+    """The file itself, or the link that stands for it."""
+    location = locate(files, path)
+    if not location.is_file():
+        raise PromptcError(f"There is no file {quoted(path)}.")
+    link = files.root / path
+    return link if link.is_symlink() and link.parent.resolve().is_relative_to(files.root) else location
