@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import socket
 import sys
@@ -13,7 +14,7 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 
 from studio_support import running
-from support import DEADLINE, PNG, WAV, promptc, write
+from support import DEADLINE, EXAMPLE, PNG, WAV, connect, promptc, text_of, write
 
 HELLO = "description: Greet.\ntemplate: Hello\n"
 SVG = b'<svg xmlns="http://www.w3.org/2000/svg"><script>document.title = "ran"</script></svg>'
@@ -202,6 +203,19 @@ def test_a_large_attachment_is_cut_in_the_preview_and_whole_in_the_copy(studio):
     draft = {"path": "hello.yaml", "text": "description: d\nmessages:\n  - resource: big.txt\n"}
     assert len(studio.api("preview", json.dumps(draft)).content) < 100_000
     assert studio.call("flat", **draft)["text"].endswith("line\nthe end\n--- end of big.txt ---")
+
+
+@pytest.mark.anyio
+async def test_the_flattened_preview_of_every_example_prompt_is_what_a_client_gets(tmp_path):
+    with running(shutil.copytree(EXAMPLE, tmp_path / "catalog")) as studio:
+        async with connect(studio.folder, "--flatten") as client:
+            for row in json.loads(studio.api("catalog").content)["rows"]:
+                prompt = studio.call("preview", path=row["path"]).get("prompt")
+                if "name" in row and not row.get("draft"):
+                    values = dict.fromkeys(prompt["conversation"]["made_up"], "x") | prompt["values"]
+                    draft = {"path": row["path"], "values": values}
+                    shown = studio.call("preview", **draft)["prompt"]["conversation"]["flat"]
+                    assert shown == studio.call("flat", **draft)["text"] == await text_of(client, row["name"], values)
 
 
 def test_a_port_that_is_taken_is_named(tmp_path):

@@ -30,4 +30,5 @@ def add_to(session: Session, choice: Choice) -> Json:
         done = connect.connect(choice.client, session.workspace.folder)
     except connect.LeftAlone as error:
         return {"is_connected": False, "sentences": [str(error)], "entry": error.entry}
-    return {"is_connected": True, "sentences": [done.summary, *done.hints]}
+    hints = [hint.replace("this folder", f"`{Path.cwd()}`") for hint in done.hints]  # a page is in no folder
+    return {"is_connected": True, "sentences": [done.summary, *hints]}

@@ -49,7 +49,7 @@ def given(prompt: model.Prompt, values: Mapping[str, str]) -> tuple[dict[str, st
 
 
 def whole_text(prompt: model.Prompt, values: Mapping[str, str]) -> str:
-    return flat_text(render(prompt, given(prompt, values)[0]))
+    return flat_text(render(prompt, given(prompt, values)[0]), prompt.entry.get("files", ()))
 
 
 def conversation(prompt: model.Prompt, values: Mapping[str, str]) -> Json:
@@ -66,7 +66,7 @@ def conversation(prompt: model.Prompt, values: Mapping[str, str]) -> Json:
             part["text"] = part["text"][:_SHOWN] + _CUT
     return {
         "messages": result["messages"],
-        "flat": flat_text(result),
+        "flat": flat_text(result, prompt.entry.get("files", ())),
         "characters": characters,
         "attached": sum(block["file"]["size"] for block in blocks if "file" in block),
         "made_up": made_up,
@@ -76,7 +76,7 @@ def conversation(prompt: model.Prompt, values: Mapping[str, str]) -> Json:
 def _excerpt(prompt: model.Prompt, kind: str, file: model.File) -> Json:
     """An attachment's block without its data, which the page fetches once by itself."""
     content = prompt.blobs[file["digest"]]
-    block: Json = {"type": kind, "mimeType": file["mime_type"], "file": {**file, "size": len(content)}}
+    block: Json = {"type": kind, "mimeType": file["mime_type"], "file": file}
     if kind == "resource":
         block["resource"] = {"uri": file["uri"], "mimeType": file["mime_type"]}
         if file["is_text"]:
