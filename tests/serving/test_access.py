@@ -188,6 +188,7 @@ def test_an_issuer_that_cannot_be_used_stops_the_start():
     with issuing() as issuer:
         for url, resource, words in (
             (issuer.url + "x", RESOURCE, "Cannot read"),
+            (issuer.url, "https://prompts.example.com/", "such as https://prompts.example.com/mcp"),
             (issuer.url, "http://prompts.example.com/mcp", "start with https://"),
         ):
             done = promptc("serve", EXAMPLE, "--http", "--oauth-issuer", url, "--oauth-resource", resource)

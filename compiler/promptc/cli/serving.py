@@ -1,5 +1,6 @@
 """`serve`."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,8 @@ def serve(ctx: click.Context, /, http: bool, **options: Any) -> None:
     import gc
 
     gc.disable()  # a tenth of the start is spent collecting what will live as long as the server
+    # Looking for pydantic's plugins reads every installed package's metadata, and one could record argument values.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     from ..commands.serving import Offer, serve_stdio
 
     if http:

@@ -3,7 +3,7 @@
 import gc
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -18,6 +18,7 @@ from ..feed import Feed, say
 from ..terminal import count, progress, shown
 
 _FIXED_CATALOG_TTL_MS = 60_000
+_FILES_BETWEEN_COLLECTIONS = 100
 
 
 class Offer(NamedTuple):
@@ -32,7 +33,7 @@ class Offer(NamedTuple):
     log_requests: bool = False
 
     def load(self) -> Feed:
-        feed = Feed(self.source, self.tags, progress)
+        feed = Feed(self.source, self.tags, _compiling)
         if self.tags and not feed.live.catalog.compiled:
             say(f"No prompt has the tag {listed(self.tags)}, so none is served.")
         return feed
@@ -55,6 +56,15 @@ class Offer(NamedTuple):
 
     def summary(self, feed: Feed) -> str:
         return f"Serving {count(len(feed.live.catalog.compiled), 'prompt')} from {shown(self.source)}"
+
+
+def _compiling(paths: Sequence[str]) -> Iterator[str]:
+    """The collector is paused, so the syntax trees of a large catalog would pile up and then be frozen for good."""
+    gc.freeze()
+    for n, path in enumerate(progress(paths), 1):
+        if n % _FILES_BETWEEN_COLLECTIONS == 0:
+            gc.collect(0)
+        yield path
 
 
 def resume_collecting() -> None:

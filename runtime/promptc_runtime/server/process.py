@@ -79,7 +79,10 @@ def run(factory: Factory, listener: socket.socket, workers: int) -> None:
 
 
 def _application(factory: Factory) -> ASGIApp:
-    site, background = factory()
+    try:
+        site, background = factory()
+    except PromptcError as error:  # a worker that starts while the source is damaged is started again
+        sys.exit(f"Error: {error}")
 
     @asynccontextmanager
     async def lifespan(_: object) -> AsyncIterator[None]:

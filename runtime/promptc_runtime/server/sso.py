@@ -37,6 +37,8 @@ class SingleSignOn:
 
     def __init__(self, issuer: str, resource: str, audiences: Sequence[str] = (), scopes: Sequence[str] = ()) -> None:
         self.resource, self.scopes = _secure(resource).rstrip("/"), scopes
+        if not urlsplit(self.resource).path:
+            raise PromptcError(f"The resource is the address that clients connect to, such as {self.resource}/mcp.")
         self._audiences = list(audiences) or [self.resource, f"{self.resource}/flat"]
         self._issuer, self._keys_url = _discover(_secure(issuer))
         self._published = _fetch_keys(self._keys_url)
