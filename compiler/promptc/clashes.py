@@ -37,6 +37,8 @@ class Claims:
         found = None
         for name in (entry["name"], *entry.get("aliases", ())):
             if owner := self._names.get(key := name.casefold()) or names.get(key):
+                if found and found.full:
+                    break
                 found = found or Findings()
                 message = (
                     f"The name `{name}` is taken by `{owner[0]}`."

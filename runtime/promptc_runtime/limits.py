@@ -11,6 +11,9 @@ NUMBER_DIGITS = 30
 RENDER_CHARACTERS = 16 * MIB
 RENDER_SECONDS = 1.0
 
+YAML_VALUES = 100_000
+"""Keys, values and items in one file."""
+
 TEMPLATE_TOKENS = 100_000
 """Words and signs inside one template's tags. Compiling cannot be interrupted, and this many take about a second."""
 

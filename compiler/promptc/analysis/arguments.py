@@ -11,7 +11,7 @@ from ..diagnostics import Findings, Related, did_you_mean
 from ..source.nodes import List, Node
 from ..source.writer import quoted as in_quotes
 
-_TAG = re.compile(r"\{\{\s*[^\W\d][\w.]*\s*(?:\|[^{}]*)?\}\}|\{%\s*(?:if|for|include)\b.*?%\}")
+_TAG = re.compile(r"\{\{\s*[^\W\d][\w.]*\s*(?:\|[^{}]*)?\}\}|\{%\s*(?:if|for|include)\b[^{}]*%\}")
 
 
 def warn_of_tags(found: Findings, node: Node | None, what: str) -> None:

@@ -14,6 +14,8 @@ RESERVED = frozenset(
     {"true", "false", "none", "True", "False", "None", "not", "self", "loop", "caller", "varargs", "kwargs"}
 )
 
+_LONGEST_NAME = 255
+
 TAG = re.compile(r"\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|\bwhen:.*")
 
 
@@ -27,12 +29,12 @@ def name_from_path(path: str) -> str:
 
 
 def is_prompt_name(name: str) -> bool:
-    return bool(name) and all(map(_is_name_character, name))
+    return 0 < len(name) <= _LONGEST_NAME and all(map(_is_name_character, name))
 
 
 def prompt_name_from(text: str) -> str:
     """A valid prompt name that is close to `text`, in the same script."""
-    kept = "".join(c if _is_name_character(c) else " " for c in unicodedata.normalize("NFC", text))
+    kept = "".join(c if _is_name_character(c) else " " for c in unicodedata.normalize("NFC", text)[:_LONGEST_NAME])
     return re.sub(r"[\s-]*\s[\s-]*", "-", kept.strip(" ._-")) or "prompt"
 
 

@@ -32,7 +32,8 @@ def find(source: str, pieces: list[Piece]) -> list[Lookalike]:
         for match in _FORMS.finditer(source, piece.start, piece.end) if piece.kind == "text" else ():
             word, (start, end) = match[match.lastindex or 0], match.span()
             opened, closed = (sum(map(match[0].count, marks)) for marks in ("{｛[<", "}｝]>"))
-            if closed > opened and source.count("{", piece.start, start) > source.count("}", piece.start, start):
+            before = source[max(piece.start, start - 2000) : start] if closed > opened else ""
+            if before.count("{") > before.count("}"):
                 end = start + len(match[0][:-1].rstrip())  # the last brace belongs to the JSON round it
             is_weak = not match[0].startswith(("{", "｛", "${")) and not (match[0][0] == "[" and word == word.upper())
             if opened <= closed:

@@ -62,8 +62,10 @@ def _fits(node: Node, slot: Slot) -> bool:
 
 
 def _explain(source: Source, slot: Slot, problem: Unreadable | None = None) -> Findings:
+    if (problem and problem.is_past_limit) or source.text.count("\n") > limits.YAML_VALUES:
+        return Findings()
     try:
-        return Findings() if problem and problem.code == "too-deep" else lines.explain(source, slot)
+        return lines.explain(source, slot)
     except Unreadable as deep:
         return _fall_back(source, problem or deep)
 
@@ -75,6 +77,9 @@ def _fall_back(source: Source, problem: Unreadable) -> Findings:
     if problem.code == "too-deep":
         message = f"Lists and keys are nested more than {limits.NESTING} deep here."
         found.error("too-deep", span, message, "Use fewer levels.")
+    elif problem.code == "too-large":
+        message = f"This file has more than {limits.YAML_VALUES:,} keys and values."
+        found.error("too-large", span, message, "Split it, or move the data into a file to attach.")
     elif problem.code == "second-document":
         rest = source.span(start, len(source.text))
         fix = rest.fix("Remove it", "") if rest.text.strip() == "---" else None

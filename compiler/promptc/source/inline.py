@@ -18,7 +18,7 @@ def _alone(text: str) -> Node | None:
     try:
         root = parse(Source("", "k: " + text.replace("\n", "\n ")), Findings())
     except Unreadable as problem:
-        if problem.code == "too-deep":
+        if problem.is_past_limit:
             raise
         return None
     return root.at("k") if isinstance(root, Map) and len(root.pairs) == 1 else None
@@ -50,7 +50,7 @@ def _may_be_yaml(span: Span, node: Node | None) -> bool:
         return "\n" in text or bool(re.search(rf"[:-] +{re.escape(twin)}(?![\w-])", span.source.text))
     return bool(
         re.match(r"!!|!(?:include|ref|env)\b|\| |- (?:user|assistant|role):", text, re.IGNORECASE)
-        or re.search(r" # |\S {2,}#", text.rpartition("\n")[2])
+        or re.search(r" # |  #", text.rpartition("\n")[2])
         or (node and re.fullmatch(r"\[.*,.*\]", text))
     )
 

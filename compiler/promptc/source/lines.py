@@ -50,8 +50,8 @@ class _Level:
 class _Lines:
     def __init__(self, source: Source, slot: Slot) -> None:
         self.source, self.found = source, Findings()
-        step = re.search(r":\n( +)\S", source.text)
-        self.tab = " " * (len(step[1]) if step else 2)
+        self.tab = min(re.findall(r"(?m)^( {2,})[^\s#]", source.text), default="  ")
+        self.is_tab_sure = True
         self.lines = []
         for match in re.finditer(r"(?m)^([^\S\n]*[\u200b\ufeff]*[^\S\n]*)(.*)", source.text):
             if match[2]:
@@ -74,6 +74,7 @@ class _Lines:
         self._code_fence()
         for blank in _ODD_BLANK_LINE.finditer(self.source.text):
             self.odd_leads.append((Edit(*blank.span(), ""), blank.start(1)))
+        above = ""
         while self.n < len(self.lines) and not self.found.full:
             line = self.lines[self.n]
             self.n += 1
@@ -83,6 +84,10 @@ class _Lines:
                 continue
             self._indentation([(line, line.lead)])
             if not line.text.startswith("#"):
+                # Below lines that are indented with spaces, a tab may stand for any of their levels.
+                is_mixed = "\t" in line.lead and above.startswith(" ")
+                self.is_tab_sure &= not (is_mixed and (self.awaited or sum(lv.column > 0 for lv in self.levels) > 1))
+                above = line.lead
                 self._entry(line)
         self._report_odd_leads()
         return self.found
@@ -113,7 +118,7 @@ class _Lines:
             more = len(self.odd_leads) - 1
             message = f"This line is indented with a {character_name(self.source.text[offset])}, not with spaces."
             help = f"So {'is 1 more line' if more == 1 else f'are {more} more lines'} below." if more else ""
-            fix = Fix("Indent with spaces", tuple(edit for edit, _ in self.odd_leads))
+            fix = Fix("Indent with spaces", tuple(edit for edit, _ in self.odd_leads), self.is_tab_sure)
             self.found.error("bad-character", self.source.span(offset, offset + 1), message, help, fix)
 
     def _enter(self, line: _Line, column: int, is_list: bool) -> Slot:

@@ -13,7 +13,7 @@ from .writer import CURLY_QUOTED, SUSPECT_ESCAPE, quote, quoted
 _HASH = re.compile(r"([ \t]*)#")
 _COMMENT_LINES = re.compile(r"(?: *(?:#.*)?\n)* *(?:#.*)?")
 _HEADING = re.compile(r"#{2,6} \w[^#]*|# (?!TODO|NOTE|FIXME|End\b|EOF)[^\W\d_a-z]\S*(?: \S+){0,4}(?<![.!])")
-_WIDE_COMMA = re.compile(r"\s*[、，،]\s*")
+_WIDE_COMMA = re.compile("[、，،]")
 _NOT_PROSE = Slot(text=True)
 
 
@@ -153,7 +153,7 @@ def _split_items(found: Findings, node: List, key: Scalar | None) -> None:
             )
         elif _WIDE_COMMA.search(span.text):
             sure = len(node.items) == 1 and bool(key and key.value in ("choices", "suggestions", "tags", "aliases"))
-            items = ", ".join(quote(item, in_flow=True) for item in _WIDE_COMMA.split(span.text) if item)
+            items = ", ".join(quote(item.strip(), in_flow=True) for item in _WIDE_COMMA.split(span.text) if item)
             message = "Only a plain comma separates items, so this is one item."
             help = "If it is meant as one, put quotes round it."
             found.error("split-by-comma", span, message, help, span.fix("Use plain commas", items, sure=sure))

@@ -18,6 +18,10 @@ _ESCAPES = {
 _BLANK_ESCAPE = re.compile(r"\\(?:[nt \t\n]|(?:x|u00|U000000)(?:20|09|0[aA]))")
 
 
+def _line_ends(text: str, start: int, end: int) -> list[int]:
+    return [*(match.start() for match in re.compile("\n").finditer(text, start, end)), end]
+
+
 @dataclass(slots=True, eq=False)
 class Node:
     source: Source
@@ -66,6 +70,7 @@ class Scalar(Node):
     style: str = ""
     """YAML's mark: a quote, `|`, `>` or none. A partial is one scalar of the style `file`."""
     in_flow: bool = False
+    _line_ends: tuple[list[int], list[int]] | None = None
     _characters: tuple[list[int], list[tuple[int, int]]] | None = None
 
     def data(self) -> str:
@@ -89,9 +94,14 @@ class Scalar(Node):
 
     def _in_block(self, offset: int) -> int:
         """A line of a `|` block ends in the source as it does in the value."""
-        rest = self.source.text[self.start : self.end].split("\n", self.value.count("\n", 0, offset) + 1)[-1]
-        end = self.value.find("\n", offset)
-        return self.source.line_end(self.end - len(rest)) - ((len(self.value) if end < 0 else end) - offset)
+        if not self._line_ends:
+            self._line_ends = (
+                _line_ends(self.value, 0, len(self.value)),
+                _line_ends(self.source.text, self.start, self.end),
+            )
+        in_value, in_source = self._line_ends
+        row = bisect_left(in_value, offset)
+        return in_source[min(row + 1, len(in_source) - 1)] - (in_value[row] - offset)
 
     def _match_characters(self) -> tuple[list[int], list[tuple[int, int]]]:
         quoted = self.style in _ESCAPES

@@ -1,5 +1,6 @@
 """From YAML text to a tree of nodes, by the events of PyYAML's C parser."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +19,7 @@ class Unreadable(Exception):
     def __init__(self, offset: int, code: Code = "yaml-syntax") -> None:
         super().__init__(offset, code)
         self.offset, self.code = offset, code
+        self.is_past_limit = code in ("too-deep", "too-large")
 
 
 def parse(source: Source, found: Findings) -> Node | None:
@@ -44,6 +46,7 @@ class _Builder:
         self.next: Callable[[], Any] = parser.get_event
         self.source, self.found = source, found
         self.closed_at = 0
+        self.count = itertools.count(1)
 
     def node(self, depth: int, in_flow: bool) -> Node | None:
         """The next node, or None at the end of a mapping or list."""
@@ -52,6 +55,8 @@ class _Builder:
         if isinstance(event, yaml.CollectionEndEvent):
             self.closed_at = end
             return None
+        if next(self.count) > limits.YAML_VALUES:
+            raise Unreadable(start, "too-large")
         if event.anchor or event.tag:
             raise Unreadable(start, "needs-quotes")
         if isinstance(event, yaml.ScalarEvent):

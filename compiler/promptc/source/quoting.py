@@ -9,7 +9,7 @@ from .writer import quoted
 LIST_LINE = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|#{1,6})(?: |$)|```|~~~|\|")
 """The start of a line that needs to be a line of its own: an item, a heading, a fence or a table row."""
 
-_COMMENT = re.compile(r" {2,}#(?: .*)?$")
+_COMMENT = re.compile(r"  #(?: .*)?$")
 
 
 def without_comment(span: Span) -> Span:

@@ -23,7 +23,7 @@ CURLY_QUOTED = re.compile("[“„][^“”„]*[”“]|‘[^‘’]*’")
 _PLAIN = re.compile(r"(?![-?:,\[\]{}#&*!|>'\"%@`\s])(?:[^\s:#]|:(?=\S)|(?<=\S)#| )+(?<! )")
 _LOOKS_LIKE_A_KEY = re.compile(r"[\w-]+[:：]")
 _JINJA_OPENER = re.compile(r"\{[{%#]|\{\Z")
-_LITERAL_RUN = re.compile(r"\{[{%#](?:[^\n]*\})?|\{\Z")
+_LITERAL_RUN = re.compile(r"\{[{%#](?:[^\n]*\}|[^\n]*\{[{%#])?|\{\Z")
 
 
 def escape(text: str, style: str) -> str:
