@@ -16,7 +16,7 @@ import psutil
 from . import peers
 from .clients import Failure
 from .lab import Lab
-from .sections import commands, http, launch, payloads, requests, scaling, watching
+from .sections import browser, commands, http, launch, payloads, requests, scaling, watching
 
 SECTIONS = {
     "launch": launch.run,
@@ -26,6 +26,7 @@ SECTIONS = {
     "commands": commands.run,
     "scaling": scaling.run,
     "payloads": payloads.run,
+    "studio": browser.run,
 }
 
 

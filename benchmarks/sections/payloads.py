@@ -24,7 +24,7 @@ def _text(size: int) -> str:
 
 def heavy_library(lab: Lab, percent: int = 100) -> Library:
     size = _ATTACHMENT * percent // 100
-    question = Message("user", (Block("text", "Here is the material:\n\n{{ material }}\n"),))
+    question = Message("user", (Block("include", subject="voice_0"), Block("text", "{{ material }}\n")))
     document = [Message("resource", path=_DOCUMENT), question]
     image = [Message("image", path=_IMAGE), question]
     prompts = [
