@@ -11,6 +11,7 @@ from .writer import escape, quote
 
 Location = Sequence[str | int]
 
+_MOST_CHANGES = 1000
 _ESCAPES = {
     '"': r"\\\n|\\x[0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\.|[^ \t\n]",
     "'": r"''|[^ \t\n]",
@@ -112,6 +113,8 @@ class Scalar(Node):
 
     def fix(self, title: str, *changes: tuple[int, int, str], sure: bool = True) -> Fix | None:
         """A fix that replaces parts of the value, spelt as this scalar's style needs."""
+        if len(changes) > _MOST_CHANGES:
+            return None
         if not self.style and (self.in_flow or min(changes)[0] == 0):
             if "\n" in self.span.text:
                 return None
