@@ -66,7 +66,7 @@ def test_a_dry_run_reports_the_same_and_writes_nothing(tmp_path):
 
 def test_what_is_not_a_prompt_is_accounted_for(tmp_path):
     others = ["README.md", "Readme.zh-CN.md", "LICENSE.txt", "CHANGELOG.md", ".github/ISSUE_TEMPLATE/bug.md", "a.png"]
-    files = dict.fromkeys([*others, ".env", "readme-writer.md", "commands/changelog.md"], "Some text.")
+    files = dict.fromkeys([*others, ".env", "README writer.md", "commands/changelog.md"], "Some text.")
     files |= {"empty.md": "", "compose.yml": "services: {}", "package.json": '{"name": "x"}'}
     result = Imported(tmp_path, files)
     assert (result.status, sorted(result.units)) == (0, ["changelog", "readme-writer"])
@@ -83,10 +83,13 @@ def test_what_is_not_a_prompt_is_accounted_for(tmp_path):
         ("a.yaml", "prompt: " + "[" * 100_000, "nested"),
         ("a.json", '[{"prompt": "Go"', "JSON"),
         ("a.json", '[{"prompt": "\\ud83d"}]', "half of a character"),
+        ("a.yaml", "messages:\n\t- content: Go", "tab"),
+        ("a.json", '[{"prompt": "Go"},]', "comma"),
+        ("a.toml", '```toml\nprompt = "Go"\n```', "code fence"),
         ("a.toml", "prompt = Go", "TOML"),
         ("a.prompty", "---\nname: HUSH\nGo", "closing"),
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_bad_file_fails_alone_and_its_cause_is_named(tmp_path, name, content, cause):
     result = Imported(tmp_path, {name: content, "good.md": "Go."})

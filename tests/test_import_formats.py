@@ -54,6 +54,7 @@ def test_a_claude_command_s_arguments_are_told_from_its_prices_and_samples(tmp_p
         ("a.prompt.md", "Follow #file:guide.md", "guide.md"),
         ("a.toml", 'prompt = "!{touch ran {{args}}}"', "touch ran {{args}}"),
         ("a.toml", 'prompt = "Read @{../guide.md}"', "../guide.md"),
+        ("a.prompt", '{{role "tool"}}42', "tool"),
         ("a.prompt", "{{shout name}}", "shout"),
         ("a.prompt", "{{> ../guide}} Go.", "../guide"),
         ("a.prompt", "{{#each people}}{{age}}{{/each}}", "age"),
@@ -61,7 +62,7 @@ def test_a_claude_command_s_arguments_are_told_from_its_prices_and_samples(tmp_p
         ("a.prompty", "{{ a | shout }} {{ b }}", "shout"),
         ("a.prompty", "{% for p in people %}{{ p.age }}{% endfor %}", "age"),
         ("a.prompty", '{% include "../guide.md" %}', "guide.md"),
-        ("a.prompty", "{% if a %}\nuser:\nx\n{% endif %}", "{% if"),
+        ("a.prompty", "{% if a %}\nuser:\nx\n{% endif %}", "left as text"),
         ("a.yaml", "messages: [{content: Look}, {content: {type: image, data: AA}}]", "image"),
     ],
 )
@@ -155,7 +156,8 @@ Be {{tone}} to {{who}} of {{city}}{{api_key}}.
 {% endfor %}
 # User:
 {{ customer.name.upper() }} wants {{ count + 1 }}.
-assistant:
+assistant:\x20
+\x20\x20
 Yes.
 """
     result = Imported(tmp_path, {"a.prompty": source})

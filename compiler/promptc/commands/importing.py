@@ -14,7 +14,7 @@ from ..importers import formats, sources, writing
 from ..importers.definition import Definition, Failed, Skipped
 from ..importers.destination import Added, Destination, Present
 from ..importers.table import Columns
-from ..terminal import count, progress, shown
+from ..terminal import count, progress
 
 Outcome = Added | Present | Skipped | Failed
 
@@ -36,7 +36,7 @@ def run(paths: Sequence[Path], output: Path, form: str | None, columns: Columns,
             report.add(file.path, place, destination.add(result, origin) if isinstance(result, Definition) else result)
     finally:  # after the bar, and also for what was written before a disk filled up
         click.echo("".join(f"{line}\n" for line in report.lines), nl=False)
-    click.echo(report.summary(shown(output), dry_run))
+    click.echo(report.summary(str(output), dry_run))
     if report.counts["draft"] and not dry_run:
         click.echo("A draft is not served. Mend what its comment names, and delete its `draft` line.", err=True)
     if report.counts["failed"]:

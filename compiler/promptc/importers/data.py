@@ -14,6 +14,12 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n(?:[ \t]*\n
 _COMMENTS = re.compile(r"(?:(?:#.*)?\n)*")
 _ENTRY = re.compile(r"""(?m)^["']?([^\W\d][\w.-]*)["']? *:(.*\n(?:(?:[ \t#\]}-].*)?\n)*)""")
 _MOST_BRACKETS = 5000
+_CAUSES = {
+    r"(?m)^```": "it is a Markdown code fence",
+    r"(?m)^ *\t+[\w-]": "it is indented with a tab",
+    r"[:=]\xa0": "a no-break space stands in place of a space",
+    r"(?m)^\s*/[/*]": "it is a comment",
+}
 
 
 def _keeping_text(base: Any) -> Any:
@@ -32,8 +38,9 @@ def load_yaml(source: str, first_line: int = 1) -> Any:
     try:
         documents = [document for document in yaml.load_all(source, loader) if document is not None]
     except yaml.MarkedYAMLError as error:  # its own text quotes the line, which may hold a secret
-        line = first_line + (error.problem_mark.line if error.problem_mark else 0)
-        raise Unreadable(f"Line {line} is not valid YAML: {error.problem}.") from None
+        index = error.problem_mark.line if error.problem_mark else 0
+        cause = likely_cause(source, index, str(error.problem))
+        raise Unreadable(f"Line {first_line + index} is not valid YAML: {cause}.") from None
     except (yaml.YAMLError, ValueError):
         raise Unreadable("It holds a control character or a value that YAML does not allow.") from None
     return documents[0] if len(documents) == 1 else documents
@@ -43,7 +50,15 @@ def load_json(source: str) -> Any:
     try:
         return json.loads(source, parse_int=str, parse_float=str, strict=False)
     except json.JSONDecodeError as error:
-        raise Unreadable(f"Line {error.lineno} is not valid JSON: {error.msg}.") from None
+        is_after_comma = source[: error.pos].rstrip().endswith(",") and source.startswith(("]", "}"), error.pos)
+        cause = "a comma follows the last item" if is_after_comma else likely_cause(source, error.lineno - 1, error.msg)
+        raise Unreadable(f"Line {error.lineno} is not valid JSON: {cause}.") from None
+
+
+def likely_cause(source: str, index: int, otherwise: str) -> str:
+    """What a parser's complaint about the line at `index` mostly comes down to."""
+    lines = "\n".join(source.split("\n")[max(0, index - 1) : index + 1])
+    return next((cause for pattern, cause in _CAUSES.items() if re.search(pattern, lines)), otherwise)
 
 
 def front_matter(source: str) -> tuple[dict[str, Any], str]:

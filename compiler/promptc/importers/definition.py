@@ -16,6 +16,7 @@ PLAIN_PLACEHOLDER = re.compile(r"\{\{ *(?P<plain>[^\W\d][^\s!-/:-@\[-^`{-~]*) *\
 _FOREIGN_BLOCK = re.compile(r"\{\{-? *(?:#\w|(?:if|range|with) )")
 _KINDS: tuple[ArgumentType, ...] = ("number", "boolean", "list")
 _ASSISTANT = ("assistant", "model", "ai", "bot")
+ROLES = ("system", "developer", "user", "human", *_ASSISTANT)
 
 
 class Skipped(NamedTuple):
@@ -128,6 +129,8 @@ class Definition:
         return f"{{{{ {self.use(key)} }}}}"
 
     def add(self, role: str, template: str, original: str) -> None:
+        if role.lower() not in ROLES:
+            self.hold_back(f"MCP has no role {quoted(role)}, so that message is now the user's.")
         if template.strip():
             self.messages.append(Message("assistant" if role.lower() in _ASSISTANT else "user", template, original))
 

@@ -51,7 +51,8 @@ class Destination:
         self._marks: dict[str, str] = {}
         self._partials: dict[str, bytes] = {}
         self._settings: Settings | None = None
-        self._names = Names(map(name_from_path, os.listdir(folder) if folder.exists() else ()))
+        entries = os.listdir(folder) if folder.exists() else []  # also folders and dead links that are in the way
+        self._names = Names(name_from_path(entry) for entry in entries if entry.lower().endswith(".yaml"))
         for path in self._files.prompts():
             self._names.take(name_from_path(path))
             with suppress(OSError, KeyError, Unreadable, RecursionError):

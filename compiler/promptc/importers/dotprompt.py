@@ -9,7 +9,7 @@ from promptc_runtime.errors import quoted
 from . import handlebars, jinja
 from .data import described, front_matter, items, mapping, text
 from .declarations import declare, schema, set_default
-from .definition import Definition, Result, Skipped
+from .definition import Definition, Result, Skipped, Unreadable
 from .sources import File
 
 _FIELD = re.compile(r"(?s)(?P<name>.*?)(?P<optional>\?)?(?:\((?P<kind>[^,]*)(?:,(?P<about>.*))?\))?(?P<late>\?)?")
@@ -40,7 +40,10 @@ def _partial(file: File, name: str) -> str | None:
     """Partials are shared by a whole library, so one in another folder counts too."""
     file_name = f"_{name.rpartition('/')[2]}.prompt"
     found = file.beside(file_name) or next(iter(file.library.named(file_name)), None)
-    return front_matter(found.text())[1] if found else None
+    try:
+        return front_matter(found.text())[1] if found else None
+    except Unreadable as problem:
+        raise Unreadable(f"Its partial `{file_name}` cannot be read. {problem}") from None
 
 
 def _declare_schema(definition: Definition, declared: Any) -> None:

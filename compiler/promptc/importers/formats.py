@@ -26,7 +26,8 @@ _READERS: dict[str, tuple[Callable[[File], Iterable[Result]], tuple[str, ...]]] 
 }
 
 _ABOUT_THE_PROJECT = re.compile(
-    r"(?:(?:README|(?:UN)?LICEN[CS]E|COPYING)(?:[._ -].*)?|(?i:read_?me|licen[cs]e)(?:[._-][a-z]{2}(?:[_-]\w{2,4})?)?"
+    r"(?:(?:README|(?:UN)?LICEN[CS]E|COPYING)(?:\.(?!prompt\b)[\w-]+|[_-][A-Z\d._-]+)?"
+    r"|(?i:read_?me|licen[cs]e)(?:[._-][a-z]{2}(?:[_-]\w{2,4})?)?"
     r"|CHANGELOG|CHANGES|CONTRIBUTING|CONTRIBUTORS|CODE_OF_CONDUCT|SECURITY|SUPPORT|NOTICE|AUTHORS|CLAUDE|AGENTS|GEMINI"
     r"|(?i:pull_request_template|contributing|code_of_conduct))(?i:\.md|\.markdown|\.txt)?"
     r"|(?:requirements(?:[_-](?:dev|test))?|robots|CMakeLists)\.txt"
@@ -116,7 +117,7 @@ def _detect_data(file: File, source: str) -> str:
         pairs = re.findall(r"""(?m)^( *)["']?(\w+)["']? *:""", source)
         is_list = re.match(r"(?:\s|#.*|---)*+- ", source)
         keys = set() if is_list else {key for indent, key in pairs if indent == pairs[0][0]}
-    if keys & {"arguments", "args"}:
+    if keys & {"arguments", "args"} or ("{{#" in source and not keys & {"instructions", "testData"}):
         return "mcp-yaml"
     if "messages" in keys:
         is_github = keys & {"model", "modelParameters", "testData", "evaluators"} or ".prompt." in file.inside.name

@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 
-from .data import described, text
+from .data import described, likely_cause, text
 from .definition import Result, Skipped, Unreadable, fill
 from .sources import File
 
@@ -14,9 +14,11 @@ _INJECTION = re.compile(r"([!@])\{((?:[^{}]|\{\{?[^{}]*\}\}?)*+)\}")
 
 def read(file: File) -> Iterator[Result]:
     try:
-        keys = tomllib.loads(file.text())
+        keys = tomllib.loads(source := file.text())
     except tomllib.TOMLDecodeError as error:
-        raise Unreadable(f"It is not valid TOML: {error}.") from None
+        place = re.search(r"at line (\d+)", str(error))
+        line = int(place[1]) if place else source.count("\n")
+        raise Unreadable(f"Line {line} is not valid TOML: {likely_cause(source, line - 1, str(error))}.") from None
     if not (body := text(keys.get("prompt")).removesuffix("\n")):
         yield Skipped("It has no `prompt`.")
         return

@@ -11,6 +11,7 @@ from ..source.writer import literal
 from .definition import Definition
 from .jinja import keeping_lines
 from .naming import partial_path
+from .prose import without_blank_ends
 
 NO_HISTORY = "The place for the earlier conversation is left out, since the client has that conversation."
 
@@ -92,7 +93,7 @@ class _Translation:
         return keeping_lines(template, fewest_tags=2)  # Handlebars too drops the line of a tag that stands alone
 
     def end_message(self, template: str, original: str, *, is_cut: bool) -> None:
-        self.definition.add(self.role, template.strip("\n") if is_cut else template, original.strip("\n"))
+        self.definition.add(self.role, without_blank_ends(template) if is_cut else template, original.strip("\n"))
 
     def _tag(self, tag: re.Match[str]) -> None:
         inside = (tag["bare"] or tag["inside"] or "").strip()

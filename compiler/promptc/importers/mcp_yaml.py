@@ -9,13 +9,12 @@ from promptc_runtime.errors import quoted
 from . import handlebars, jinja
 from .data import described, first, items, load_json, load_yaml, mapping, text
 from .declarations import declare_all
-from .definition import Definition, Result, Skipped
+from .definition import ROLES, Definition, Result, Skipped
 from .sources import File
 
 _TEXT_KEYS = ("prompt", "template", "user", "user_prompt", "content", "text")
 _SYSTEM_KEYS = ("system", "system_prompt")
 _ARGUMENT_KEYS = ("arguments", "args", "parameters", "variables", "input_variables")
-_ROLES = ("system", "developer", "user", "human", "assistant", "model", "ai")
 _IS_JINJA = re.compile(r"\{%[-+]?\s*end(?:if|for)\b|\{\{ *\w+ *\| *\w+")
 
 
@@ -72,10 +71,8 @@ def texts(definition: Definition, messages: Any) -> Iterator[tuple[str, str]]:
     """The role and the text of each part of each message."""
     for entry in items(messages):
         message = mapping(entry) or {"content": entry}
-        short = next((role for role in _ROLES if role in message), "")
+        short = next((role for role in ROLES if role in message), "")
         role = text(message.get("role")) or short or "user"
-        if role.lower() not in _ROLES:
-            definition.hold_back(f"MCP has no role {quoted(role)}, so that message is now the user's.")
         for part in items(first(message, "content", "text", short)) or [message]:
             body = part.get("text") if isinstance(part, dict) else part
             if isinstance(body, str):

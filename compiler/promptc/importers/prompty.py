@@ -10,6 +10,7 @@ from . import handlebars, jinja
 from .data import described, first, front_matter, mapping, text
 from .declarations import by_name, declare
 from .definition import Definition
+from .prose import without_blank_ends
 from .sources import File
 
 _ROLE = re.compile(r"(?im)^[ \t]*#?[ \t]*(system|developer|user|assistant|function|tool)(?:\[.*\])?[ \t]*:[ \t]*$")
@@ -38,9 +39,7 @@ def read(file: File) -> Iterator[Definition]:
     add = handlebars.add if re.search("mustache|handlebars", _engine(keys.get("template"))) else jinja.add
     parts = ["user", *_ROLE.split(body)]
     for role, part in zip(parts[::2], parts[1::2], strict=True):
-        if role.lower() in ("function", "tool"):
-            definition.hold_back(f"MCP has no role {quoted(role)}, so that message is now the user's.")
-        add(definition, role, part.strip("\n"))
+        add(definition, role, without_blank_ends(part))
     jinja.adopt(definition)
     yield definition
 

@@ -34,6 +34,12 @@ class Code:
         return "" if not sample else "block" if sample["fence"] else "inline"
 
 
+def without_blank_ends(text: str) -> str:
+    """A message, less the blank lines that set it off from the markers round it."""
+    start, end = len(text) - len(text.lstrip()), text.find("\n", len(text.rstrip()))
+    return text[text.rfind("\n", 0, start) + 1 : len(text) if end < 0 else end]
+
+
 def heading(text: str) -> str:
     """The title of a document that starts with its only top heading."""
     match = re.match(r"\s*# +(.{1,100})\n", text)

@@ -33,7 +33,8 @@ class File:
     def name(self) -> str:
         """What to call the prompt: the folder's name where every file has the same one."""
         stem = _ENDING.sub("", self.inside.name)
-        return (self.inside.parent.name or stem) if stem.lower() in _NAMELESS or not stem else stem
+        folder = self.inside.parent.name
+        return folder if stem.lower() in _NAMELESS and folder not in ("", "commands", "prompts") else stem
 
     def text(self) -> str:
         try:

@@ -178,6 +178,7 @@ def _prompts(given: Iterable[Row], columns: Columns, unit: str, delimiter: str =
     others = {n: cell.strip() or f"column {n + 1}" for n, cell in enumerate(header.cells) if n not in layout.values()}
     body = [row for row in rows if row.number > header.number and row.cells != header.cells]
     left_out = [name for n, name in others.items() if any("".join(row.cells[n : n + 1]).strip() for row in body)]
+    yield from (Skipped("It is above the header.", f"{unit} {row.number}") for row in top[: top.index(header)])
     for row in body:
         definition = Definition(place=f"{unit} {row.number}", left_out=[*left_out])
         cells = _fitted(definition, row, len(header.cells), layout["prompt"], delimiter)
