@@ -147,22 +147,23 @@ def _check(name: str, instruction: str, argument: str) -> None:
 
 
 def _file(name: str, instruction: str, argument: str, title: str, tags: Sequence[str]) -> bytes:
-    text = "\n".join(map(_literal_line, instruction.split("\n")))
     prompt: dict[str, writer.Data] = {
         "name": name,
         "title": title,
         "description": instruction,
         "tags": tags,
         "arguments": {argument: "What to apply the instruction to."},
-        "template": f"{text}\n\n{{{{ {argument} }}}}\n",
+        "template": f"{_literal(instruction)}\n\n{{{{ {argument} }}}}\n",
     }
     return writer.dump({key: value for key, value in prompt.items() if value}).encode()
 
 
-def _literal_line(line: str) -> str:
-    """`{tone}` and its like are marked as meant, or the compiler would take them for mistyped tags."""
+def _literal(text: str) -> str:
+    """Besides tags, `{tone}` and its like are marked as meant, or the compiler would take them for mistyped tags."""
     from promptc_runtime.templating.syntax import Piece  # these import Jinja, which a listing does not need
 
     from .analysis import placeholders
 
-    return writer.raw(line) if placeholders.find(line, [Piece("text", 0, len(line))]) else writer.literal(line)
+    if not re.search(r"\{[{%#]", text) and not placeholders.find(text, [Piece("text", 0, len(text))]):
+        return text
+    return "\n".join(writer.raw(line) if re.search(r"[{｛\[$<%]", line) else line for line in text.split("\n"))

@@ -99,6 +99,7 @@ PIECES += ["C:\\new", "\x00", "\x1b", "\x85", "\u2028", "\ufeff", "---", "- ", "
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8"), min_size=1, max_size=8).map("".join))
+@example("{{｛tone｝ and {tone\n}")
 @example("Ends in breaks\n\n\n")
 @example("\n  indented\n\ttabbed \n")
 @example("{% if x %}\n{# note #}\n{% endif %}")
