@@ -166,3 +166,9 @@ def test_every_key_has_hover_text_and_an_example_that_fits(kind):
     for key in keys:
         assert key["description"].endswith(".")
         jsonschema.validate(key["examples"][0], key | {"$defs": schema["$defs"]})
+
+
+def test_many_warnings_do_not_hide_an_error(tmp_path):
+    tags = "".join(f"  - “{n}”\n" for n in range(150))
+    write(tmp_path, {"a.yaml": f"tags:\n{tags}template: Hi {{{{ who }}}}"})
+    assert [d["code"] for d in diagnostics(tmp_path) if d["severity"] == "error"] == ["unknown-variable"]

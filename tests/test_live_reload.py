@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import threading
 
 import pytest
 from mcp import MCPError
@@ -169,3 +170,14 @@ def test_a_new_file_cannot_take_a_served_prompts_name(folder):
     workspace.refresh()
     assert workspace.catalog.render("plain").messages[0].content.text == "one"
     assert "is taken by `plain.yaml`" in workspace.catalog.find("a.plain").problem
+
+
+def test_a_rescan_waits_for_a_save_that_has_only_emptied_the_file(folder):
+    workspace = Workspace(folder)
+    workspace.refresh()
+    with (folder / "_tone.md").open("wb", buffering=0) as partial:
+        rest_of_the_save = threading.Timer(0.05, partial.write, [b"be brief"])
+        rest_of_the_save.start()
+        workspace.refresh()
+        rest_of_the_save.join()
+    assert workspace.catalog.render("rich").messages[1].content.text == "At Acme, be brief"

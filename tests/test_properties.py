@@ -8,7 +8,7 @@ from support import write
 
 from promptc.definitions import PromptFile, slot
 from promptc.diagnostics import Source
-from promptc.source.lines import explain
+from promptc.source.layout import explain
 from promptc.source.writer import dump, literal_template
 from promptc.workspace import Workspace
 from promptc_runtime.render import render

@@ -11,11 +11,10 @@ from promptc_runtime.values import parse_boolean
 from .analysis.arguments import lower_argument, warn_of_tags
 from .analysis.attachments import Attachments, check_uri
 from .analysis.names import TAG, check_argument_names
-from .analysis.scope import Scope
+from .analysis.scope import Scope, Settings
 from .analysis.templates import Templates
 from .definitions import MESSAGE_KINDS, Argument, Link, Message, PromptFile, Resource
 from .diagnostics import Related
-from .settings import Settings
 from .source.nodes import Map, Node, Scalar
 from .source.reader import Reader
 from .validation import Validated

@@ -8,11 +8,12 @@ import unicodedata
 from promptc_runtime import model
 
 from .analysis.names import check_prompt_name, name_from_path
+from .analysis.scope import Settings
 from .definitions import PromptFile, as_typed, slot
 from .diagnostics import Findings, Related, Source, Span, fixes, unique
 from .examples import run_examples, try_limits
 from .lower import Lowering
-from .settings import Settings, read_settings
+from .settings import read_settings
 from .source import document
 from .source.files import SETTINGS, Files, is_misnamed_prompt, portable_name
 from .source.nodes import Map, Node

@@ -1,37 +1,17 @@
-"""`promptc.yaml`: what all of a catalog's prompts share."""
-
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+"""Reads and checks `promptc.yaml`."""
 
 from promptc_runtime import model
 
 from .analysis.arguments import lower_argument, warn_of_tags
 from .analysis.names import check_argument_names
+from .analysis.scope import Settings
 from .definitions import SettingsFile, slot
-from .diagnostics import Diagnostic, Related
+from .diagnostics import Related
 from .source import document
 from .source.files import SETTINGS, Files
 from .source.nodes import Map
 from .source.reader import Reader
 from .validation import validate
-
-if TYPE_CHECKING:
-    from .rules import Rules
-
-
-@dataclass
-class Settings:
-    info: model.Info
-    variables: dict[str, Any] = field(default_factory=dict)
-    arguments: dict[str, model.Argument] = field(default_factory=dict)
-    rules: "Rules | None" = None
-    mistakes: list[Diagnostic] = field(default_factory=list)
-    """The errors that keep the variables and arguments from being known."""
-    provides: dict[str, str] = field(default_factory=dict)
-    """A fingerprint of each thing that a prompt can depend on. The keys start with `/`, which no file's path does."""
-
-    def dependency(self, key: str) -> dict[str, str | None]:
-        return {key: self.provides.get(key)}
 
 
 def read_settings(reader: Reader, fallback: model.Info, folder_name: str) -> Settings:

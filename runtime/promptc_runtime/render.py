@@ -23,6 +23,7 @@ class _Program:
     """A prompt's body, parsed and compiled."""
 
     def __init__(self, prompt: Prompt) -> None:
+        self.partials: dict[str, Compiled] = {}
         try:
             body: Body = adapter(Body).validate_json(prompt.body)
             self.variables = {name: json.loads(prompt.blobs[key]) for name, key in body["variables"].items()}
@@ -36,9 +37,9 @@ def _compile(message: Mapping[str, Any]) -> dict[str, Compiled]:
 
 
 @contextmanager
-def budget(blobs: Mapping[str, bytes]) -> Iterator[None]:
+def budget(blobs: Mapping[str, bytes], partials: dict[str, Compiled] | None = None) -> Iterator[None]:
     """The templates rendered inside share one request's limits."""
-    token = current.set(Rendering(blobs))
+    token = current.set(Rendering(blobs, {} if partials is None else partials))
     try:
         yield
     finally:
@@ -55,7 +56,7 @@ def render(prompt: Prompt, given: Mapping[str, str], today: str | None = None, a
     try:
         program = prompt.memo.get("program") or prompt.memo.setdefault("program", _Program(prompt))
         values = {"today": today or date.today().isoformat(), **program.variables, **arguments}
-        with budget(prompt.blobs):
+        with budget(prompt.blobs, program.partials):
             for message, templates in program.messages:
                 if "when" in templates and not templates["when"].render(values):
                     continue

@@ -1,70 +1,32 @@
-"""Works out the shape of an expression, and reports each name, key, filter and call in it that does not exist."""
+"""Works out the shape of an expression, and has each of its parts checked on the way."""
 
-import inspect
-import re
-from collections import ChainMap
-from collections.abc import Callable, Collection
-from functools import cache
+from collections.abc import Callable
 from operator import methodcaller
 
 from jinja2 import nodes
 
-from promptc_runtime.errors import closest, listed, quoted
+from promptc_runtime.errors import listed, quoted
 from promptc_runtime.templating import library
 from promptc_runtime.values import to_text
 
-from ..diagnostics import Code, Findings
+from ..diagnostics import Findings
 from . import shapes
+from .lookups import INSTEAD, Locals, Lookups
 from .parsing import Parsed
 from .scope import Scope
 from .shapes import BOOLEAN, LIST, NUMBER, TEXT, UNKNOWN, Shape
-from .syntax_errors import AS_TEXT
 from .types import TypeChecks
 
-Locals = ChainMap[str, Shape]
-
-_INSTEAD = {
-    **dict.fromkeys(("now", "date", "datetime"), "`today` gives the date."),
-    **dict.fromkeys(
-        ("yes", "no"), 'For a boolean, write its name alone, or `not` and its name. Text needs quotes: `"yes"`.'
-    ),
-    "namespace": "Use `loop.index`, or a filter such as `sum` or `selectattr`.",
-    "dict": 'Write `{"key": value}`.',
-    "cycler": "Use `loop.cycle(...)`.",
-    "joiner": "Use the filter `join`.",
-    "lipsum": "Write the text itself.",
-    "len": "Use the filter `length`, as in `items | length`.",
-    "loop": "`loop` exists only inside `{% for %}`.",
-    "range": "`range` needs brackets, as in `range(3)`.",
-    "verbatim": '`verbatim` needs a path, as in `verbatim("file.md")`.',
-    "format": 'Join text with `~`, or write `"%.2f" | format(price)`.',
-    "random": "A prompt gives the same text each time. Use an argument with `choices`.",
-    "pprint": "Use `tojson`.",
-    "attr": "Write `value.key` or `value[key]`.",
-    "split": 'Write `text.split(",")`.',
-    "strip": "Use `trim`.",
-    "append": "Join lists with `+`.",
-}
 _TAKE_NUMBERS = ("truncate", "center", "wordwrap", "round", "batch", "slice")
 _KEEP_ITEMS = ("list", "sort", "unique", "select", "reject", "selectattr", "rejectattr", "reverse")
 _COMPARING_TESTS = {"eq": "eq", "equalto": "eq", "ne": "ne", "in": "in", "gt": "gt", "lt": "lt", "ge": "gt", "le": "lt"}
-
-
-@cache
-def _signature(function: Callable[..., object]) -> tuple[inspect.Signature, int]:
-    """How a filter or test is called, and how many of its first parameters the template does not write."""
-    try:
-        signature = inspect.signature(function)
-    except ValueError:
-        signature = inspect.signature(lambda *_: None)
-    return signature, 1 + (next(iter(signature.parameters)) in ("context", "environment", "env", "eval_ctx"))
 
 
 class Expressions:
     def __init__(self, found: Findings, parsed: Parsed, scope: Scope, verbatim: Callable[[nodes.Expr], None]) -> None:
         self.found, self.parsed, self.scope, self.verbatim = found, parsed, scope, verbatim
         self.types = TypeChecks(found, parsed)
-        self._reported = range(0)
+        self.lookups = Lookups(found, parsed, scope)
 
     def condition(self, node: nodes.Expr, names: Locals) -> None:
         if isinstance(node, nodes.And | nodes.Or):
@@ -80,11 +42,11 @@ class Expressions:
             return UNKNOWN
         match node:
             case nodes.Name():
-                return names.get(node.name) or self.scope.use(node.name) or self._unknown_name(node, names)
+                return names.get(node.name) or self.scope.use(node.name) or self.lookups.unknown_name(node, names)
             case nodes.Const():
                 return shapes.of_values([node.value])
             case nodes.Getattr():
-                return self._field(node, self.shape(node.node, names), node.attr)
+                return self.lookups.field(node, self.shape(node.node, names), node.attr)
             case nodes.Getitem():
                 return self._item(node, names, may_be_absent)
             case nodes.Filter():
@@ -120,56 +82,6 @@ class Expressions:
                 return TEXT if isinstance(node, nodes.Concat) else LIST if isinstance(node, nodes.List) else UNKNOWN
         return UNKNOWN
 
-    def _unknown(
-        self, code: Code, offset: int, word: str, message: str, known: Collection[str], otherwise: str
-    ) -> Shape:
-        start, end = self.parsed.word_at(offset, word)
-        guess = None if word in _INSTEAD and code != "unknown-field" else closest(word, known)
-        fix = self.parsed.text.fix(f"Write `{guess}`", (start, end, guess), sure=False) if guess else None
-        help = f"Did you mean `{guess}`?" if guess else _INSTEAD.get(word, otherwise)
-        self.found.error(code, self.parsed.text.part(start, end), message, help, fix)
-        return UNKNOWN
-
-    def _unknown_name(self, node: nodes.Name, names: Locals) -> Shape:
-        text, known = self.parsed.text, [*names, *self.scope]
-        if node.lineno in self._reported:  # the second half of `order-id`
-            return UNKNOWN
-        joined = re.compile(r"\w+(?:-\w+)+").match(text.value, node.lineno)
-        word = joined[0] if joined else node.name
-        self._reported = range(node.lineno + 1, node.lineno + len(word))
-        help = f'Add it under `arguments`, or write `"{word}"` if it is a word to compare with. {AS_TEXT}'
-        if re.compile(r"\{\{-?\s*\Z").search(text.value, max(0, node.lineno - 40), node.lineno):
-            help = f"Add it under `arguments`. {AS_TEXT}"
-        message = f"There is no argument or variable called {quoted(word)}."
-        return self._unknown("unknown-variable", node.lineno, word, message, known, help)
-
-    def _field(self, node: nodes.Getattr | nodes.Getitem, owner: Shape, key: str, *, is_called: bool = False) -> Shape:
-        keys: Collection[str] = ()
-        if owner.kind == "mapping" and owner.values:
-            keys = dict.fromkeys(name for value in owner.values for name in value)
-            if key in keys:
-                return shapes.of_values([value[key] for value in owner.values if key in value], owner.origin)
-        elif owner.kind == "module" and key in (keys := owner.exports or {}):
-            return keys[key]
-        elif owner.kind == "loop" and key in (keys := library.LOOP_KEYS):
-            return BOOLEAN if key in ("first", "last") else NUMBER if key[:3] in ("ind", "rev", "len") else UNKNOWN
-        elif owner.kind in ("unknown", "mapping") and not key.startswith("__"):
-            return UNKNOWN
-        typed = self.parsed.typed(node.node)
-        methods = {"text": library.TEXT_METHODS, "mapping": library.MAPPING_METHODS}.get(owner.kind, ())
-        if key in methods:
-            if is_called:
-                return UNKNOWN
-            help = f"To call the method, write `{typed}.{key}()`."
-        elif key in library.FILTERS and not keys:
-            help = f"Write `{typed} | {key}`."
-        else:
-            help = (
-                f"Its keys are {listed(keys, 'and')}." if keys else "Only a variable that is a group of keys has keys."
-            )
-        message = f"{quoted(typed)} has no {'method' if is_called else 'key'} {quoted(key)}."
-        return self._unknown("unknown-field", node.lineno, key, message, [*keys, *(methods if is_called else ())], help)
-
     def _item(self, node: nodes.Getitem, names: Locals, may_be_absent: bool) -> Shape:
         owner, key = self.shape(node.node, names), self.shape(node.arg, names)
         if isinstance(node.arg, nodes.Slice):
@@ -178,7 +90,7 @@ class Expressions:
                     self.types.number(bound, shape)
             return Shape(owner.kind, item=owner.each()) if owner.kind in ("text", "list") else UNKNOWN
         if isinstance(node.arg, nodes.Const) and (key.kind == "text" or owner.kind == "mapping"):
-            return self._field(node, owner, to_text(key.values[0]) if key.values else "")
+            return self.lookups.field(node, owner, to_text(key.values[0]) if key.values else "")
         if owner.kind == "mapping" and len(owner.values) == 1:
             [mapping], wanted = owner.values, [to_text(value) for value in key.values]
             absent = [name for name in wanted if name not in mapping]
@@ -204,38 +116,16 @@ class Expressions:
             self.shape(keyword.value, names)
         return [self.shape(argument, names) for argument in node.args]
 
-    def _exists(self, node: nodes.Filter | nodes.Test, name: str, offset: int, is_filter: bool) -> bool:
-        table, what = (library.FILTERS, "filter") if is_filter else (library.TESTS, "test")
-        if name not in table:
-            others = f"The {what}s are {listed(sorted(filter(str.isidentifier, table)), 'and', 99)}."
-            if not is_filter and self.scope.peek(name) is None:
-                others = f'To compare with a word, write `== "{name}"`.'
-            code: Code = "unknown-filter" if is_filter else "unknown-test"
-            self._unknown(code, offset, name, f"There is no {what} {quoted(name)}.", table, others)
-        elif offset == node.lineno:
-            signature, hidden = _signature(table[name])
-            try:
-                signature.bind(
-                    *[None] * (hidden + len(node.args)), **{str(keyword.key): None for keyword in node.kwargs}
-                )
-            except TypeError:
-                takes = listed(list(signature.parameters)[hidden:], "and") or "nothing between brackets"
-                span = self.parsed.text.part(*self.parsed.word_at(offset, name))
-                self.found.error(
-                    "bad-call", span, f"The {what} `{name}` cannot be used with these values.", f"It takes {takes}."
-                )
-        return name in table
-
     def _filter(self, node: nodes.Filter, names: Locals) -> Shape:
         name = node.name
         subject = self.shape(node.node, names, may_be_absent=name in ("default", "d"))
         given = self._arguments(node, names)
-        if not self._exists(node, name, node.lineno, True):
+        if not self.lookups.exists(node, name, node.lineno, True):
             return UNKNOWN
         position = {"map": 0, "select": 0, "reject": 0, "selectattr": 1, "rejectattr": 1}.get(name, len(node.args))
         for inner in node.args[position : position + 1]:
             if isinstance(inner, nodes.Const) and isinstance(inner.value, str):
-                self._exists(node, inner.value, inner.lineno, name == "map")
+                self.lookups.exists(node, inner.value, inner.lineno, name == "map")
         if node.node and name in ("round", "abs"):
             self.types.number(node.node, subject)
         if node.node and name == "sum" and not (node.args or node.kwargs) and subject.each().kind == "text":
@@ -256,7 +146,7 @@ class Expressions:
 
     def _test(self, node: nodes.Test, names: Locals) -> Shape:
         subject, given = self.shape(node.node, names, may_be_absent=True), self._arguments(node, names)
-        if self._exists(node, node.name, node.lineno, False):
+        if self.lookups.exists(node, node.name, node.lineno, False):
             if node.name in ("odd", "even", "divisibleby"):
                 self.types.number(node.node, subject)
             elif node.name in _COMPARING_TESTS and given:
@@ -271,7 +161,7 @@ class Expressions:
             is_range = callee.name == "range"
             if node.kwargs or not 1 <= len(given) <= (3 if is_range else 1):
                 self.found.error(
-                    "bad-call", self.parsed.span(node), f"`{callee.name}` cannot be used so.", _INSTEAD[callee.name]
+                    "bad-call", self.parsed.span(node), f"`{callee.name}` cannot be used so.", INSTEAD[callee.name]
                 )
             elif not is_range:
                 self.verbatim(node.args[0])
@@ -279,35 +169,14 @@ class Expressions:
                 self.types.number(argument, shape)
             return Shape("list", item=NUMBER) if is_range else TEXT
         if isinstance(callee, nodes.Name) and callee.name not in names and not self.scope.peek(callee.name):
-            help = (
-                f"Write `value | {callee.name}`."
-                if callee.name in library.FILTERS
-                else "The functions are `range` and `verbatim`."
-            )
-            return self._unknown(
-                "not-available", callee.lineno, callee.name, f"There is no function {quoted(callee.name)}.", names, help
-            )
+            return self.lookups.unknown_function(callee, names)
         if isinstance(callee, nodes.Getattr):
-            shape = self._field(callee, self.shape(callee.node, names), callee.attr, is_called=True)
+            shape = self.lookups.field(callee, self.shape(callee.node, names), callee.attr, is_called=True)
         else:
             shape = self.shape(callee, names)
         if shape.macro:
-            self._macro_call(node, shape.macro)
+            self.lookups.macro_call(node, shape.macro)
         elif shape.kind not in ("unknown", "loop"):
             message = f"{quoted(self.parsed.typed(callee))} is a value, so it cannot be called."
             self.found.error("bad-call", self.parsed.span(callee), message, "Remove the brackets after it.")
         return TEXT if shape.macro else UNKNOWN
-
-    def _macro_call(self, node: nodes.Call, macro: nodes.Macro) -> None:
-        parameters = [parameter.name for parameter in macro.args]
-        named = {keyword.key for keyword in node.kwargs}
-        inside = {name.name for name in macro.find_all(nodes.Name)}
-        if (
-            (len(node.args) > len(parameters) and "varargs" not in inside)
-            or (named - set(parameters[len(node.args) :]) and "kwargs" not in inside)
-            or set(parameters[len(node.args) : len(parameters) - len(macro.defaults)]) - named
-        ):
-            help = f"It takes {listed(parameters, 'and') or 'nothing between brackets'}."
-            self.found.error(
-                "bad-call", self.parsed.span(node), f"The macro `{macro.name}` cannot be used with these values.", help
-            )

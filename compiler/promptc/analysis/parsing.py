@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate
 
 from jinja2 import TemplateSyntaxError, nodes
@@ -114,7 +114,6 @@ def parse(text: Scalar, *, is_condition: bool = False) -> Parsed:
     return parsed
 
 
-@lru_cache(maxsize=256)
 def parse_partial(source: Source) -> Parsed:
     return parse(Scalar(source, 0, len(source.text), source.text, "file"))
 

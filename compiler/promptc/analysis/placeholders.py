@@ -49,7 +49,7 @@ def spellings(word: str) -> list[str]:
 def report(found: Findings, text: Scalar, lookalike: Lookalike, name: str, *, is_used: bool) -> bool:
     start, end, word, is_weak = lookalike
     source = text.value
-    if is_weak and (is_used or f"</{word}>" in source):
+    if (is_used and found.crowded) or (is_weak and (is_used or f"</{word}>" in source)):
         return False
     is_in_code = source.count("```", 0, start) % 2 or source.count("`", source.rfind("\n", 0, start) + 1, start) % 2
     sure = not is_weak and not (is_used and is_in_code)

@@ -1,15 +1,38 @@
 """The names that one prompt's templates can use, and which of them they do use."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from promptc_runtime import model
 
-from ..settings import Settings
+from ..diagnostics import Diagnostic
 from ..source.reader import Reader
 from . import shapes
 from .shapes import Shape
 
+if TYPE_CHECKING:
+    from ..rules import Rules
+
+
 _TODAY = Shape("text")
+
+
+@dataclass
+class Settings:
+    """What all of a catalog's prompts share."""
+
+    info: model.Info
+    variables: dict[str, Any] = field(default_factory=dict)
+    arguments: dict[str, model.Argument] = field(default_factory=dict)
+    rules: "Rules | None" = None
+    mistakes: list[Diagnostic] = field(default_factory=list)
+    """The errors that keep the variables and arguments from being known."""
+    provides: dict[str, str] = field(default_factory=dict)
+    """A fingerprint of each thing that a prompt can depend on. The keys start with `/`, which no file's path does."""
+
+    def dependency(self, key: str) -> dict[str, str | None]:
+        return {key: self.provides.get(key)}
 
 
 class Scope:

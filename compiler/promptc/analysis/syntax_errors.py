@@ -11,7 +11,7 @@ from promptc_runtime.errors import closest, quoted
 from promptc_runtime.templating.syntax import Piece, ScanError
 
 from ..diagnostics import Findings, Fix, Related
-from ..source.lines import character_name
+from ..source.advice import character_name
 from ..source.nodes import Scalar
 from ..source.writer import SUSPECT_ESCAPE, raw
 from .names import argument_name_from

@@ -10,10 +10,11 @@ from jinja2 import nodes
 from promptc_runtime import limits, model
 from promptc_runtime.errors import quoted
 
-from ..diagnostics import Related, did_you_mean
+from ..diagnostics import Related, Source, Span, did_you_mean
 from ..source.nodes import Scalar
 from . import placeholders, shapes
-from .expressions import Expressions, Locals
+from .expressions import Expressions
+from .lookups import Locals
 from .names import RESERVED
 from .parsing import Parsed, parse, parse_partial
 from .scope import Scope
@@ -79,16 +80,21 @@ class Templates:
         elif len(self._including) >= limits.NESTING or len(self._partials) > _MOST_INCLUDES:
             self.found.error("too-deep", span, "Partials include each other too deeply here.", "Use fewer levels.")
         elif path and key not in self._partials and not self.found.full and (source := self.reader.source(path, span)):
-            self._including.append(path)
-            try:
-                template = self._walk(
-                    parse_partial(source), inner := names.new_child(), (Related(span, "included here"),)
-                )
-            finally:
-                self._including.pop()
-            self._partials[key] = self.store(model.encode(template)), dict(inner.maps[0])
+            self._partials[key] = self._lower_partial(source, names.new_child(), span)
         self.is_whole &= key in self._partials
         return self._partials.get(key)
+
+    def _lower_partial(self, source: Source, names: Locals, included_at: Span) -> tuple[str, dict[str, Shape]]:
+        shared = self.reader.files.read(source.path, keep=True).memo
+        parsed = shared.get("parsed") or shared.setdefault("parsed", parse_partial(source))
+        self._including.append(source.path)
+        try:
+            blob = model.encode(self._walk(parsed, names, (Related(included_at, "included here"),)))
+        finally:
+            self._including.pop()
+        if blob != shared.get("blob"):
+            shared["blob"] = blob
+        return self.store(shared["blob"]), dict(names.maps[0])
 
     def verbatim(self, parsed: Parsed, template: model.Template, node: nodes.Expr) -> None:
         path = self.path(parsed, node)

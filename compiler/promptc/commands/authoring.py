@@ -30,7 +30,7 @@ def init(folder: Path, github: bool) -> None:
 
 
 def _add_workflow(folder: Path) -> None:
-    from ..workflow import workflow_for
+    from ..scaffold.workflow import workflow_for
 
     path, text, problem = workflow_for(folder)
     if not create(path, text):
@@ -42,8 +42,8 @@ def _add_workflow(folder: Path) -> None:
 
 
 def new(name: str, folder: Path, starter: str) -> None:
-    from ..adding import add_prompt
     from ..diagnostics.report import as_text
+    from ..scaffold.adding import add_prompt
     from ..workspace import Workspace
 
     workspace = Workspace(folder, cached="all")

@@ -85,19 +85,24 @@ class Findings(list[Diagnostic]):
     def error(
         self, code: Code, span: Span, message: str, help: str = "", fix: Fix | None = None, *related: Related
     ) -> None:
-        if not (self.full and self.failed):
+        if not self.full:
             self.append(Diagnostic("error", code, span, message, help, fix, related))
 
     def warning(
         self, code: Code, span: Span, message: str, help: str = "", fix: Fix | None = None, *related: Related
     ) -> None:
-        if not self.full:
+        if not self.crowded:
             self.append(Diagnostic("warning", code, span, message, help, fix, related))
 
     @property
-    def full(self) -> bool:
+    def crowded(self) -> bool:
         """Nobody reads on past this many, and wording each takes time."""
         return len(self) >= _MOST_PER_FILE
+
+    @property
+    def full(self) -> bool:
+        """Whether checking may stop. Warnings alone never end it, or they could hide an error."""
+        return self.crowded and self.failed
 
     @property
     def failed(self) -> bool:

@@ -19,7 +19,7 @@ from .naming import PARTIALS, Names, partial_path, safe_name
 from .prose import first_sentence
 
 if TYPE_CHECKING:
-    from ..settings import Settings
+    from ..analysis.scope import Settings
 
 MARK = re.compile(r"(?m)^# Imported from .* \[([0-9a-f]{16})\]\r?$")
 """The line by which a later import knows a prompt, however its file has been edited, renamed or moved."""

@@ -5,7 +5,8 @@ import re
 from promptc_runtime import limits
 
 from ..diagnostics import Findings, Source
-from . import lines, losses
+from . import layout, losses
+from .advice import character_name
 from .nodes import List, Map, Node, Scalar, Slot
 from .parser import Unreadable, parse
 
@@ -36,7 +37,7 @@ def _forbidden_characters(source: Source, found: Findings) -> bool:
     match = None
     for match in _FORBIDDEN.finditer(source.text):
         span = source.span(*match.span())
-        message = f"There is an invisible {lines.character_name(match[0])} here, which YAML cannot keep."
+        message = f"There is an invisible {character_name(match[0])} here, which YAML cannot keep."
         help = "Delete it, and press Enter in its place." if match[0] in _LINE_BREAKS else "Delete it."
         found.error("bad-character", span, message, help + " Such characters come along when text is pasted.")
         if found.full:
@@ -65,7 +66,7 @@ def _explain(source: Source, slot: Slot, problem: Unreadable | None = None) -> F
     if (problem and problem.is_past_limit) or source.text.count("\n") > limits.YAML_VALUES:
         return Findings()
     try:
-        return lines.explain(source, slot)
+        return layout.explain(source, slot)
     except Unreadable as deep:
         return _fall_back(source, problem or deep)
 

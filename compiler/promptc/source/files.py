@@ -1,6 +1,7 @@
 """The files of a catalog folder: which there are, what is in them, and saving one."""
 
 import copy
+import math
 import os
 import re
 import secrets
@@ -21,6 +22,7 @@ SETTINGS = "promptc.yaml"
 _NEVER_A_PROMPT = re.compile(r"(?:^|/)(?:[_.]|~\$)")
 _SAVED_AS_SOMETHING_ELSE = re.compile(r"\.ya?ml(\.(txt|rtf|docx?|md|odt|html?)|\s+)$", re.IGNORECASE)
 _CLOCK_GRAIN_NS = 2_000_000_000
+_QUIET_SECONDS, _EMPTY_SECONDS, _MOST_WAITS = 0.015, 0.5, 100
 
 
 def is_prompt(path: str) -> bool:
@@ -64,6 +66,7 @@ class Files:
         self.refused: dict[str, str] = {}
         """Links that lead out or to something hidden, and folders that cannot be read, each with the reason."""
         self._overlays: Mapping[str, bytes] = {}
+        self._is_rescan = previous is not None
         self._settled = time.time_ns() - _CLOCK_GRAIN_NS
         self._scan(str(self.root), "", (str(self.root),))
         self._digests = previous._still_true(self.found) if previous else {}
@@ -132,12 +135,22 @@ class Files:
         """What is kept is read once, for all who ask, until the file changes."""
         if path in self._kept and path not in self._overlays:
             return self._kept[path]
-        content = Content(data := self.peek(path), digest(data), {})
+        content = Content(data := self._when_quiet(path) if self._is_rescan else self.peek(path), digest(data), {})
         if path not in self._overlays:
             self._digests[path] = content.digest
             if keep:
                 self._kept[path] = content
         return content
+
+    def _when_quiet(self, path: str) -> bytes:
+        """Many programs save by emptying a file and then writing it. Half of a partial must not go live."""
+        for _ in range(_MOST_WAITS):
+            data = self.peek(path)
+            age = math.inf if path in self._overlays else time.time() - os.stat(self.found[path].location).st_mtime
+            if not -_QUIET_SECONDS < age < (_QUIET_SECONDS if data else _EMPTY_SECONDS):
+                break
+            time.sleep(_QUIET_SECONDS / 2)
+        return data
 
     def fingerprint(self, path: str) -> str | None:
         """Changes whenever what is at `path` does. None if nothing is there."""

@@ -4,10 +4,17 @@ import re
 from itertools import pairwise
 
 from ..diagnostics import Edit, Findings, Fix, Span
-from .inline import report_unclosed
-from .lines import report_missing_space, report_under_indented
+from .advice import (
+    LIST_LINE,
+    as_block,
+    as_text,
+    report_backslash,
+    report_missing_space,
+    report_unclosed,
+    report_under_indented,
+    without_comment,
+)
 from .nodes import List, Map, Node, Scalar, Slot
-from .quoting import LIST_LINE, as_block, as_text, report_backslash, without_comment
 from .writer import CURLY_QUOTED, SUSPECT_ESCAPE, quote, quoted
 
 _HASH = re.compile(r"([ \t]*)#")

@@ -12,8 +12,8 @@ from promptc_runtime.errors import closest, listed, quoted
 
 from ..definitions import Definition, slot
 from ..diagnostics import Findings
+from ..source.advice import report_needs_quotes
 from ..source.nodes import List, Location, Map, Node, Scalar, Slot
-from ..source.quoting import report_needs_quotes
 from ..source.writer import quote
 from . import foreign
 
@@ -45,11 +45,7 @@ def validate(model: type[D], root: Map, found: Findings) -> Validated[D]:
         before = len(lost)
         for location, error in problems.items():
             is_cascade = error["type"] == "missing" and any(gone[:-1] == location for gone in lost[:before])
-            if (
-                is_cascade
-                or (found.full and found.failed)
-                or not _Problem(root, location, slot(model), found).explain(error)
-            ):
+            if is_cascade or found.full or not _Problem(root, location, slot(model), found).explain(error):
                 lost.append(location)
                 damaged.update(root.at(*location[:depth]) for depth in range(len(location)))
         for gone in reversed(lost[before:]):

@@ -20,10 +20,11 @@ _ALL_VALUES = 4 * limits.RENDER_CHARACTERS
 class Rendering:
     """One request: what it has used so far, and the content that its templates may include."""
 
-    __slots__ = ("blobs", "deadline", "made", "written")
+    __slots__ = ("blobs", "deadline", "made", "partials", "written")
 
-    def __init__(self, blobs: Mapping[str, bytes]) -> None:
-        self.blobs = blobs
+    def __init__(self, blobs: Mapping[str, bytes], partials: dict[str, Any]) -> None:
+        """`partials` keeps those that were compiled, by digest, for the prompt's next request."""
+        self.blobs, self.partials = blobs, partials
         self.deadline = monotonic() + limits.RENDER_SECONDS
         self.made = self.written = 0
 

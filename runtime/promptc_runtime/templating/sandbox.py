@@ -60,17 +60,19 @@ class Compiled:
         return text.removesuffix("\n") if self.loses_break else text
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=32)  # so that prompts share them, while old versions do not pile up
 def _partial(blob: bytes) -> Compiled:
-    started = monotonic()
-    compiled = Compiled(adapter(Template).validate_json(blob))
-    current.get().deadline += monotonic() - started
-    return compiled
+    return Compiled(adapter(Template).validate_json(blob))
 
 
 def _load(digest: str) -> Compiled:
     reserve()
-    return _partial(current.get().blobs[digest])
+    rendering = current.get()
+    if digest not in rendering.partials:
+        started = monotonic()
+        rendering.partials[digest] = _partial(rendering.blobs[digest])
+        rendering.deadline += monotonic() - started
+    return rendering.partials[digest]  # type: ignore[no-any-return]
 
 
 def _step(node: nodes.Expr | None, name: str, *args: nodes.Expr) -> nodes.Filter:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from urllib.parse import urlsplit, urlunsplit
 from urllib.request import url2pathname
 
-from .scaffold import starter_file
-from .source.writer import quoted
+from ..source.writer import quoted
+from .files import starter_file
 
 _CHANGE_IT = "Set PROMPTC_SOURCE to a git address that GitHub can reach, as in git+https://HOST/PATH.git@COMMIT."
 

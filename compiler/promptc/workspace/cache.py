@@ -19,8 +19,8 @@ import promptc_runtime
 from promptc_runtime import model
 from promptc_runtime.bundle import MANIFEST, read_prompts, write_bundle
 
-from .source.files import replacing
-from .unit import SettingsUnit, Unit
+from ..source.files import replacing
+from ..unit import SettingsUnit, Unit
 
 _UNITS = "units.json"
 _KEEP_SECONDS = 30 * 24 * 3600
@@ -34,7 +34,7 @@ def _path(folder: Path) -> Path:
 @cache
 def _compiler() -> str:
     """promptc's version, and its own files' dates, since every commit installed from git has the same version."""
-    packages = (Path(__file__).parent, Path(promptc_runtime.__file__).parent)
+    packages = (Path(__file__).parent.parent, Path(promptc_runtime.__file__).parent)
     stamps = sorted(file.stat().st_mtime_ns for package in packages for file in package.rglob("*.py"))
     return model.digest(model.encode([promptc_runtime.__version__, stamps]))
 

@@ -13,14 +13,14 @@ import yaml
 from promptc_runtime import PromptcError
 from promptc_runtime.errors import quoted
 
-from .analysis.names import is_prompt_name, name_from_path, prompt_name_from
-from .diagnostics import Diagnostic
-from .pipeline import compile_settings
-from .scaffold import Starter, create, schema_comment
-from .source.files import SETTINGS, is_prompt
-from .source.writer import Data, dump
-from .unit import Unit
-from .workspace import Workspace
+from ..analysis.names import is_prompt_name, name_from_path, prompt_name_from
+from ..diagnostics import Diagnostic
+from ..pipeline import compile_settings
+from ..source.files import SETTINGS, is_prompt
+from ..source.writer import Data, dump
+from ..unit import Unit
+from ..workspace import Workspace
+from .files import Starter, create, schema_comment
 
 _NOT_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*[<>:\"|?*\x00-\x1f].*|.*[. ]|", re.DOTALL)
 _OPEN_KEYS = ("tags", "meta")

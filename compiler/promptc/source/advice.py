@@ -1,9 +1,10 @@
-"""Rewrites that make YAML read typed text as text, and the advice that goes with them."""
+"""The messages and fixes for slips that can show both in a file that parses and in one that does not."""
 
 import re
 import textwrap
+import unicodedata
 
-from ..diagnostics import Findings, Fix, Span
+from ..diagnostics import Edit, Findings, Fix, Span
 from .writer import quoted
 
 LIST_LINE = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|#{1,6})(?: |$)|```|~~~|\|")
@@ -66,3 +67,36 @@ def report_backslash(found: Findings, span: Span, offset: int) -> None:
     message = f"Between double quotes, `{mark.text}` is a code for another character, so this text would be changed."
     help = "Type each backslash that should stay twice, as `\\\\`. Or write the text below a `|`, which has no codes."
     found.error("backslash", mark, message, *((help,) if has_real_escapes else ("", fix)))
+
+
+def character_name(character: str) -> str:
+    names = {"\t": "tab", "\x85": "next-line mark", "\u2028": "line separator", "\ufeff": "byte-order mark"}
+    name = names.get(character) or unicodedata.name(character, "control character").lower()
+    return name if character == "\t" else f"{name} (U+{ord(character):04X})"
+
+
+def report_missing_space(found: Findings, span: Span, sign: str) -> None:
+    """`span` is what stands in place of `sign` and a space."""
+    odd = next((c for c in span.text if c not in f"{sign} "), None)
+    fix = span.fix(f"Write `{sign}` and a space", sign + " " * (span.end < span.source.line_end(span.end)))
+    if odd:
+        message = f"YAML needs a plain `{sign}` and a space here, not a {character_name(odd)}."
+        found.error("bad-character", span, message, "", fix)
+    else:
+        found.error("missing-space", span, f"YAML needs a space after this `{sign}`.", "", fix)
+
+
+def report_under_indented(found: Findings, lines: list[Span], indent: int) -> None:
+    source = lines[0].source
+    effect = "YAML takes it for a comment and drops it" if lines[0].text.startswith("#") else "the text ends before it"
+    message = f"This line is indented less than the `|` or `>` text it stands in, so {effect}."
+    help = "If it is meant as a comment, move it above the text's key." if lines[0].text.startswith("#") else ""
+    edits = tuple(Edit(source.line_start(line.start), line.start, " " * indent) for line in lines)
+    found.error("under-indented", lines[0], message, help, Fix("Indent it like the rest of the text", edits, False))
+
+
+def report_unclosed(found: Findings, span: Span) -> None:
+    mark = span.text[0]
+    line = span.source.span(span.start, span.source.line_end(span.start))
+    fix = line.fix("Close the quote", line.text.rstrip().removesuffix("”") + mark, sure=False)
+    found.error("unclosed-quote", line._replace(end=line.start + 1), "This quote is never closed.", "", fix)

@@ -2,11 +2,11 @@
 
 import re
 
-from ..diagnostics import Findings, Source, Span
-from .nodes import Map, Node, Scalar, Slot
-from .parser import Unreadable, parse
-from .quoting import report_backslash, report_needs_quotes, without_comment
-from .writer import quote
+from ...diagnostics import Findings, Source, Span
+from ..advice import report_backslash, report_needs_quotes, report_unclosed, without_comment
+from ..nodes import Map, Node, Scalar, Slot
+from ..parser import Unreadable, parse
+from ..writer import quote
 
 _BAD_ESCAPE = re.compile(
     r"""(?<!\\)(?:\\\\)*(\\)"""
@@ -73,13 +73,6 @@ def _quoted(found: Findings, span: Span, column: int) -> None:
         report_unclosed(found, span)
     else:
         report_needs_quotes(found, span, column, sure=not is_closed and text.count(mark) % 2 == 0 and " #" not in text)
-
-
-def report_unclosed(found: Findings, span: Span) -> None:
-    mark = span.text[0]
-    line = span.source.span(span.start, span.source.line_end(span.start))
-    fix = line.fix("Close the quote", line.text.rstrip().removesuffix("”") + mark, sure=False)
-    found.error("unclosed-quote", line._replace(end=line.start + 1), "This quote is never closed.", "", fix)
 
 
 def _flow(found: Findings, span: Span) -> None:

@@ -1,15 +1,13 @@
 """What no file can check alone: that each name means one prompt, and each URI one file."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 
 from promptc_runtime import model
 
-from .analysis.names import in_vs_code
-from .diagnostics import Findings, Related, Source, Span
-from .source.files import Files, decode
-from .unit import Unit
+from ..analysis.names import in_vs_code
+from ..diagnostics import Findings, Related, Source, Span
+from ..source.files import Files, decode
 
 
 class Claims:
@@ -71,7 +69,7 @@ class Claims:
         shown: dict[str, tuple[str, str]] = {}
         for path, name in self._names.values():
             first = shown.setdefault(in_vs_code(name), (path, name))
-            if first[1] != name and not found.full:
+            if first[1] != name and not found.crowded:
                 message = f"VS Code shows both `{first[1]}` and `{name}` as `{in_vs_code(name)}`."
                 found.warning(
                     "mangled-name", self._where(path, name), message, "Give one of them a `name` in the letters A to Z."
@@ -89,20 +87,3 @@ class Claims:
         )
         typed = typed or re.search(r"\b(uri):" if keys == "uri" else r"(?m)^(name):", source.text)
         return source.span(*typed.span(1)) if typed else source.span()
-
-
-def incumbents_first(units: Iterable[Unit], served: dict[str, model.Prompt]) -> list[Unit]:
-    """So that a new file cannot take a name from the prompt that clients already know by it."""
-
-    def is_newcomer(unit: Unit) -> tuple[bool, bool]:
-        before = served.get(unit.path)
-        is_same = before and (
-            unit.prompt is None or unit.prompt is before or _identity(before) == _identity(unit.prompt)
-        )
-        return unit.draft, not is_same
-
-    return sorted(units, key=is_newcomer)
-
-
-def _identity(prompt: model.Prompt) -> object:
-    return prompt.entry["name"], prompt.entry.get("aliases"), [file["uri"] for file in prompt.entry.get("files", ())]

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from .source.files import SETTINGS, Files, portable_name
-from .source.writer import dump
+from ..source.files import SETTINGS, Files, portable_name
+from ..source.writer import dump
 
 _STARTER_FILES = Path(__file__).with_name("starters")
 _SCHEMA = ".promptc/{}.schema.json"
@@ -63,7 +63,7 @@ def _create_all(folder: Path, texts: Mapping[str, str]) -> list[Path]:
 
 def init_catalog(folder: Path) -> list[Path]:
     """Make a starter catalog, and return the files written. One that is begun gets only the settings and schemas."""
-    from .schema import generate
+    from ..schema import generate
 
     folder.mkdir(parents=True, exist_ok=True)
     files = Files(folder)
