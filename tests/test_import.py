@@ -124,6 +124,13 @@ def test_from_overrides_what_a_file_looks_like(tmp_path):
     assert len(table.units) == 3
 
 
+def test_a_name_in_another_script_is_written_in_any_locale(tmp_path):
+    write(tmp_path, {"t.csv": "title,prompt\n翻译,Go.\n"})
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert promptc("import", "t.csv", "-o", "catalog", cwd=tmp_path, env=ascii_only).returncode == 0
+    assert [path.name for path in (tmp_path / "catalog").iterdir()] == ["翻译.yaml"]
+
+
 def test_finding_nothing_is_an_error(tmp_path):
     result = Imported(tmp_path, {"README.md": "Hello"})
     assert result.status == 1 and "No prompts were found" in result.report

@@ -30,6 +30,7 @@ CLAUDE = [
     ("", "Fix $ARGUMENTS for $1.50 or $1. {{ x }}", {"arguments": "it"}, "Fix it for $1.50 or $1. {{ x }}"),
     ("argument-hint: [pr] [due date]", "Do $1 by `$2`.", {"pr": "7", "due_date": "May"}, "Do 7 by `May`."),
     ("argument-hint: <a> <b>", "$0 $ARGUMENTS[1] ($ARGUMENTS) $5", {"a": "1", "b": "2"}, "1 2 (1 2) $5"),
+    ("argument-hint: add [id] | list", "$1 $2", {"argument_1": "add", "argument_2": "7"}, "add 7"),
     ("arguments: from to", "$from-$to, $1, $other", {"from": "a", "to": "b"}, "a-b, b, $other"),
     ("argument-hint: [f]", "See $1\n```sh\necho $1\n```", {"f": "x"}, "See x\n```sh\necho $1\n```"),
     ("argument-hint: [f]", "```sh\ncat $1 | awk '{print $1}'\n```", {"f": "x"}, "```sh\ncat x | awk '{print $1}'\n```"),
@@ -61,6 +62,8 @@ def test_a_claude_command_s_arguments_are_told_from_its_prices_and_samples(tmp_p
         ("a.prompt", '{{#if a}}{{role "user"}}x{{/if}}', "role"),
         ("a.prompty", "{{ a | shout }} {{ b }}", "shout"),
         ("a.prompty", "{% for p in people %}{{ p.age }}{% endfor %}", "age"),
+        ("a.prompty", "---\ninputs: {d: {type: object}}\n---\n{% for p in d %}{{ p.age }}{% endfor %}", "age"),
+        ("a.prompty", "---\ninputs: {d: {type: object}}\n---\n{% for k, v in d.items() %}{{ k }}{% endfor %}", "items"),
         ("a.prompty", '{% include "../guide.md" %}', "guide.md"),
         ("a.prompty", "{% if a %}\nuser:\nx\n{% endif %}", "left as text"),
         ("a.yaml", "messages: [{content: Look}, {content: {type: image, data: AA}}]", "image"),
@@ -75,6 +78,12 @@ def test_what_cannot_carry_over_is_named_and_makes_a_draft(tmp_path, monkeypatch
     assert (result.status, result.only.draft) == (0, True)
     assert named in result.report and named in comments
     assert "OUTSIDE" not in result.written() and not (tmp_path / "ran").exists()
+
+
+def test_a_draft_keeps_the_declarations_that_its_tags_will_need(tmp_path):
+    result = Imported(tmp_path, {"a.prompty": "---\ninputs: {a: Ann}\n---\n{{ a | shout }} {{b}}"})
+    assert (result.text(b="B"), result.warnings) == ("{{ a | shout }} B", [])
+    assert "#     default: Ann\n" in result.written()
 
 
 def test_a_skill_s_other_files_are_not_prompts(tmp_path):

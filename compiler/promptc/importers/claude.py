@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from promptc_runtime.errors import listed, quoted
 
@@ -16,7 +17,7 @@ _PLACEHOLDER = re.compile(
     r"\$ARGUMENTS\[(?P<index>\d{1,2})\]|\$(?P<whole>ARGUMENTS(?![A-Za-z0-9])|\{ARGUMENTS\})"
     r"|(?<![\\$])\$(?P<digit>\d)(?!\w|[.,]\d)|\$(?P<name>[^\W\d][\w-]*)"
 )
-_HINT = re.compile(r"\[([^\[\]]+)\]|<([^<>]+)>")
+_HINT = re.compile(r"\[([^\[\]]+)\]|<([^<>]+)>|[^\s\[\]<>,]+")
 _SHELL = re.compile(r"(?<![^\s(\"'*:=])!`([^`\n]+)`|^ *```! *\n(.*)", re.MULTILINE)
 _FILE = re.compile(r"(?<!\S)@((?:[\w.~/-]*\.[A-Za-z]\w{0,7}|[.~]?[\w./-]*/|[\w./-]*\$\w+)(?![\w/(@-]))")
 _OWN_VARIABLE = re.compile(r"\$\{(CLAUDE_\w+)\}")
@@ -53,12 +54,21 @@ def _whole_input(definition: Definition, hint: str) -> str:
     return definition.placeholder(_WHOLE)
 
 
+def _hinted(hint: str) -> list[str]:
+    """What the hint says of each position. With alternatives, as in `add [x] | list`, that is the whole hint."""
+    words = [(match[1] or match[2] or match[0]).strip() for match in _HINT.finditer(hint)]
+    if "|" not in words:
+        return words
+    longest = max(len(list(group)) for _, group in groupby(words, "|".__eq__))
+    return [hint] * longest
+
+
 class _Command:
     """Decides which `$1` is an argument, and which one."""
 
     def __init__(self, definition: Definition, body: str, declared: list[str], hint: str) -> None:
         self.definition, self.declared, self.hint, self.code = definition, declared, hint, Code(body)
-        self.names = declared or [(match[1] or match[2]).strip() for match in _HINT.finditer(hint)] or hint.split()
+        self.names = declared or _hinted(hint)
         matches = list(_PLACEHOLDER.finditer(body))
         numbered = self._numbered(matches)
         digits = {int(match["digit"]) for match in numbered}

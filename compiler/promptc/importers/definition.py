@@ -73,6 +73,8 @@ class Definition:
     tags: list[str] = field(default_factory=list)
     arguments: dict[str, Argument] = field(default_factory=dict)
     """By the source's name for each. A field of an object is `object.field`."""
+    set_aside: dict[str, Argument] = field(default_factory=dict)
+    """Arguments that a draft will need once its tags are mended."""
     messages: list[Message] = field(default_factory=list)
     partials: dict[str, str] = field(default_factory=dict)
     """Template source by the path that includes it. A partial stands before those that include it."""
@@ -107,7 +109,8 @@ class Definition:
     def argument(self, key: str) -> Argument:
         """The argument that the source calls `key`, made if it is new."""
         if key not in self.arguments:
-            name = base = key if is_argument_name(key) else argument_name_from(key.lower())
+            joined = key.replace(".", "_")
+            name = base = joined if is_argument_name(joined) else argument_name_from(key.lower())
             number = 1
             while name in self._names:
                 name = f"{base}_{(number := number + 1)}"

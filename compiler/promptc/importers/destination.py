@@ -165,7 +165,7 @@ class Destination:
             self._partials[path] = content
         if self._dry_run:
             return
-        target = self._folder / path
+        target = self._folder / os.fsdecode(path.encode())  # UTF-8 on disk, whatever the locale
         target.parent.mkdir(parents=True, exist_ok=True)
         stream = target.open("xb")
         try:

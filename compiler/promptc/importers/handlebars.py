@@ -170,7 +170,7 @@ class _Translation:
         argument = self.definition.arguments.get(key)
         if not is_inverted and (helper == "each" or (not helper and argument and argument.type == "list")):
             if argument:
-                argument.type = argument.type or "list"
+                argument.type = "list"
             return self._loop(block, value, aliases)
         self._may_be_left_out(key)
         block.end, block.owner = "endif", key if helper or (argument and not is_inverted) else ""

@@ -95,7 +95,9 @@ class _Uses:
         self._places.append((offset, path, purpose == "test"))
         if purpose in ("test", "fallback"):
             self.guarded.add(key)
-        elif purpose in ("list", "number"):
+        elif purpose == "list":  # whatever it was declared as, a loop over a text would give its letters
+            argument.type = purpose
+        elif purpose == "number":
             argument.type = argument.type or purpose
 
     def rewrite(self, source: str, places: list[tuple[int, list[str], bool]]) -> str:

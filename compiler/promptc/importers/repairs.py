@@ -79,5 +79,7 @@ def _as_text(definition: Definition, error: Diagnostic) -> bool:
     for message in messages:
         definition.add_plain(message.role, message.original)
     definition.hold_back(f"Its tags are left as text, apart from plain placeholders. {error.message}")
+    definition.set_aside = {key: a for key, a in definition.arguments.items() if not a.is_used}
+    definition.arguments = {key: a for key, a in definition.arguments.items() if a.is_used}
     settle(definition)
     return True

@@ -46,6 +46,8 @@ def prompt_file(definition: Definition, name: str, heading: str, shared: Collect
     """`shared` are the names that the catalog's settings give every prompt."""
     notes = [f"Draft: {note}" if is_draft else note for note, is_draft in definition.notes.items()]
     lines = [line for note in (*notes, *left_out(definition)) for line in _wrapped(note)]
+    if definition.set_aside:
+        lines += ["Those tags need these arguments too:", dump(_arguments(definition.set_aside), "  ")]
     messages = [
         {message.role: guarded(definition, message.template, shared) + "\n" * ("\n" in message.template)}
         for message in definition.messages
@@ -57,7 +59,7 @@ def prompt_file(definition: Definition, name: str, heading: str, shared: Collect
         "description": definition.description or _description(definition, name),
         "draft": "true" * any(definition.notes.values()),
         "tags": definition.tags,
-        "arguments": {argument.name: _argument(key, argument) for key, argument in arguments.items()},
+        "arguments": _arguments(arguments),
         "template" if is_template else "messages": messages[0]["user"] if is_template else messages,
         "examples": [{"arguments": {arguments[k].name: v for k, v in given.items()}} for given in definition.examples],
     }
@@ -73,6 +75,10 @@ def _wrapped(note: str) -> list[str]:
 def _description(definition: Definition, name: str) -> str:
     sentences = (first_sentence(message.template) for message in definition.messages)
     return next(filter(None, sentences), definition.title or name)
+
+
+def _arguments(arguments: dict[str, Argument]) -> dict[str, Any]:
+    return {argument.name: _argument(key, argument) for key, argument in arguments.items()}
 
 
 def _argument(key: str, argument: Argument) -> Any:
