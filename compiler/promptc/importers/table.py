@@ -1,6 +1,5 @@
 """Tables: a prompt a row, in CSV, TSV, a workbook or JSON."""
 
-import io
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
@@ -32,6 +31,7 @@ _PROMPT_AT_A_PINCH = ("instruction", "instructions", "message", *_HEADINGS["syst
 _PLACEHOLDER = re.compile(
     rf"\$\{{(?P<name>[^{{}}:\n]{{1,80}})(?::(?P<default>[^{{}}]*))?\}}|{PLAIN_PLACEHOLDER.pattern}"
 )
+_LINE = re.compile(r".*\n|.+")
 _NOT_A_NAME = re.compile(r"""[=;$`#@\[\]<>|*%!"\\]| \+ |\w\(|^\W*$""")
 
 
@@ -44,10 +44,9 @@ def read(file: File, columns: Columns) -> Iterator[Result]:
         yield from _workbook(file, columns)
     elif file.suffix in (".json", ".jsonl"):
         yield from _json(file, columns)
-    elif not (source := file.text()).strip():
+    elif not any(map(str.strip, lines := _LINE.findall(file.text()))):
         yield Skipped("It is empty.")
     else:
-        lines = io.StringIO(source, newline="\n").readlines()
         delimiter, is_spaced = _dialect(lines, columns)
         yield from _prompts(grids.delimited(lines, delimiter, is_spaced=is_spaced), columns, "row", delimiter)
 
