@@ -68,3 +68,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_readmes_prompt_is_clean(tmp_path):
+    [text] = [text for _, language, text in BLOCK.findall(read("README.md")) if language == "yaml"]
+    assert promptc("check", write(tmp_path, {"review.yaml": text}), "--strict").returncode == 0

@@ -1,5 +1,6 @@
 """Says when a folder or a file may have changed. What did change is for a rescan to find out."""
 
+import asyncio
 import logging
 import os
 from collections.abc import AsyncGenerator, AsyncIterator
@@ -7,6 +8,7 @@ from contextlib import aclosing
 from pathlib import Path
 
 import anyio
+import anyio.from_thread
 from watchfiles import Change, awatch
 
 _QUIET_MS = 20
@@ -23,6 +25,20 @@ def identity(path: Path) -> tuple[object, ...] | None:
         return None
     # A folder made anew can get the old one's number, so its own time counts too.
     return os.path.realpath(path), info.st_dev, info.st_ino, info.st_ctime_ns, *([info.st_mtime_ns] * path.is_file())
+
+
+class _Cancelled:
+    """Ends the watching thread when its task is cancelled. Else a server would take up to a second to stop."""
+
+    def is_set(self) -> bool:
+        try:
+            anyio.from_thread.check_cancelled()
+        except asyncio.CancelledError:
+            return True
+        return False
+
+    def set(self) -> None:
+        """watchfiles calls this after the thread has ended."""
 
 
 async def changes(source: Path) -> AsyncIterator[None]:
@@ -58,6 +74,7 @@ async def _watch(source: Path, before: tuple[object, ...]) -> AsyncGenerator[Non
         debounce=500,
         rust_timeout=1000,
         yield_on_timeout=True,
+        stop_event=_Cancelled(),
         ignore_permission_denied=True,
     )
     seen = None  # so that the first pass rescans, for what changed before the watch began

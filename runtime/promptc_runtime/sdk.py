@@ -1,7 +1,7 @@
 """A catalog's prompts and files as objects of the SDK's `MCPServer`."""
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mcp import MCPError
 from mcp.server.mcpserver import MCPServer
@@ -9,11 +9,13 @@ from mcp.server.mcpserver.prompts.base import AssistantMessage, Message, Prompt,
 from mcp.server.mcpserver.resources import BinaryResource, Resource, TextResource
 
 from . import model
-from .catalog import Catalog
 from .errors import PromptcError, listed
 
+if TYPE_CHECKING:
+    from .catalog import Catalog
 
-def sdk_prompts(catalog: Catalog) -> list[Prompt]:
+
+def sdk_prompts(catalog: "Catalog") -> list[Prompt]:
     # `Prompt.from_function` is not used: it refuses names such as `from`, and takes a millisecond a prompt.
     return [
         Prompt.model_validate({**item, "meta": item.get("_meta"), "fn": partial(_messages, catalog, item["name"])})
@@ -21,7 +23,7 @@ def sdk_prompts(catalog: Catalog) -> list[Prompt]:
     ]
 
 
-async def _messages(catalog: Catalog, name: str, /, **arguments: str) -> list[Message]:
+async def _messages(catalog: "Catalog", name: str, /, **arguments: str) -> list[Message]:
     try:
         result = catalog.render(name, arguments)
     except PromptcError as error:
@@ -36,7 +38,7 @@ def _resource(prompt: model.Prompt, file: model.File) -> Resource:
     return BinaryResource(uri=file["uri"], name=file["path"], mime_type=file["mime_type"], data=data)
 
 
-def add_to(catalog: Catalog, server: MCPServer[Any]) -> None:
+def add_to(catalog: "Catalog", server: MCPServer[Any]) -> None:
     # The SDK keeps the old one of two with the same name, and its public listings cannot be called without a loop.
     taken = [prompt.name for prompt in server._prompt_manager.list_prompts() if prompt.name in catalog.by_name]
     taken += [item.uri for item in server._resource_manager.list_resources() if item.uri in catalog.files]

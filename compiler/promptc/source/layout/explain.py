@@ -39,6 +39,10 @@ class _Walk:
             if not line.is_comment:
                 self._check_tab(line, above)
                 self._line(above := line)
+        if "\n\t" in self.lines.source.text:  # then it is the width of a tab that was misjudged
+            kept = Findings(slip for slip in self.found if slip.code != "bad-indentation")
+            self.lines.is_tab_sure &= len(kept) == len(self.found)
+            self.found = kept
         self.lines.report_leads(self.found)
         return self.found
 
