@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from itertools import count
 
 from ..analysis.names import is_prompt_name, prompt_name_from
+from ..source.files import WINDOWS_DEVICE
 
 PARTIALS = "_partials"
 
 _LONGEST = 64
 _MOST_BYTES = 200
-_TAKEN_BY_THE_SYSTEM = re.compile(r"(?i)^(con|prn|aux|nul|com\d|lpt\d|promptc)(?=\.|$)")
 
 
 def safe_name(text: str) -> str:
@@ -24,7 +24,7 @@ def safe_name(text: str) -> str:
     if short != name and "-" in short[len(short) // 2 :]:
         short = short.rpartition("-")[0]
     name = re.sub(r"(?i)\.(?=ya?ml)", "-", short).strip("._-") or "prompt"
-    return _TAKEN_BY_THE_SYSTEM.sub(r"\1-prompt", name)
+    return f"{name}-prompt" if name.lower() == "promptc" else WINDOWS_DEVICE.sub(r"\1-prompt", name)
 
 
 def _without_accents(text: str) -> str:

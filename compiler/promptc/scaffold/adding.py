@@ -16,13 +16,12 @@ from promptc_runtime.errors import quoted
 from ..analysis.names import is_prompt_name, name_from_path, prompt_name_from
 from ..diagnostics import Diagnostic
 from ..pipeline import compile_settings
-from ..source.files import SETTINGS, is_prompt
+from ..source.files import SETTINGS, can_be_made, is_prompt
 from ..source.writer import Data, dump
 from ..unit import Unit
 from ..workspace import Workspace
 from .files import Starter, create, schema_comment
 
-_NOT_ON_WINDOWS = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*[<>:\"|?*\x00-\x1f].*|.*[. ]|", re.DOTALL)
 _OPEN_KEYS = ("tags", "meta")
 """What house rules can ask for that a starter cannot know."""
 
@@ -63,7 +62,7 @@ def _path_for(typed: str) -> str:
             f"{path} would not be read as a prompt. Choose a name, other than `promptc`, "
             "in which no part starts with `_` or `.`."
         )
-    if any(map(_NOT_ON_WINDOWS.fullmatch, path.split("/"))):
+    if not can_be_made(path):
         raise PromptcError(f"{quoted(path)} is not a path inside the catalog that every system allows. Choose another.")
     return path
 

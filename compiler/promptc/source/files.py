@@ -19,6 +19,9 @@ from promptc_runtime.model import digest
 
 SETTINGS = "promptc.yaml"
 
+WINDOWS_DEVICE = re.compile(r"(?i)^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)")
+
+_BAD_NAME = re.compile(r'^$|^[. ]|[. ]$|[\x00-\x1f<>:"\\|?*]')
 _NEVER_A_PROMPT = re.compile(r"(?:^|/)(?:[_.]|~\$)")
 _SAVED_AS_SOMETHING_ELSE = re.compile(r"\.ya?ml(\.(txt|rtf|docx?|md|odt|html?)|\s+)$", re.IGNORECASE)
 _CLOCK_GRAIN_NS = 2_000_000_000
@@ -31,6 +34,11 @@ def is_prompt(path: str) -> bool:
 
 def is_misnamed_prompt(path: str) -> bool:
     return bool(_SAVED_AS_SOMETHING_ELSE.search(path)) and not _NEVER_A_PROMPT.search(path)
+
+
+def can_be_made(path: str) -> bool:
+    """Whether a new file at `path` would be visible, and allowed on every system that a catalog is shared with."""
+    return not any(_BAD_NAME.search(part) or WINDOWS_DEVICE.match(part) for part in path.split("/"))
 
 
 def portable_name(name: str) -> str:

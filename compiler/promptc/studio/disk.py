@@ -19,9 +19,6 @@ from ..source.reader import SAVE_AS_UTF8
 
 TRASH = ".trash"
 
-# What any system refuses, since a catalog is shared between them.
-_BAD_PART = re.compile(r'^$|^[. ]|[. ]$|[\x00-\x1f<>:"\\|?*]|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)', re.IGNORECASE)
-
 
 class Conflict(PromptcError):
     """The file is no longer the version that the page started from."""
@@ -30,7 +27,7 @@ class Conflict(PromptcError):
 def locate(files: Files, path: str) -> Path:
     """Where `path` is or would be. Links are resolved now, because one may have changed since the scan."""
     known = files.found.get(path)
-    if not known and any(_BAD_PART.search(part) for part in path.split("/")):
+    if not known and not source.can_be_made(path):
         raise PromptcError(
             f"{quoted(path)} cannot be a path in the catalog. "
             'A name cannot start or end with a dot or a space, or hold any of < > : " \\ | ? *'
