@@ -6,7 +6,7 @@
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import cast
+from typing import Any, cast
 from urllib.parse import unquote
 
 from .model import File, Json, digest
@@ -31,7 +31,8 @@ def flat_blocks(result: Json, files: Sequence[File] = ()) -> list[Json]:
             parts.append(label + _as_text(block, files))
     blocks: list[Json] = []
     for is_text, run in groupby(parts, lambda part: isinstance(part, str)):
-        blocks += [text_block("\n\n".join(run))] if is_text else run  # type: ignore[arg-type]
+        items: list[Any] = list(run)
+        blocks += [text_block("\n\n".join(items))] if is_text else items
     return blocks
 
 
