@@ -9,14 +9,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from support import write
-from test_cases import CASES, files_of
-
 from promptc.diagnostics import report
 from promptc.examples import sample_values
 from promptc.repair import repair
 from promptc.workspace import Workspace
 from promptc_runtime import PromptcError
+from support import write
+from test_cases import CASES, files_of
 
 CATALOGS = [files_of(case.values[0]) for case in CASES]
 SLIPS = [

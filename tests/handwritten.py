@@ -7,6 +7,7 @@ from mcp.server.mcpserver import Audio, Image, MCPServer
 from mcp.server.mcpserver.prompts.base import AssistantMessage, UserMessage
 from mcp_types import BlobResourceContents, EmbeddedResource, Icon, ResourceLink, TextResourceContents
 from pydantic import Field
+
 from support import PDF, PNG, WAV
 
 server = MCPServer("team")

@@ -8,10 +8,10 @@ import zipfile
 
 import jsonschema
 import pytest
-from support import EXAMPLE, PNG, ROOT, promptc, write
 
 import promptc_runtime
 from promptc_runtime.model import digest
+from support import EXAMPLE, PNG, ROOT, promptc, write
 
 
 @pytest.fixture
@@ -107,7 +107,10 @@ def test_no_damage_gives_a_traceback_or_other_text(bundle):
             except promptc_runtime.BundleError as error:
                 assert "is damaged, or is not a promptc bundle" in str(error)
             else:
-                assert (loaded.compiled, dict(loaded.compiled[0].blobs)) == (good.compiled, dict(good.compiled[0].blobs))
+                assert (loaded.compiled, dict(loaded.compiled[0].blobs)) == (
+                    good.compiled,
+                    dict(good.compiled[0].blobs),
+                )
 
 
 @pytest.mark.parametrize("command", ["list", "serve"])

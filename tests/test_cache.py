@@ -1,9 +1,9 @@
 import os
 
 import pytest
-from support import promptc, write
 
 from promptc.workspace import Workspace
+from support import promptc, write
 
 FILES = {
     "promptc.yaml": "variables: {v: one}",

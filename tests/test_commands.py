@@ -6,11 +6,11 @@ import sys
 import jsonschema
 import pytest
 import yaml
-from support import EXAMPLE, PROMPTC, ROOT, diagnostics, promptc, write
 
 import promptc as compiler
 from promptc.schema import KINDS, generate
 from promptc_runtime import PromptcError
+from support import EXAMPLE, PROMPTC, ROOT, diagnostics, promptc, write
 
 BROKEN = {"a,b/x%.yaml": "name: x\ndescription: 説明\narguments: {customer: C}\ntemplate: 日本語 {{ custmer }}\n"}
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links or a pseudo-terminal")

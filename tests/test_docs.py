@@ -8,9 +8,9 @@ import sys
 
 import pytest
 import yaml
-from support import EXAMPLE, ROOT, promptc, write
 
 from promptc_runtime.templating import library
+from support import EXAMPLE, ROOT, promptc, write
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
 BLOCK = re.compile(r"(?ms)^(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)^```$")

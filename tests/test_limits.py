@@ -7,9 +7,9 @@ import sys
 
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
-from support import PROMPTC, promptc, text_of, write
 
 from promptc.source.writer import dump
+from support import PROMPTC, promptc, text_of, write
 
 pytestmark = [pytest.mark.anyio, pytest.mark.skipif(sys.platform != "linux", reason="caps memory with ulimit")]
 

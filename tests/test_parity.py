@@ -2,15 +2,15 @@
 
 import sys
 
-import handwritten
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.prompts import Prompt
-from support import ERAS, PDF, PNG, WAV, connect, promptc, text_of, write
 
+import handwritten
 import promptc as compiler
 import promptc_runtime
+from support import ERAS, PDF, PNG, WAV, connect, promptc, text_of, write
 
 pytestmark = pytest.mark.anyio
 

@@ -1,17 +1,17 @@
 import random
 
 import pytest
-from damage import SLIPS, damaged, examine
 from hypothesis import example, given
 from hypothesis import strategies as st
-from support import write
 
+from damage import SLIPS, damaged, examine
 from promptc.definitions import PromptFile, slot
 from promptc.diagnostics import Source
 from promptc.source.layout import explain
 from promptc.source.writer import dump, literal_template
 from promptc.workspace import Workspace
 from promptc_runtime.render import render
+from support import write
 
 AWKWARD = [slip for slip in SLIPS if "ud800" not in slip] + [
     "{% endraw %}",

@@ -7,6 +7,7 @@ import sys
 import pytest
 from mcp import MCPError
 from mcp_types import PromptReference
+
 from support import DEADLINE, ERAS, EXAMPLE, PDF, PROMPTC, connect, text_of, write
 
 pytestmark = pytest.mark.anyio

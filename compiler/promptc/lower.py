@@ -26,7 +26,9 @@ class Lowering:
         self.definition, self.root = validated.value, validated.root
         self.bad_names = check_argument_names(self.found, self.root, "arguments")
         self.scope = Scope(reader, settings, self._own_arguments())
-        self.scope.is_open = any(gone[0] == "arguments" and len(gone) < 3 for gone in validated.lost)
+        self.scope.is_open = any(gone[0] == "arguments" and len(gone) < 3 for gone in validated.lost) or (
+            bool(validated.lost) and self.root.at("arguments").data() == ""
+        )
         self.templates = Templates(self.scope)
         self.attachments = Attachments(self.templates)
 

@@ -91,5 +91,7 @@ def _report(found: Findings, root: Map, error: ValidationError) -> None:
         demand = f"must be {listed(map(str, value))}"
     else:
         demand = _DEMANDS.get(str(rule), "is not allowed to be like this").format(_TYPES.get(str(value), value))
+    if rule == "type" and value in ("integer", "number"):
+        demand = "must be a number, which nothing can be: rules see every value as text, so they need a `pattern`"
     explanation = error.schema.get("description", "") if isinstance(error.schema, dict) else ""
     found.error("house-rule", node.span, f"By the house rules, {subject} {demand}.", str(explanation))

@@ -22,8 +22,6 @@ from .workspace import Workspace
 FOLDER = "saved"
 
 _LONGEST_NAME_BYTES = 120
-_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
-"""Windows cannot check out a file of such a name."""
 
 
 def save_tools(feed: Feed) -> list[Tool]:
@@ -138,7 +136,7 @@ def _check(name: str, instruction: str, argument: str) -> None:
             "A prompt's name holds letters, digits, `_`, `-` and `.`, and does not start with `_` or `.`. "
             f"Try `{prompt_name_from(name)}`."
         )
-    if _DEVICE.match(name):
+    if files.WINDOWS_DEVICE.match(name):
         raise RequestError(f"Windows keeps the name `{name}` for itself. Choose another.")
     if not is_argument_name(argument):
         raise RequestError(f"That cannot be an argument's name. Try `{argument_name_from(argument)}`.")

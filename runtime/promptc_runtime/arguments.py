@@ -30,6 +30,7 @@ def bind(prompt: str, arguments: Sequence[Argument], given: Mapping[str, str]) -
         typed = given.get(name, "")
         if typed and not typed.isspace():
             values[name] = convert(argument, typed)
+            missing += [name] * (argument["required"] and values[name] == [])
         elif argument["required"]:
             missing.append(name)
         else:

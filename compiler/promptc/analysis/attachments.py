@@ -13,7 +13,7 @@ from promptc_runtime.arguments import convert, when_left_out
 from promptc_runtime.errors import quoted
 from promptc_runtime.render import budget
 from promptc_runtime.templating.sandbox import Compiled
-from promptc_runtime.values import to_text
+from promptc_runtime.values import is_left_out, to_text
 
 from ..diagnostics import Findings, Span
 from ..source.files import Content, decode
@@ -79,6 +79,10 @@ class Attachments:
             file = None if typed_path is None else self.read(kind, typed_path, path.span)
             if not self._may_hold(condition, values):
                 del self.found[first:]
+            elif not file and (left_out := next((name for name in chosen_by if is_left_out(values[name])), None)):
+                del self.found[first:]
+                message = f"`{left_out}` can be left out, and then this names no file."
+                self.found.error("missing-file", path.span, message, f"Give it a `default`, or add `when: {left_out}`.")
             elif file:
                 if uri and typed_uri is not None:
                     check_uri(self.found, typed_uri, uri.span)

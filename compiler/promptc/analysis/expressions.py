@@ -1,24 +1,21 @@
 """Works out the shape of an expression, and has each of its parts checked on the way."""
 
 from collections.abc import Callable
-from operator import methodcaller
 
 from jinja2 import nodes
 
 from promptc_runtime.errors import listed, quoted
-from promptc_runtime.templating import library
 from promptc_runtime.values import to_text
 
 from ..diagnostics import Findings
 from . import shapes
+from .filters import Filters
 from .lookups import INSTEAD, Locals, Lookups
 from .parsing import Parsed
 from .scope import Scope
 from .shapes import BOOLEAN, LIST, NUMBER, TEXT, UNKNOWN, Shape
 from .types import TypeChecks
 
-_TAKE_NUMBERS = ("truncate", "center", "wordwrap", "round", "batch", "slice")
-_KEEP_ITEMS = ("list", "sort", "unique", "select", "reject", "selectattr", "rejectattr", "reverse")
 _COMPARING_TESTS = {"eq": "eq", "equalto": "eq", "ne": "ne", "in": "in", "gt": "gt", "lt": "lt", "ge": "gt", "le": "lt"}
 
 
@@ -27,6 +24,7 @@ class Expressions:
         self.found, self.parsed, self.scope, self.verbatim = found, parsed, scope, verbatim
         self.types = TypeChecks(found, parsed)
         self.lookups = Lookups(found, parsed, scope)
+        self.filters = Filters(self.lookups, self.types)
 
     def condition(self, node: nodes.Expr, names: Locals) -> None:
         if isinstance(node, nodes.And | nodes.Or):
@@ -42,7 +40,10 @@ class Expressions:
             return UNKNOWN
         match node:
             case nodes.Name():
-                return names.get(node.name) or self.scope.use(node.name) or self.lookups.unknown_name(node, names)
+                shape = names.get(node.name) or self.scope.use(node.name) or self.lookups.unknown_name(node, names)
+                if shape.is_set_in_loop:
+                    self.types.report_lost(node)
+                return shape
             case nodes.Const():
                 return shapes.of_values([node.value])
             case nodes.Getattr():
@@ -50,7 +51,8 @@ class Expressions:
             case nodes.Getitem():
                 return self._item(node, names, may_be_absent)
             case nodes.Filter():
-                return self._filter(node, names)
+                subject = self.shape(node.node, names, may_be_absent=node.name in ("default", "d"))
+                return self.filters.apply(node, subject, self._arguments(node, names))
             case nodes.Test():
                 return self._test(node, names)
             case nodes.Call():
@@ -116,34 +118,6 @@ class Expressions:
             self.shape(keyword.value, names)
         return [self.shape(argument, names) for argument in node.args]
 
-    def _filter(self, node: nodes.Filter, names: Locals) -> Shape:
-        name = node.name
-        subject = self.shape(node.node, names, may_be_absent=name in ("default", "d"))
-        given = self._arguments(node, names)
-        if not self.lookups.exists(node, name, node.lineno, True):
-            return UNKNOWN
-        position = {"map": 0, "select": 0, "reject": 0, "selectattr": 1, "rejectattr": 1}.get(name, len(node.args))
-        for inner in node.args[position : position + 1]:
-            if isinstance(inner, nodes.Const) and isinstance(inner.value, str):
-                self.lookups.exists(node, inner.value, inner.lineno, name == "map")
-        if node.node and name in ("round", "abs"):
-            self.types.number(node.node, subject)
-        if node.node and name == "sum" and not (node.args or node.kwargs) and subject.each().kind == "text":
-            message = f"The items of {quoted(self.parsed.typed(node.node))} are text, but are added up as numbers."
-            self.found.error("text-as-number", self.parsed.span(node.node), message, 'Write `| map("float") | sum`.')
-        if node.node and name == "join":
-            self.types.items(node.node, subject)
-        if name in _TAKE_NUMBERS and given:
-            self.types.number(node.args[0], given[0])
-        if name in _KEEP_ITEMS and subject.kind == "list":
-            return Shape("list", item=subject.each())
-        if name in library.NUMBER_FILTERS or name == "wordcount":
-            return NUMBER
-        if name in ("lower", "upper", "trim") and subject.kind == "text" and subject.origin and not node.args:
-            change = methodcaller("strip" if name == "trim" else name)
-            return Shape("text", [*map(change, subject.values)], subject.origin, subject.argument)
-        return TEXT if name in library.TEXT_FILTERS else LIST if name in library.LIST_FILTERS else UNKNOWN
-
     def _test(self, node: nodes.Test, names: Locals) -> Shape:
         subject, given = self.shape(node.node, names, may_be_absent=True), self._arguments(node, names)
         if self.lookups.exists(node, node.name, node.lineno, False):
@@ -171,7 +145,11 @@ class Expressions:
         if isinstance(callee, nodes.Name) and callee.name not in names and not self.scope.peek(callee.name):
             return self.lookups.unknown_function(callee, names)
         if isinstance(callee, nodes.Getattr):
-            shape = self.lookups.field(callee, self.shape(callee.node, names), callee.attr, is_called=True)
+            owner = self.shape(callee.node, names)
+            shape = self.lookups.field(callee, owner, callee.attr, is_called=True)
+            if (callee.attr, owner.kind, shape) == ("get", "mapping", UNKNOWN) and given and given[0].kind == "text":
+                found = [mapping.get(key) for mapping in owner.values for key in given[0].values]
+                return shapes.of_values(found, owner.origin)
         else:
             shape = self.shape(callee, names)
         if shape.macro:

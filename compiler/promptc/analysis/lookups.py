@@ -25,6 +25,8 @@ INSTEAD = {
     **dict.fromkeys(
         ("yes", "no"), 'For a boolean, write its name alone, or `not` and its name. Text needs quotes: `"yes"`.'
     ),
+    **dict.fromkeys(("empty", "blank"), "Write `not` and the name, as in `{% if not notes %}`."),
+    **dict.fromkeys(("endif", "endfor"), "A closing tag is written as in `{% endif %}`."),
     "namespace": "Use `loop.index`, or a filter such as `sum` or `selectattr`.",
     "dict": 'Write `{"key": value}`.',
     "cycler": "Use `loop.cycle(...)`.",
@@ -79,6 +81,8 @@ class Lookups:
         help = f'Add it under `arguments`, or write `"{word}"` if it is a word to compare with. {AS_TEXT}'
         if re.compile(r"\{\{-?\s*\Z").search(text.value, max(0, node.lineno - 40), node.lineno):
             help = f"Add it under `arguments`. {AS_TEXT}"
+        if re.search(rf"\{{%[-+]?\s*(?:set|for|with)\s+{re.escape(word)}\b", text.value):
+            help = "A name exists only after its `set`, and one from a loop or a `with` only inside that block."
         message = f"There is no argument or variable called {quoted(word)}."
         return self._unknown("unknown-variable", node.lineno, word, message, known, help)
 
@@ -100,6 +104,8 @@ class Lookups:
             if is_called:
                 return UNKNOWN
             help = f"To call the method, write `{typed}.{key}()`."
+        elif typed == "today":
+            help = "`today` is text, as in `2030-12-31`, so the year is `today[:4]`."
         elif key in library.FILTERS and not keys:
             help = f"Write `{typed} | {key}`."
         else:
@@ -108,6 +114,18 @@ class Lookups:
             )
         message = f"{quoted(typed)} has no {'method' if is_called else 'key'} {quoted(key)}."
         return self._unknown("unknown-field", node.lineno, key, message, [*keys, *(methods if is_called else ())], help)
+
+    def attribute(self, named: nodes.Const, subject: nodes.Expr, item: Shape) -> Shape:
+        """The key that a filter is told to look at in each item."""
+        if item.kind != "mapping" or not item.values:
+            return UNKNOWN
+        keys = dict.fromkeys(key for value in item.values for key in value)
+        if named.value in keys:
+            return shapes.of_values([value[named.value] for value in item.values if named.value in value], item.origin)
+        message = f"The items of {quoted(self.parsed.typed(subject))} have no key {quoted(named.value)}."
+        return self._unknown(
+            "unknown-field", named.lineno, named.value, message, keys, f"Their keys are {listed(keys, 'and')}."
+        )
 
     def exists(self, node: nodes.Filter | nodes.Test, name: str, offset: int, is_filter: bool) -> bool:
         table, what = (library.FILTERS, "filter") if is_filter else (library.TESTS, "test")

@@ -102,11 +102,7 @@ def parse(text: Scalar, *, is_condition: bool = False) -> Parsed:
     except syntax.ScanError as error:
         syntax_errors.report_scan_error(parsed.found, text, error, is_condition=is_condition)
         return parsed
-    for piece in parsed.pieces:
-        if piece.kind == "comment" and re.compile(r"\{#[^\s#-](?:[^\s{}]*[^#]\}|\}|.*\{#)", re.DOTALL).match(
-            text.value, piece.start, piece.end
-        ):
-            syntax_errors.report_accidental_comment(parsed.found, text, piece.start)
+    syntax_errors.check_comments(parsed.found, text, parsed.pieces)
     if "\\" in text.value:
         syntax_errors.check_strings(parsed.found, text, parsed.pieces)
     if not parsed.found and (is_condition or syntax_errors.check_blocks(parsed.found, text, parsed.pieces)):

@@ -9,6 +9,8 @@ from ..diagnostics import Findings
 from ..source.nodes import Scalar
 
 _NAME = r"([^\W\d][\w -]{0,60}?)"
+_MONEY = "(?i)price|amount|cost|total|fee|budget|salary|balance"
+"""In `${price}`, the `$` may be meant."""
 _FORMS = re.compile(
     r"(?=[{｛\[$<%])(?:"
     rf"\$?\{{ ?\{{? ?{_NAME} ?\}}(?: ?\}})?"
@@ -47,12 +49,20 @@ def spellings(word: str) -> list[str]:
 
 
 def report(found: Findings, text: Scalar, lookalike: Lookalike, name: str, *, is_used: bool) -> bool:
+    """Where the argument is also used properly, this may be code or a formula that only shares its name."""
     start, end, word, is_weak = lookalike
     source = text.value
     if (is_used and found.crowded) or (is_weak and (is_used or f"</{word}>" in source)):
         return False
-    is_in_code = source.count("```", 0, start) % 2 or source.count("`", source.rfind("\n", 0, start) + 1, start) % 2
-    sure = not is_weak and not (is_used and is_in_code)
+    before = source[max(source.rfind("\n", 0, start) + 1, start - 200) : start]
+    after = source[end : end + 200].partition("\n")[0]
+    is_formula = bool(re.search(r"\\\w+\*?$|[\^_}]$", before))
+    is_code = before.count("`") % 2 or (source.count("```", 0, start) % 2 and (before + after).strip())
+    if is_used and (is_formula or is_code):
+        return False
+    is_prose = re.search(r"(?:^|[\s(“])$", before) and not re.search(r"[=;]|\w\(|^ {4}", before + after)
+    is_amount = source[start] == "$" and (is_used or re.search(_MONEY, name))
+    sure = not (is_weak or is_formula or is_amount) and bool(is_prose or not is_used)
     fix = text.fix(f"Write `{{{{ {name} }}}}`", (start, end, f"{{{{ {name} }}}}"), sure=sure)
     message = f"`{source[start:end]}` is sent as it stands, not filled in with `{name}`."
     help = "If that is meant, put `{% raw %}` before it and `{% endraw %}` after."

@@ -33,6 +33,8 @@ class Shape:
     item: "Shape | None" = None
     macro: nodes.Macro | None = None
     exports: "dict[str, Shape] | None" = None
+    is_set_in_loop: bool = False
+    """Whether a loop has set this name since, which has no effect outside that loop."""
 
     def each(self) -> "Shape":
         """What a loop over this gives."""

@@ -43,10 +43,11 @@ _HANDLEBARS = {
 
 # What people type in a tag, what it should be, and why. Quoted text in the tag is left alone.
 _REWRITES: list[tuple[str, str, str]] = [
+    (r"^\{\{\{\s*([\w.]+)\s*\}\}\}", r"{{ \1 }}", "Nothing is ever escaped, so two braces are enough."),
+    (r"^\{\{\s*((?:if|elif|for) [^{}]*?)\s*\}\}", r"{% \1 %}", "A tag that decides or repeats is written `{% ... %}`."),
     (r"(?<=\{%)(-?\s*)(?:else\s*if|elsif)\b", r"\1elif", "A second condition starts with `elif`."),
     (r"(?<=\{%)(-?\s*)end[ _-](if|for)\b", r"\1end\2", "A closing tag is one word."),
     (r"(?<=.)\{\{\s*([\w.]+)\s*\}\}(?=.)", r"\1", "Inside a tag, a name needs no braces of its own."),
-    (r"^\{\{\{\s*([\w.]+)\s*\}\}\}", r"{{ \1 }}", "Nothing is ever escaped, so two braces are enough."),
     (r"\s*&&\s*", " and ", "Write `and` in place of `&&`."),
     (r"\s*\|\|\s*", " or ", "Write `or` in place of `||`."),
     (r"(?<=[\s(])!(?=\w)|^!(?=\w)", "not ", "Write `not` in place of `!`."),
@@ -80,17 +81,25 @@ def report_scan_error(found: Findings, text: Scalar, error: ScanError, *, is_con
         span = text.part(error.start, error.end)
         found.error("template-syntax", span, "This `raw` is never closed.", "Add `{% endraw %}` where it should end.")
     elif source.startswith("{#", error.tag) and not is_condition:
-        report_accidental_comment(found, text, error.tag)
+        _report_accidental_comment(found, text, error.tag)
     else:
         report_tag(found, text, error.tag, error.start, is_condition=is_condition)
 
 
-def report_accidental_comment(found: Findings, text: Scalar, start: int) -> None:
+def check_comments(found: Findings, text: Scalar, pieces: list[Piece]) -> None:
+    source = text.value
+    for piece in (piece for piece in pieces if piece.kind == "comment"):
+        body = source[piece.start + 2 : piece.end - 2]
+        runs_on = "{#" in body or re.match(r"[^{]*\}", body)
+        is_number_pattern = re.fullmatch(r"[#\d,./-]*", body) and source[piece.start - 1 : piece.start].strip("\n")
+        if runs_on or (is_number_pattern and len(body) < 16):
+            _report_accidental_comment(found, text, piece.start)
+
+
+def _report_accidental_comment(found: Findings, text: Scalar, start: int) -> None:
     match = re.compile(r"\{#(?:[^\s{}]*\})?").match(text.value, start)
     assert match
-    fix = text.fix(
-        "Keep it as text", (*match.span(), raw(match[0])), sure=not text.value[start + 2 : start + 3].isspace()
-    )
+    fix = text.fix("Keep it as text", (*match.span(), raw(match[0])), sure=len(match[0]) > 2)
     help = "If it is meant as a comment, end it with `#}`."
     message = "`{#` starts a template comment, so the text from here on would be dropped."
     found.error("accidental-comment", text.part(*match.span()), message, help, fix)
@@ -151,7 +160,7 @@ def _report_unreadable(found: Findings, text: Scalar, start: int, end: int, at: 
     else:
         odd = not word[0].isascii() and len(word[0]) == 1 and not word[0].isalnum()
         span = text.part(*word.span())
-        message = f"{f'A {character_name(word[0])}' if odd else quoted(word[0])} cannot stand here."
+        message = f"{character_name(word[0]).replace('a', 'A', 1) if odd else quoted(word[0])} cannot stand here."
     forms = {
         "if": '`{% if tone == "formal" %}`',
         "for": "`{% for item in items %}`",

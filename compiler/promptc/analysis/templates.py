@@ -168,7 +168,9 @@ class _Walker:
                 self._bind(node.target, items.each(), inner := names.new_child())
                 if node.test:
                     self.expressions.condition(node.test, inner)  # type: ignore[arg-type]
-                self.block(node.body, inner.new_child({"loop": Shape("loop")}))
+                self.block(node.body, body := inner.new_child({"loop": Shape("loop")}))
+                for name in (body.maps[0].keys() & names.keys()) - {"loop"}:
+                    names[name] = dataclasses.replace(names[name], is_set_in_loop=True)
                 self.block(node.else_, names.new_child())
             case nodes.Assign():
                 self._bind(node.target, shape(node.node, names), names)

@@ -1,5 +1,7 @@
 """Uses of a value that cannot do what their author meant, given what the value is."""
 
+import re
+
 from jinja2 import nodes
 
 from promptc_runtime.errors import closest, listed, quoted
@@ -11,6 +13,7 @@ from .shapes import Shape, of_values
 
 Operand = tuple[nodes.Expr, Shape]
 
+_AMOUNT = re.compile(r"\W{0,2}\d[\d.,]*(?: ?\S{1,8})?")
 _WORDS = {"text": "text", "number": "a number", "boolean": "yes or no", "list": "a list", "mapping": "a group of keys"}
 
 
@@ -43,6 +46,25 @@ class TypeChecks:
             message = f"{quoted(typed)} is text, and any text counts as true here, even `no`."
             self.found.error("text-as-condition", self.parsed.span(node), message, help)
 
+    def convertible(self, node: nodes.Expr, shape: Shape) -> None:
+        """For `int` and `float`."""
+        values = shape.values if shape.kind == "text" and shape.origin else ()
+        if wrong := next((value for value in values if value.strip() and not _reads_as_number(value)), None):
+            message = f"{self._name(node)} can be {quoted(wrong)}, which is not a number."
+            self.found.error("text-as-number", self.parsed.span(node), message, "A number has no commas and no units.")
+
+    def numbers(self, node: nodes.Expr, item: Shape, *, is_sum: bool) -> None:
+        """As text, `10` comes before `9`."""
+        is_numeric = item.origin == "variable" and item.values and all(map(_reads_as_number, item.values))
+        if item.kind == "text" and (is_sum or (is_numeric and len({*map(len, item.values)}) > 1)):
+            message = f"The items of {self._name(node)} are text, but are used as numbers."
+            self.found.error("text-as-number", self.parsed.span(node), message, 'Put `| map("float")` first.')
+
+    def report_lost(self, node: nodes.Name) -> None:
+        message = f"What a loop sets ends with the loop, so `{node.name}` still has the value it had before."
+        help = "Use a filter such as `length`, `sum` or `select`, or `loop.index` inside the loop."
+        self.found.warning("lost-in-loop", self.parsed.span(node), message, help)
+
     def alternative(self, node: nodes.And | nodes.Or) -> None:
         """`tone == "a" or "b"` reads well, and always holds."""
         if (
@@ -69,9 +91,7 @@ class TypeChecks:
     def arithmetic(self, sign: str, left: Operand, right: Operand) -> Shape:
         shapes = (left[1], right[1])
         kinds = {shape.kind for shape in shapes}
-        numeric = [
-            s.kind == "text" and bool(s.origin and s.values) and all(map(_reads_as_number, s.values)) for s in shapes
-        ]
+        numeric = [s.kind == "text" and bool(s.origin) and any(map(_AMOUNT.fullmatch, s.values)) for s in shapes]
         joins = sign == "+" and not all(numeric) and kinds - {"unknown"} in ({"text"}, {"list"})
         repeats = (
             sign == "*"

@@ -58,6 +58,7 @@ Code = Literal[
     "text-as-number",
     "text-as-condition",
     "text-as-list",
+    "lost-in-loop",
     "include-cycle",
     "render-limit",
     # Attachments

@@ -5,9 +5,9 @@ import textwrap
 import unicodedata
 
 from ..diagnostics import Edit, Findings, Fix, Span
-from .writer import quoted
+from .writer import SUSPECT_ESCAPE, quoted
 
-LIST_LINE = re.compile(r"(?:[-*+•]|\d{1,2}[.)]|#{1,6})(?: |$)|```|~~~|\|")
+LIST_LINE = re.compile(r"(?:[-*+•]|(?:\d{1,2}|[a-hA-H])[.)]|#{1,6})(?: |$)|```|~~~|\|")
 """The start of a line that needs to be a line of its own: an item, a heading, a fence or a table row."""
 
 _COMMENT = re.compile(r"  #(?: .*)?$")
@@ -36,7 +36,7 @@ def as_block(span: Span, column: int, text: str, *, sure: bool = True) -> Fix:
     start = len(source.text[: span.start].rstrip())
     opening = source.text[source.line_start(start) : start]
     header = "|" if re.search(r"\b(?:template|user|assistant):$", opening) else "|-"
-    sure = sure and (opening.endswith(":") or opening.split()[-1:] == ["-"]) and not lines.startswith(" ")
+    sure = sure and opening.endswith(":") and not lines.startswith(" ")
     return source.span(start, span.end).fix(
         "Write `|`, and the text indented below it", f" {header}\n{body}", sure=sure
     )
@@ -49,19 +49,32 @@ def report_needs_quotes(found: Findings, span: Span, column: int, *, sure: bool 
         mark, message = span, "This text starts with a quote mark, so YAML expects it to end at the next one."
     elif text.startswith(("- ", "? ", *"[]{}&*!|>@`%,#")):
         mark = span._replace(end=span.source.line_end(span.start)) if "\n" in text else span
-        message = f"This text starts with `{text[0]}`, which has a special meaning in YAML."
-    else:
-        colon = re.search(r":(?=\s|$)", text)
-        mark = span.source.span(span.start + colon.start(), span.start + colon.end()) if colon else span
+        sign = "a backtick" if text[0] == "`" else f"`{text[0]}`"
+        message = f"This text starts with {sign}, which has a special meaning in YAML."
+    elif colon := re.search(r":(?=\s|$)", text):
+        mark = span.source.span(span.start + colon.start(), span.start + colon.end())
         message = "This colon makes YAML read the text before it as a key."
+    elif lost := re.search(r"(?<=\s)#.*", text):
+        mark = span.source.span(span.start + lost.start(), span.start + lost.end())
+        return report_cut(found, mark, as_text(span, column, sure=False))
+    else:
+        mark, message = span, "YAML does not read this as one text."
     help = "" if sure else "If all of it is meant as text, write it as below."
-    found.error("needs-quotes", mark, message, help, as_text(span, column, sure=sure))
+    return found.error("needs-quotes", mark, message, help, as_text(span, column, sure=sure))
+
+
+def report_cut(found: Findings, lost: Span, fix: Fix | None) -> None:
+    help = "If it is a comment, type two spaces before the `#` and one after it, on the same line as the key."
+    found.error("cut-by-comment", lost, "YAML takes this for a comment, so it would be cut from the text.", help, fix)
 
 
 def report_backslash(found: Findings, span: Span, offset: int) -> None:
     """`span` is double-quoted text, and the backslash `offset` characters into it is not meant as an escape."""
     inner = span.text[1:-1]
-    has_real_escapes = re.search(r'\\"|(?<=.)\\\\|\\n(?![a-z])|\n', inner)
+    has_real_escapes = re.search(r'\\"|(?<=.)\\\\|\\n(?![a-z])|\n', inner) or any(
+        re.search(r"\\[nt]", word) and not re.search(r"\\[^nt]", word) and not SUSPECT_ESCAPE.search(word)
+        for word in inner.split()
+    )
     fix = span.fix("Use single quotes, which keep backslashes", "'" + inner.replace("'", "''") + "'")
     mark = span.source.span(span.start + offset, span.start + offset + 2)
     message = f"Between double quotes, `{mark.text}` is a code for another character, so this text would be changed."
@@ -70,9 +83,10 @@ def report_backslash(found: Findings, span: Span, offset: int) -> None:
 
 
 def character_name(character: str) -> str:
+    """With its article, as in "a tab"."""
     names = {"\t": "tab", "\x85": "next-line mark", "\u2028": "line separator", "\ufeff": "byte-order mark"}
     name = names.get(character) or unicodedata.name(character, "control character").lower()
-    return name if character == "\t" else f"{name} (U+{ord(character):04X})"
+    return f"{'an' if name[0] in 'aeio' else 'a'} {name}" + f" (U+{ord(character):04X})" * (character != "\t")
 
 
 def report_missing_space(found: Findings, span: Span, sign: str) -> None:
@@ -80,7 +94,7 @@ def report_missing_space(found: Findings, span: Span, sign: str) -> None:
     odd = next((c for c in span.text if c not in f"{sign} "), None)
     fix = span.fix(f"Write `{sign}` and a space", sign + " " * (span.end < span.source.line_end(span.end)))
     if odd:
-        message = f"YAML needs a plain `{sign}` and a space here, not a {character_name(odd)}."
+        message = f"YAML needs a plain `{sign}` and a space here, not {character_name(odd)}."
         found.error("bad-character", span, message, "", fix)
     else:
         found.error("missing-space", span, f"YAML needs a space after this `{sign}`.", "", fix)

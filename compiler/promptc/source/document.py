@@ -37,7 +37,7 @@ def _forbidden_characters(source: Source, found: Findings) -> bool:
     match = None
     for match in _FORBIDDEN.finditer(source.text):
         span = source.span(*match.span())
-        message = f"There is an invisible {character_name(match[0])} here, which YAML cannot keep."
+        message = f"There is an invisible character here that YAML cannot keep: {character_name(match[0])}."
         help = "Delete it, and press Enter in its place." if match[0] in _LINE_BREAKS else "Delete it."
         found.error("bad-character", span, message, help + " Such characters come along when text is pasted.")
         if found.full:
@@ -83,7 +83,9 @@ def _fall_back(source: Source, problem: Unreadable) -> Findings:
         found.error("too-large", span, message, "Split it, or move the data into a file to attach.")
     elif problem.code == "second-document":
         rest = source.span(start, len(source.text))
-        fix = rest.fix("Remove it", "") if rest.text.strip() == "---" else None
+        # After an indented line, it may be a rule that fell out of a `|` text.
+        sure = not source.text[source.line_start(max(0, start - 1)) :].startswith((" ", "\n"))
+        fix = rest.fix("Remove it", "", sure=sure) if rest.text.strip() == "---" else None
         help = "A file holds one prompt. If the `---` is part of a `|` text, indent it like the rest of that text."
         found.error("second-document", span, "This line starts a second YAML document.", help, fix)
     else:

@@ -50,7 +50,7 @@ def quote(text: str, *, in_flow: bool = False) -> str:
         or CURLY_QUOTED.fullmatch(text)
         or _LOOKS_LIKE_A_KEY.match(text)
         or text.startswith("...")
-        or (in_flow and re.search(r"[,\[\]{}:?、，،]", text))
+        or (in_flow and re.search(r"[,\[\]{}:?、，،(“«「（]", text))
     )
     return quoted(text) if needs_quotes else text
 

@@ -46,7 +46,7 @@ def meant_key(name: str, known: Collection[str]) -> tuple[str | None, bool]:
     word = re.sub(r"[-\s]", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[:80].strip())).lower()
     for key in known:
         if word == key or word in _KEYS.get(key, "").split():
-            return key, True
+            return key, not (key == "arguments" and word in ("variables", "vars"))  # the settings have both
     near = difflib.get_close_matches(word, known, n=2, cutoff=0.74)
     # `not_equals` and `subtitle` are near a key, but say something else.
     return (
@@ -58,7 +58,7 @@ def meant_key(name: str, known: Collection[str]) -> tuple[str | None, bool]:
 
 def advice(name: str, known: Collection[str]) -> str:
     if name == "optional" and "required" in known:
-        return "Write `required: no`."
+        return "Write `required: no` for an optional argument. Without that or a `default`, it is required."
     if name == "name" and "required" in known:
         return "An argument's name is the key that it stands under. `title` gives it a label."
     if name in ("model", "temperature", "max_tokens", "top_p", "config") and "template" in known:

@@ -71,6 +71,11 @@ def _set_aside(root: Map, location: Location) -> None:
         del parent.items[index]
 
 
+def _value_above(parent: Map, name: str) -> Node | None:
+    names = list(parent.pairs)
+    return parent.at(names[n - 1]) if (n := names.index(name)) else None
+
+
 class _Problem:
     def __init__(self, root: Map, location: Location, outline: Slot, found: Findings) -> None:
         self.root, self.location, self.found = root, location, found
@@ -102,6 +107,24 @@ class _Problem:
         known = self.around.keys
         meant, sure = foreign.meant_key(self.name, known)
         message = f"There is no key {quoted(self.name)} here."
+        above = _value_above(parent, self.name)
+        if (
+            isinstance(above, Scalar)
+            and above.style in ("|", ">")
+            and not self.name.islower()
+            and isinstance(self.node, Scalar)
+        ):
+            fix = key.span.fix(f"If it is meant as a key, write `{meant}`", meant, sure=False) if meant else None
+            self.found.error(
+                "unknown-key", key.span, message, "If this line is part of the text above, indent it.", fix
+            )
+            return False
+        if not meant and above and above is parent.child("arguments") and above.data() == "":
+            help = f"If {quoted(self.name)} is an argument, indent it, and its own keys further still."
+            self.found.error(
+                "bad-indentation", key.span, "This line is in line with `arguments`, so it is not one of them.", help
+            )
+            return False
         if meant and meant not in parent.pairs:
             fix = key.span.fix(f"Write `{meant}`", meant, sure=sure)
             self.found.error("unknown-key", key.span, message, f"Did you mean `{meant}`?", fix)

@@ -1,5 +1,6 @@
 """Decides which files to compile. The compiler is imported only then, since an unchanged folder needs none."""
 
+import dataclasses
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -90,7 +91,16 @@ class Workspace:
             return [*(diagnostic for unit in units for diagnostic in unit.diagnostics), *self._menu.clashes]
 
     def diagnostics(self) -> list[Diagnostic]:
-        return unique((*self._mistakes(), *self._menu.claims.merged_names()))
+        return [self._with_safe_fix(found) for found in unique((*self._mistakes(), *self._menu.claims.merged_names()))]
+
+    def _with_safe_fix(self, found: Diagnostic) -> Diagnostic:
+        """Filling in `{name}` in a partial is no sure fix if the file also serves a prompt that has no such name."""
+        if found.code != "single-braces" or not found.fix or (path := found.span.source.path) in self.units:
+            return found
+        users = (unit for unit in self.units.values() if path in unit.reads)
+        if all(any(other.span == found.span for other in unit.diagnostics) for unit in users):
+            return found
+        return dataclasses.replace(found, fix=found.fix._replace(sure=False))
 
     def errors(self) -> list[Diagnostic]:
         return unique(diagnostic for diagnostic in self._mistakes() if diagnostic.severity == "error")

@@ -13,6 +13,7 @@ from jinja2.filters import make_attrgetter
 from jinja2.runtime import Context
 from jinja2.tests import TESTS as JINJA_TESTS
 
+from ..errors import RenderError
 from ..values import NO_TEXT, is_left_out, parse_number, to_text
 from .arithmetic import calculate, number, percent_format, round_number
 from .budget import ITEM, reserve, size, spend
@@ -78,7 +79,7 @@ def _split(text: str, sep: str | None = None, maxsplit: int = -1) -> int:
 def _wrapped(text: str, width: int = 79, break_long_words: bool = True, wrapstring: str = "", **_: Any) -> int:
     # Breaking a long word takes time that grows with the square of its length.
     slowest = sum(len(word) ** 2 for word in re.findall(r"\S{1000,}", text)) // (256 * max(width, 1))
-    return max(slowest, len(text) * (8 + 2 * len(wrapstring or "") // max(width, 1)))
+    return max(slowest, len(text) * (4 + 2 * len(wrapstring or "") // max(width, 1)))
 
 
 def _grouped(value: Any, count: int = 0, fill_with: Any = None, *, linecount: int = 0, slices: int = 0) -> int:
@@ -109,7 +110,7 @@ def call_method(owner: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
     if name == "join":
         return spend(concat(map(to_text, _items(*args)), owner))
     reserve(TEXT_METHODS[name](owner, *args, **kwargs))
-    return spend(getattr(owner, name)(*args, **kwargs))
+    return spend(_replace(owner, *args, **kwargs) if name == "replace" else getattr(owner, name)(*args, **kwargs))
 
 
 def _items(value: Any) -> Any:
@@ -166,9 +167,16 @@ def _pick(context: Context, items: Any, attribute: Any) -> Any:
     return items if attribute is None else map(make_attrgetter(context.environment, attribute), items)
 
 
-def _float(value: Any, default: Any = 0) -> Any:
+def _float(value: Any, default: Any = None) -> Any:
+    """Jinja would take `1,500` for 0."""
     parsed = parse_number(value) if isinstance(value, str) else number(value)
-    return default if parsed is None else calculate("+", parsed, 0)
+    if parsed is None and default is None and value.strip():
+        raise RenderError("it calculates with text that is not a number, which has only digits, a sign and one `.`")
+    return (default or 0) if parsed is None else calculate("+", parsed, 0)
+
+
+def _int(value: Any, default: Any = None) -> int:
+    return int(_float(value, default))
 
 
 def _tojson(value: Any, indent: int | None = None) -> str:
@@ -212,9 +220,10 @@ TEXT_FILTERS = {
     "tojson": _filter(_tojson),
 }
 NUMBER_FILTERS = {
-    **_from_jinja("length count int", _same),
+    **_from_jinja("length count", _same),
     "abs": _filter(abs, number),
     "float": _filter(_float),
+    "int": _filter(_int),
     "round": _filter(round_number),
     "sum": _filter(_sum),
 }

@@ -102,6 +102,10 @@ class _Walk:
         if _FENCE.match(line.text):
             help = "Remove it, and whatever else was copied from round the prompt."
             self.found.error("code-fence", line.span(), _FENCE_MESSAGE, help)
+        elif (awaited := self.levels.awaited) and awaited.item and not awaited.text:
+            self.found.error(
+                "wrong-type", line.span(), "This should be an item of a list.", "Start each item with `- `."
+            )
         else:
             help = "Each line is `key: value` or a `- item`. Text of several lines goes indented below `key: |`."
             self.found.error("yaml-syntax", line.span(), "This line belongs to no key.", help)
@@ -143,7 +147,7 @@ class _Walk:
     def _check_header(self, line: Line) -> None:
         if odd := re.compile(r"[^\S \t]").search(line.text, len(line.text.rstrip())):
             span = line.span(odd.start(), len(line.text))
-            message = f"There is an invisible {character_name(odd[0])} at the end of this line."
+            message = f"This line ends in an invisible character, {character_name(odd[0])}."
             self.found.error("bad-character", span, message, "", span.fix("Remove it", ""))
 
     def _block(self, stated_indent: int) -> None:

@@ -57,7 +57,7 @@ def _may_be_yaml(span: Span, node: Node | None) -> bool:
 
 def _is_flow(text: str, slot: Slot) -> bool:
     """Where text would do too, `[draft] Reply` is text."""
-    return not slot.text or bool(re.fullmatch(r"\[[^\[\]]*,[^\[\]]*\]|\{\s*\w+:.*", text, re.DOTALL))
+    return not slot.text or bool(re.fullmatch(r"\[[^\[\]]*,[^\[\]]*\]?|\{\s*\w+:.*", text, re.DOTALL))
 
 
 def _quoted(found: Findings, span: Span, column: int) -> None:
@@ -82,7 +82,7 @@ def _flow(found: Findings, span: Span) -> None:
         found.error("yaml-syntax", span, f"This `{opener}` is never closed.", f"Add `{closer}` after the last item.")
         return
     fix = None
-    if text.endswith(closer) and not re.search(r"""["'\n]|: *\[|,\S""", text):
+    if text.endswith(closer) and not re.search(r"""["'\n]|: *\[|,\S|, +,""", text):
         if opener == "[":
             items = [quote(item.strip(), in_flow=True) for item in text[1:-1].split(",")]
         else:

@@ -1,0 +1,5 @@
+"""Finds valid YAML that gives other text than its author typed."""
+
+from .walk import check
+
+__all__ = ["check"]

@@ -1,0 +1,116 @@
+"""Values between `[ ]` or `{ }` that YAML divides in other places than their author did."""
+
+import re
+from itertools import pairwise
+
+from ...diagnostics import Edit, Findings, Fix, Span
+from ..advice import report_missing_space
+from ..nodes import List, Map, Node, Scalar, Slot
+from ..writer import quote, quoted
+
+_WIDE_COMMA = re.compile("[、，،]")
+_THOUSANDS = re.compile(r"(\D*)\d{1,3}(?:,\d{3})+(\D.*)?")
+_PAIRS = {"(": ")", "“": "”", "«": "»", "「": "」", "（": "）"}
+_MOST_PIECES = 20
+
+
+def split_items(found: Findings, node: List, key: Scalar | None) -> None:
+    is_spaced = ", " in node.span.text
+    items, n = [], 0
+    while n < len(node.items) and not found.full:
+        run = _enclosed(node.items[n : n + _MOST_PIECES]) or _amount(node.items[n : n + _MOST_PIECES], is_spaced)
+        if run:
+            _report_split(found, run)
+        elif isinstance(item := node.items[n], Scalar) and not item.style and _WIDE_COMMA.search(item.value):
+            is_words = bool(key and key.value in ("choices", "suggestions", "tags", "aliases"))
+            _report_wide(found, item.span, sure=is_words and len(node.items) == 1)
+        items.append(node.items[n])
+        n += len(run) or 1
+    node.items = items + node.items[n:]
+
+
+def _plain(items: list[Node]) -> list[Scalar]:
+    """The unquoted values that `items` start with."""
+    plain = []
+    for item in items:
+        if not isinstance(item, Scalar) or item.style:
+            break
+        plain.append(item)
+    return plain
+
+
+def _text(run: list[Scalar]) -> Span:
+    return run[0].source.span(run[0].start, run[-1].end)
+
+
+def _enclosed(items: list[Node]) -> list[Scalar]:
+    """The pieces of `Other (a, b)`, if `items` start with such."""
+    plain = _plain(items)
+    for opener, closer in _PAIRS.items() if plain else ():
+        if plain[0].value.count(opener) > plain[0].value.count(closer):
+            return next((plain[: n + 1] for n, item in enumerate(plain) if n and closer in item.value), [])
+    return []
+
+
+def _amount(items: list[Node], is_spaced: bool) -> list[Scalar]:
+    """The pieces of `$1,000`, if `items` start with such. In a list with no spaces, `100,200` are two numbers."""
+    run = _plain(items)
+    for n, (left, right) in enumerate(pairwise(run), 1):
+        if not (right.start == left.end + 1 and left.value[-1:].isdigit() and right.value[:1].isdigit()):
+            run = run[:n]
+            break
+    return run if len(run) > 1 and (is_spaced or _is_surely_one(_text(run).text)) else []
+
+
+def _is_surely_one(text: str) -> bool:
+    amount = _THOUSANDS.fullmatch(text)
+    return bool(amount and (amount[1] or amount[2] or ",0" in text))
+
+
+def _report_split(found: Findings, run: list[Scalar]) -> None:
+    span = _text(run)
+    is_amount = ", " not in span.text
+    fix = span.fix("Put quotes round it", quoted(span.text), sure=_is_surely_one(span.text) or span.text[-1] in ")）")
+    help = "If they are separate items, put a space after each comma." * is_amount
+    found.error("split-by-comma", span, f"The comma splits `{span.text}` into {len(run)} items.", help, fix)
+    run[0].value = span.text  # so that later checks see what was meant
+
+
+def _report_wide(found: Findings, span: Span, *, sure: bool) -> None:
+    items = ", ".join(quote(item.strip(), in_flow=True) for item in _WIDE_COMMA.split(span.text) if item)
+    message = "Only a plain comma separates items, so this is one item."
+    help = "If it is meant as one, put quotes round it."
+    found.error("split-by-comma", span, message, help, span.fix("Use plain commas", items, sure=sure))
+
+
+def unspaced_keys(found: Findings, node: Map) -> None:
+    """`{type:number}` is one key with no value."""
+    for name, (key, value) in list(node.pairs.items()):
+        if value.start == value.end and not key.style and (match := re.match(r"(\w+)[:：](?!/)", name)):
+            report_missing_space(found, key.part(match.end(1), match.end()), ":")
+            rest = Scalar(node.source, key.start + match.end(), key.end, name[match.end() :], "", True)
+            del node.pairs[name]
+            node.pairs.setdefault(match[1], (key, rest))
+
+
+def split_text(found: Findings, node: Map, slot: Slot) -> None:
+    """In `{description: Short, sweet}`, the comma ends the text and `sweet` becomes a key."""
+    text: Scalar | None = None
+    ends: dict[Scalar, int] = {}
+    for name, (key, value) in list(node.pairs.items()):
+        if (
+            text
+            and value.start == value.end
+            and ":" not in node.source.text[key.end : value.start]
+            and name not in slot.keys
+        ):
+            ends[text] = key.end
+            del node.pairs[name]
+        else:
+            text = value if isinstance(value, Scalar) and value.value and not value.style else None
+    for text, end in ends.items():
+        span = node.source.span(text.start, end)
+        fix = Fix("Put quotes round the text", (Edit(span.start, end, quoted(span.text)),), "\n" not in span.text)
+        found.error(
+            "split-by-comma", span, "Between `{` and `}`, a comma ends the text, so the rest would be lost.", "", fix
+        )

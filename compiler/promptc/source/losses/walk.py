@@ -1,0 +1,89 @@
+"""Visits every value, and checks those that are text for escapes, folding and stray quotes."""
+
+import re
+from itertools import pairwise
+
+from ...diagnostics import Findings
+from ..advice import LIST_LINE, as_block, report_backslash, report_unclosed
+from ..nodes import List, Map, Node, Scalar, Slot
+from ..writer import CURLY_QUOTED, SUSPECT_ESCAPE, quoted
+from . import commas, comments
+
+_NOT_PROSE = Slot(text=True)
+_ANY_ESCAPE = re.compile(r'(?<!\\)\\[^\\"]')
+
+
+def check(found: Findings, node: Node, slot: Slot, key: Scalar | None = None) -> None:
+    """`key` is the one that `node` stands under, if it is not an item of a list."""
+    if isinstance(node, Map):
+        if node.flow:
+            commas.unspaced_keys(found, node)
+            commas.split_text(found, node, slot)
+        kind = node.child("type")
+        for name, (inner, value) in node.pairs.items():
+            is_typed = name == "default" and kind and kind.data() in ("number", "boolean")
+            check(found, value, _NOT_PROSE if is_typed else slot.under(name), inner)
+    elif isinstance(node, List):
+        if node.flow:
+            commas.split_items(found, node, key)
+        for item in node.items:
+            check(found, item, slot.under(0))
+    elif isinstance(node, Scalar) and not found.full:
+        _scalar(found, node, slot, key)
+
+
+def _scalar(found: Findings, node: Scalar, slot: Slot, key: Scalar | None) -> None:
+    source = node.source
+    column = 0 if node.in_flow else source.column(key.start if key else max(0, source.text.rfind("-", 0, node.start)))
+    if node.style in ("|", ">"):
+        comments.dropped_from_block(found, node, column)
+    elif node.style == '"' and not (key and key.value == "when"):
+        _escapes(found, node, slot)
+    elif not node.style and comments.cut_from_text(found, node, slot, key, column):
+        return
+    if node.style == "|":
+        return
+    span = node.span
+    if "\n" not in span.text:
+        _curly_quotes(found, node)
+    elif span.text.startswith("｜\n"):
+        bar = source.span(node.start, node.start + 1)
+        found.error("bad-character", bar, "YAML needs a plain `|` here, not a wide one.", "", bar.fix("Write `|`", "|"))
+    elif node.style in ("'", '"') and re.search(rf"\n {{0,{column}}}(?:- )?[a-z_]+:(?: |$)", span.text):
+        report_unclosed(found, span)
+    else:
+        _folded(found, node, column)
+
+
+def _escapes(found: Findings, node: Scalar, slot: Slot) -> None:
+    typed = node.span.text
+    if "\\" in typed and (suspect := (SUSPECT_ESCAPE if slot.free else _ANY_ESCAPE).search(typed)):
+        escape = re.compile(r"\\[^\\]").search(typed, suspect.start()) or suspect
+        report_backslash(found, node.span, escape.start())
+
+
+def _curly_quotes(found: Findings, node: Scalar) -> None:
+    if not node.style and CURLY_QUOTED.fullmatch(node.span.text):
+        message = "These curly quotes are not YAML's quotes, so they stay in the text."
+        fix = node.span.fix("Use straight quotes", quoted(node.value[1:-1]), sure=False)
+        found.warning("kept-quotes", node.span, message, "To keep them, put straight quotes round the whole.", fix)
+
+
+def _folded(found: Findings, node: Scalar, column: int) -> None:
+    source, span = node.source, node.span
+    start = source.line_end(node.start) if node.style == ">" else node.start + bool(node.style)
+    lines = list(re.compile(r"( *+)(.+)").finditer(source.text, start, node.end))
+    for above, line in pairwise(lines):
+        is_joined = source.text.count("\n", above.end(), line.start()) == 1 and not above[2].endswith(("\\n", "\\"))
+        if node.style == ">" and (len(above[1]), len(line[1])) != (len(lines[0][1]),) * 2:
+            continue  # YAML keeps the line breaks round a line that is indented further
+        if is_joined and (LIST_LINE.match(line[2]) or above[2].startswith(("```", "~~~", "# ", "## "))):
+            fix = None
+            if node.style == ">":
+                fix = source.span(node.start, node.start + 1).fix("Write `|`, which keeps the lines", "|")
+            elif not node.in_flow and not (node.style and re.search(r"\\|''", span.text)):
+                fix = as_block(span, column, span.text[1:-1] if node.style else span.text)
+            message = "YAML joins this line to the one above, so the model would get one long line."
+            help = "" if fix else "Write `|` after the key, and the text indented below it."
+            return found.error("folded-lines", source.span(*line.span(2)), message, help, fix)
+    return None
