@@ -98,7 +98,8 @@ def test_fix_says_what_it_did_and_keeps_the_files_mode(tmp_path):
     mode = path.stat().st_mode
     result = promptc("check", ".", "--fix", cwd=tmp_path)
     assert result.stdout == (
-        "Fixed a.yaml:1 [needs-quotes]: Put quotes round the text.\nFixed a.yaml:1 [unknown-key]: Write `description`.\n"
+        "Fixed a.yaml:1 [needs-quotes]: Put quotes round the text.\n"
+        "Fixed a.yaml:1 [unknown-key]: Write `description`.\n"
     )
     assert (result.returncode, path.read_text()) == (0, 'description: "When: now"\ntemplate: Hi\n')
     assert (path.stat().st_mode, os.listdir(tmp_path)) == (mode, ["a.yaml"])

@@ -5,7 +5,7 @@ import re
 from promptc_runtime import limits
 
 from ..diagnostics import Findings, Source
-from . import layout, losses
+from . import losses
 from .advice import character_name
 from .nodes import List, Map, Node, Scalar, Slot
 from .parser import Unreadable, parse
@@ -65,8 +65,10 @@ def _fits(node: Node, slot: Slot) -> bool:
 def _explain(source: Source, slot: Slot, problem: Unreadable | None = None) -> Findings:
     if (problem and problem.is_past_limit) or source.text.count("\n") > limits.YAML_VALUES:
         return Findings()
+    from .layout import explain  # a catalog with no mistakes starts sooner without it
+
     try:
-        return layout.explain(source, slot)
+        return explain(source, slot)
     except Unreadable as deep:
         return _fall_back(source, problem or deep)
 

@@ -1,6 +1,6 @@
 """Compiles templates so that they reach plain data only, and run on a budget."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -25,19 +25,26 @@ from .budget import current, reserve, spend
 class Compiled:
     """A template that is ready to render."""
 
-    def __init__(self, template: Template, *, condition: bool = False) -> None:
+    def __init__(self, template: Template, *, condition: bool = False, as_partial: bool = False) -> None:
         source = template["source"]
         if condition:
             tree, self.loses_break = syntax.parse_condition(syntax.scan_condition(source)), False
         else:
             tree, self.loses_break = syntax.parse(source, syntax.scan(source))
-        tree = _Guard(template).visit(tree).set_lineno(1, override=True).set_environment(_ENVIRONMENT)
-        self.jinja = _ENVIRONMENT.from_string(tree)
+        self._blanks = None if as_partial else _only_blanks(tree)
+        if self._blanks is None:
+            tree = _Guard(template).visit(tree).set_lineno(1, override=True).set_environment(_ENVIRONMENT)
+            self.jinja = _ENVIRONMENT.from_string(tree)
+
+    def _parts(self, values: dict[str, Any]) -> Iterable[str]:
+        if self._blanks is None:
+            return self.jinja.root_render_func(self.jinja.new_context(values, shared=True))
+        return [_print(None, values[part]) if is_name else part for is_name, part in self._blanks]
 
     def render(self, values: dict[str, Any]) -> str:
         """Needs a `budget.current` rendering. Python's own messages can quote a value, so none is passed on."""
         try:
-            text = self.finish(library.concat(self.jinja.root_render_func(self.jinja.new_context(values, shared=True))))
+            text = self.finish(library.concat(self._parts(values)))
         except PromptcError:
             raise
         except RecursionError:
@@ -60,9 +67,17 @@ class Compiled:
         return text.removesuffix("\n") if self.loses_break else text
 
 
+def _only_blanks(tree: nodes.Template) -> list[tuple[bool, str]] | None:
+    """Text and `{{ name }}` alone, as most prompts are, need no code generated: that is most of a first request."""
+    match tree.body:
+        case [nodes.Output(nodes=parts)] if all(isinstance(p, nodes.Name | nodes.TemplateData) for p in parts):
+            return [(True, p.name) if isinstance(p, nodes.Name) else (False, p.data) for p in parts]  # type: ignore[attr-defined]
+    return None
+
+
 @lru_cache(maxsize=32)  # so that prompts share them, while old versions do not pile up
 def _partial(blob: bytes) -> Compiled:
-    return Compiled(adapter(Template).validate_json(blob))
+    return Compiled(adapter(Template).validate_json(blob), as_partial=True)
 
 
 def _load(digest: str) -> Compiled:
@@ -132,7 +147,7 @@ _STEPS: dict[str, library.Function] = {
 
 
 @pass_context  # keeps Jinja from working out constant expressions while compiling
-def _print(context: Context, value: Any) -> str:
+def _print(context: Context | None, value: Any) -> str:
     return value if type(value) is str else spend(to_text(value))
 
 
