@@ -89,6 +89,15 @@ def character_name(character: str) -> str:
     return f"{'an' if name[0] in 'aeio' else 'a'} {name}" + f" (U+{ord(character):04X})" * (character != "\t")
 
 
+def report_odd_ending(found: Findings, line: Span) -> bool:
+    """YAML lets only plain spaces follow a `|`, a closing quote or a closing bracket."""
+    if odd := re.compile(r"[^\S \t\n]").search(line.text, len(line.text.rstrip())):
+        span = line._replace(start=line.start + odd.start())
+        message = f"This line ends in an invisible character, {character_name(odd[0])}."
+        found.error("bad-character", span, message, "", span.fix("Remove it", ""))
+    return bool(odd)
+
+
 def report_missing_space(found: Findings, span: Span, sign: str) -> None:
     """`span` is what stands in place of `sign` and a space."""
     odd = next((c for c in span.text if c not in f"{sign} "), None)

@@ -3,7 +3,7 @@
 import re
 
 from ...diagnostics import Edit, Findings, Fix, Source
-from ..advice import character_name, report_missing_space, report_under_indented
+from ..advice import report_missing_space, report_odd_ending, report_under_indented
 from ..nodes import Slot
 from . import inline
 from .levels import Levels, entry
@@ -114,7 +114,7 @@ class _Walk:
         text, following = line.text[start:], self.lines.peek()
         self.levels.awaited = None
         if header := _BLOCK_HEADER.fullmatch(text):
-            self._check_header(line)
+            report_odd_ending(self.found, line.span(0, len(line.text)))
             self._block(int(header[1] or 0))
         elif text.strip() and not text.startswith("#"):
             self._inline(line, start, slot, self._continuation(text, slot))
@@ -143,12 +143,6 @@ class _Walk:
             last = below[-1] if below else first
             whole = first.source.span(first.start + start, last.start + len(last.text))
             inline.examine(self.found, whole, slot, self.levels.column)
-
-    def _check_header(self, line: Line) -> None:
-        if odd := re.compile(r"[^\S \t]").search(line.text, len(line.text.rstrip())):
-            span = line.span(odd.start(), len(line.text))
-            message = f"This line ends in an invisible character, {character_name(odd[0])}."
-            self.found.error("bad-character", span, message, "", span.fix("Remove it", ""))
 
     def _block(self, stated_indent: int) -> None:
         column = self.levels.column

@@ -3,7 +3,7 @@
 import re
 
 from ...diagnostics import Findings, Source, Span
-from ..advice import report_backslash, report_needs_quotes, report_unclosed, without_comment
+from ..advice import report_backslash, report_needs_quotes, report_odd_ending, report_unclosed, without_comment
 from ..nodes import Map, Node, Scalar, Slot
 from ..parser import Unreadable, parse
 from ..writer import quote
@@ -30,6 +30,8 @@ def examine(found: Findings, whole: Span, slot: Slot, column: int) -> None:
     span = without_comment(whole)
     text = span.text
     if isinstance(node, Scalar) or (node and not slot.text_only) or not text:
+        return
+    if span.text != whole.text and text[0] in "\"'[{" and _alone(text) and report_odd_ending(found, whole):
         return
     if text[0] in "\"'":
         _quoted(found, span, column)
@@ -66,7 +68,7 @@ def _quoted(found: Findings, span: Span, column: int) -> None:
     is_closed = len(text) > 1 and text.endswith(mark)
     if mark == '"' and is_closed and (bad := _BAD_ESCAPE.search(text) or re.search(r'(\\)"$', text)):
         report_backslash(found, span, bad.start(1))
-    elif mark == "'" and is_closed and "'" not in re.sub(r"(?<=\w)'(?=\w)", "", inner):
+    elif mark == "'" and is_closed and "'" in inner and "'" not in re.sub(r"(?<=\w)'(?=\w)", "", inner):
         message = "An apostrophe ends these single quotes too early."
         found.error("needs-quotes", span, message, "", span.fix("Type it twice", "'" + inner.replace("'", "''") + "'"))
     elif mark not in text[1:]:
