@@ -171,6 +171,9 @@ def test_the_settings_that_clients_see_are_compared(report):
         ("a: {choices: [x, y]}", "a: {type: list, choices: [x, y]}", []),
         ("a: {type: number}", "a: {type: number, description: N}", []),
         ("a: {type: boolean}", "a: A", []),
+        ("a: {type: boolean}", "a: {choices: [yes, no]}", ["type-narrowed"]),
+        ("a: {choices: ['x, y', z]}", "a: {type: list, choices: ['x, y', z]}", ["choice-removed"]),
+        ("a: {type: list, choices: ['x, y']}", "a: {type: list, choices: ['x, y', z]}", []),
     ],
 )
 def test_only_a_change_that_fails_an_old_request_is_breaking(report, old, new, kinds):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from promptc_runtime.arguments import choice_key, convert
+from promptc_runtime.arguments import choice_key, convert, split_list
 from promptc_runtime.errors import RequestError, listed
 from promptc_runtime.model import Argument
 from promptc_runtime.values import NO, YES
@@ -44,11 +44,13 @@ def _is_reordered(old: list[str], new: list[str]) -> bool:
 def _narrowed(old: Argument, new: Argument) -> Iterator[Break]:
     name, was, now = old["name"], old.get("type", "text"), new.get("type", "text")
     if "choices" in old:
-        if lost := _refused(new, old["choices"]):
+        if lost := _refused(new, old["choices"], are_split=now == "list" and was != "list"):
             yield Break("choice-removed", f"The argument `{name}` no longer takes {listed(lost)}.")
         is_narrower = was == "list" and now != "list" and not _takes_anything(new)
     elif was == "boolean":
-        is_narrower = bool(_refused(new, [*YES, *NO]))
+        if lost := _refused(new, sorted([*YES, *NO])):
+            yield Break("type-narrowed", f"The argument `{name}` took yes or no, and no longer takes {listed(lost)}.")
+        return
     else:
         is_narrower = not _takes_anything(new) and (was != now or "choices" in new)
     if is_narrower:
@@ -60,11 +62,16 @@ def _takes_anything(argument: Argument) -> bool:
     return "choices" not in argument and argument.get("type", "text") in ("text", "list")
 
 
-def _refused(argument: Argument, values: list[str]) -> list[str]:
-    if "choices" in argument:
-        keys = {choice_key(argument, choice) for choice in argument["choices"]}
-        return [value for value in values if choice_key(argument, value) not in keys]
-    return [value for value in values if not _fits(argument, value)]
+def _refused(argument: Argument, values: list[str], *, are_split: bool = False) -> list[str]:
+    """`are_split` where a value that used to be taken whole is now read as a list, as `Paris, Texas` would be."""
+    if "choices" not in argument:
+        return [value for value in values if not _fits(argument, value)]
+    keys = {choice_key(argument, choice) for choice in argument["choices"]}
+
+    def is_taken(value: str) -> bool:
+        return all(choice_key(argument, item) in keys for item in (split_list(value) if are_split else [value]))
+
+    return [value for value in values if not is_taken(value)]
 
 
 def _fits(argument: Argument, value: str) -> bool:
