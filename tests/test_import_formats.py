@@ -281,3 +281,53 @@ def test_a_default_or_sample_that_does_not_fit_costs_no_more_than_it_must(tmp_pa
     result = Imported(tmp_path, {"a.prompty": f"---\n{inputs}\n---\n{{{{n}}}} {{{{m}}}}"})
     assert (result.text(m="1"), result.only.draft, result.only.examples) == ("many 1", False, [])
     assert [argument.get("type") for argument in result.arguments().values()] == [None, "number"]
+
+
+@pytest.mark.parametrize("files", [{"a.md": "%s"}, {"a.csv": "prompt\n%s"}])
+def test_braces_that_may_have_been_meant_as_a_placeholder_are_named(tmp_path, files):
+    text = "Dear {{Customer Name}} of {{firm-name}}: see `{{ user.id }}` and ${{ ci.run }}."
+    result = Imported(tmp_path, {name: form % text for name, form in files.items()})
+    assert (result.text(), result.only.draft) == (text, False)
+    assert ": `{{Customer Name}}` and `{{firm-name}}`." in result.report
+
+
+def test_a_pattern_that_calls_a_fabric_plugin_is_a_draft(tmp_path):
+    result = Imported(tmp_path, {"news/system.md": "Sum up the news of {{plugin:datetime:today}}."})
+    assert result.only.draft and "`{{plugin:datetime:today}}`" in result.report
+
+
+def test_a_description_is_not_taken_from_a_code_sample(tmp_path):
+    assert Imported(tmp_path, {"a.md": "```\nls -l\n```\nExplain this."}).entry()["description"] == "Explain this."
+
+
+def test_a_recipe_whose_tags_do_not_parse_keeps_its_declared_arguments(tmp_path):
+    recipe = "parameters:\n- {key: scope, default: all, requirement: optional}\nprompt: See {{ scope }} ${#list}\n"
+    result = Imported(tmp_path, {"a.yaml": recipe})
+    assert (result.text(scope="mine"), result.text()) == ("See mine ${#list}", "See all ${#list}")
+    assert result.only.draft and "never uses" not in result.report
+
+
+def test_a_default_that_cannot_be_a_secret_is_kept_whatever_its_name(tmp_path):
+    recipe = """\
+parameters:
+  - {key: reset_password, input_type: boolean, default: true, requirement: optional}
+  - {key: token, input_type: select, options: [word, letter], default: word, requirement: optional}
+  - {key: max_token, default: 20, requirement: optional}
+prompt: Use {{ reset_password }} {{ token }} {{ max_token }}
+"""
+    assert Imported(tmp_path, {"a.yaml": recipe}).text() == "Use yes word 20"
+
+
+def test_a_shell_variable_called_input_is_not_copilot_s(tmp_path):
+    text = "Explain `${input:-none}` and `${input:0:2}`."
+    assert Imported(tmp_path, {"a.prompt.md": text}).text() == text
+
+
+def test_a_file_that_an_argument_names_is_not_asked_to_be_copied(tmp_path):
+    result = Imported(tmp_path, {"commands/a.md": "Review @$ARGUMENTS"})
+    assert result.only.draft and "`@$ARGUMENTS` attaches no file" in result.report
+
+
+def test_a_prompt_server_s_keys_may_be_in_camel_case(tmp_path):
+    result = Imported(tmp_path, {"a.yaml": "systemMessage: Be brief.\nuserMessageTemplate: On {{topic}}\n"})
+    assert result.messages(topic="tea") == [("user", "Be brief."), ("user", "On tea")]

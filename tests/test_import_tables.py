@@ -41,6 +41,7 @@ SAVED = {
     "capitals.csv": as_csv([[" ACT ", "PROMPT_TEXT"], *ROWS[1:]]),
     "shifted.csv": as_csv([["", *row, ""] for row in ROWS]),
     "spaced.csv": 'title, prompt\nGreeter, "Say ""hi"", ${name};\nthen\tstop."\nPoet, Write a poem.\n',
+    "padded.csv": 'title,prompt\n"Greeter" ,"Say ""hi"", ${name};\nthen\tstop." \n"Poet", "Write a poem."\n',
     "book.xlsx": as_xlsx(Notes=[["Ask before you edit."]], Prompts=[["Our prompts"], [], *ROWS]),
     "array.json": json.dumps([dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]),
     "wrapped.json": json.dumps({"prompts": [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]}),
@@ -95,6 +96,40 @@ def test_a_bad_row_is_reported_and_does_not_stop_the_rest(tmp_path):
     assert {name: unit.draft for name, unit in result.units.items()} == {"a": True, "c": True, "d": False}
     assert [result.text(name) for name in "acd"] == ["one, two", '"never closed', "Fine, really."]
     assert re.search(r"skipped .*row 3: The prompt cell of `B` is empty", result.report)
+
+
+def test_the_lines_of_a_cell_with_stray_quotes_do_not_become_prompts(tmp_path):
+    cell = '"First\nsay "hi" now\nlast, at length"'
+    result = Imported(tmp_path, {"t.csv": f'title,prompt,owner\nA,{cell},"Me"\nB,"Open,\nC,Say "c",\nD,"Fine.",\n'})
+    assert {name: unit.draft for name, unit in result.units.items()} == {"a": True, "b": True, "c": False, "d": False}
+    assert result.text("a") == cell
+
+
+@pytest.mark.parametrize(
+    ("table", "text"),
+    [
+        ("prompt\nOne, two; three\n", "One, two; three"),
+        ('prompt\n"One, ""two"""\n', 'One, "two"'),
+        ("prompt;;\nOne, two;;\n", "One, two"),
+        ('title\tprompt\nA\t"Less is more" is the rule.\n', '"Less is more" is the rule.'),
+        ('title,prompt\nA,"Keep ""a"" , ""b"" \n""c"", ""d"" " \n', 'Keep "a" , "b" \n"c", "d" '),
+    ],
+)
+def test_a_row_with_only_one_reading_is_no_draft(tmp_path, table, text):
+    result = Imported(tmp_path, {"t.csv": table})
+    assert (result.text(), result.only.draft) == (text, False)
+
+
+def test_a_shell_s_variables_are_not_arguments(tmp_path):
+    text = "Serve on ${PORT:-3000} with `run ${1} ${host:-localhost}`."
+    result = Imported(tmp_path, {"t.csv": as_csv([["prompt"], [text + " At ${degrees:-5}."]])})
+    assert (result.text(), list(result.arguments())) == (text + " At -5.", ["degrees"])
+
+
+def test_a_default_that_may_be_a_secret_is_asked_for_instead(tmp_path):
+    result = Imported(tmp_path, {"t.csv": "title,prompt\nA,Sign in with ${API key:sk-123}.\n"})
+    assert "sk-123" not in result.written() + result.report
+    assert result.arguments()["api_key"]["required"]
 
 
 def test_a_very_long_cell_survives_and_one_past_the_limit_fails_alone(tmp_path):

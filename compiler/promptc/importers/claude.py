@@ -137,7 +137,11 @@ def _name_what_is_missing(definition: Definition, file: File, body: str, code: C
         if not sample or sample["fence"]:  # not the `!` at the end of an inline sample
             definition.needs_shell(match[1] or match[2])
     for match in _FILE.finditer(body):
-        if not code.kind(match.start()):
+        if code.kind(match.start()):
+            continue
+        if "$" in match[1]:
+            definition.hold_back(f"{quoted(match[0])} attaches no file here. If it should, ask for the file's text.")
+        else:
             definition.needs_file(match[1])
     for name in _OWN_VARIABLE.findall(body):
         definition.hold_back(f"Only Claude Code can fill in {quoted(name)}.")

@@ -22,9 +22,9 @@ _FROM_THE_EDITOR = {
     "workspaceFolder": "The path of the project's folder.",
     "workspaceFolderBasename": "The name of the project's folder.",
 }
-_PLACEHOLDER = re.compile(
-    rf"\$\{{(?:input:(?P<name>[^{{}}:|\n]+)(?:[:|](?P<hint>[^{{}}\n]*))?|(?P<editor>{'|'.join(_FROM_THE_EDITOR)}))\}}"
-)
+# A name starts with a letter: `${input:-x}` and `${input:0:2}` are a shell's.
+_INPUT = r"input:(?P<name> *[^\W\d][^{}:|\n]*)(?:[:|](?P<hint>[^{}\n]*))?"
+_PLACEHOLDER = re.compile(rf"\$\{{(?:{_INPUT}|(?P<editor>{'|'.join(_FROM_THE_EDITOR)}))\}}")
 _WRAPPED = re.compile(r"\s*(`{3,})\w*[ \t]*\n(---[ \t]*\n(?s:.*?))(?:\1\s*)?\Z")
 _FILE = re.compile(r"#file:([\w./-]+\.\w+)")
 _LINK = re.compile(r"\]\((\.{1,2}/[^\s()]+)\)")

@@ -21,7 +21,7 @@ TYPES = {
 }
 
 _REFERENCE = re.compile(r"\$\{(?:env|file):", re.IGNORECASE)
-_SECRET = re.compile(r"(?i)(?:(?:api|secret|access|private)[_-]?key|[_-]secret|password|token)$")
+_SECRET = re.compile(r"(?i)(?:(?:api|secret|access|private)[ _-]?key|[_-]secret|password|(?<!max.)(?<!max)token)$")
 _DEEPEST = 4
 _MOST_PARTS = 100_000
 
@@ -85,11 +85,18 @@ def values(definition: Definition, given: Mapping[str, Any], prefix: str = "") -
         typed = [_typed(item) for item in value] if isinstance(value, list) else _typed(value)
         if _REFERENCE.search(str(typed)):
             definition.note(f"The value of {quoted(key)} names a file or an environment variable, which is not read.")
-        elif _SECRET.search(key):
+        elif _may_be_secret(definition, key):
             definition.note(f"The value of {quoted(key)} may be a secret, so it is not copied.")
         elif not (isinstance(value, dict) and any(map(_SECRET.search, re.findall(r'"([\w-]+)":', str(typed))))):
             found[key] = typed
     return found
+
+
+def _may_be_secret(definition: Definition, key: str) -> bool:
+    """Yes or no is no secret, and nor is one of the choices that everybody is shown."""
+    argument = definition.arguments.get(key)
+    is_public = argument and (argument.kind == "boolean" or argument.choices)
+    return bool(_SECRET.search(key)) and not is_public
 
 
 def _typed(value: Any) -> str:

@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.errors import listed, quoted
 from promptc_runtime.model import ArgumentType
 
 from ..analysis.names import argument_name_from, is_argument_name
 from ..source.writer import literal
+from .prose import Code
 
 PLAIN_PLACEHOLDER = re.compile(r"\{\{ *(?P<plain>[^\W\d][^\s!-/:-@\[-^`{-~]*) *\}\}")
 
 _FOREIGN_BLOCK = re.compile(r"\{\{-? *(?:#\w|(?:if|range|with) )")
+_LOOKALIKE = re.compile(r"(?<!\$)\{\{ *(?:#\w+ +\w+|\w+(?:[ .-]\w+){1,5}) *\}\}")
 _KINDS: tuple[ArgumentType, ...] = ("number", "boolean", "list")
 _ASSISTANT = ("assistant", "model", "ai", "bot")
 ROLES = ("system", "developer", "user", "human", *_ASSISTANT)
@@ -101,6 +103,12 @@ class Definition:
         self.hold_back(
             f"The file {quoted(path)} is not attached. Copy it into the catalog, and add it as a `resource`."
         )
+
+    def note_lookalikes(self, text: str) -> None:
+        """Outside a code sample, `{{first name}}` may have been meant as a placeholder."""
+        code = Code(text)
+        if found := dict.fromkeys(match[0] for match in _LOOKALIKE.finditer(text) if not code.kind(match.start())):
+            self.note(f"Left as text, since a placeholder is one word such as `first_name`: {listed(found, 'and')}.")
 
     def leave_out(self, data: Mapping[str, Any], carried: Iterable[str]) -> None:
         known = {"name", "title", "description", "tags", *carried}

@@ -33,7 +33,9 @@ _ABOUT_THE_PROJECT = re.compile(
     r"|(?:requirements(?:[_-](?:dev|test))?|robots|CMakeLists)\.txt"
 )
 _OFFICE = (".xls", ".ods", ".numbers", ".doc", ".docx", ".odt", ".rtf", ".pages", ".pdf")
-_PROMPT_KEY = re.compile(r"(?i)\b(?:prompts?|template|messages|instructions?|act|text|content)[\"']? *[:=]")
+_PROMPT_KEY = re.compile(
+    r"(?i)\b(?:prompts?|(?:userMessage)?template|messages|instructions?|act|text|content)[\"']? *[:=]"
+)
 
 
 def read(file: File, form: str | None, columns: table.Columns, *, is_named: bool) -> Iterator[Result]:

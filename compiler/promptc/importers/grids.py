@@ -20,7 +20,7 @@ class Row(NamedTuple):
 
 
 def delimited(lines: list[str], delimiter: str, *, is_spaced: bool = False) -> Iterator[Row]:
-    """Rows as a spreadsheet numbers them. A stray quote spoils its own line, and not those after it."""
+    """Rows as a spreadsheet numbers them. A stray quote spoils its own row, and not those after it."""
     csv.field_size_limit(2**31 - 1)
     start = number = 0
     while start < len(lines):
@@ -32,8 +32,36 @@ def delimited(lines: list[str], delimiter: str, *, is_spaced: bool = False) -> I
                 start = offset + reader.line_num
                 yield Row(number := number + 1, cells)
         except csv.Error:
-            yield Row(number := number + 1, lines[start].removesuffix("\n").split(delimiter), has_bad_quotes=True)
-            start += 1
+            end = _end_of_bad_row(lines, start, delimiter)
+            typed = "".join(lines[start:end]).removesuffix("\n")
+            # Many programs write tabs with no quoting, so a text there may well start with a quotation.
+            is_whole = delimiter == "\t" and end == start + 1 and typed.count('"') % 2 == 0
+            yield Row(number := number + 1, typed.split(delimiter), has_bad_quotes=not is_whole)
+            start = end
+
+
+def _end_of_bad_row(lines: list[str], start: int, delimiter: str) -> int:
+    """A cell whose inner quotes are not doubled may still run over lines, which must not pass for rows."""
+    edge = f"[^{re.escape(delimiter)}\n]"
+    opening, closing = re.compile(f'(?<!{edge})"(?={edge})'), re.compile(f'"(?!{edge})')
+    quotes = lines[start].count('"')
+    for n in range(start + 1, len(lines)):
+        if quotes % 2 == 0:
+            break
+        quotes += lines[n].count('"')
+        closed = closing.search(lines[n]) if quotes % 2 == 0 else None
+        if opening.search(lines[n], 0, closed.end() if closed else len(lines[n])):
+            break
+        if closed:
+            return n + 1
+    return start + 1
+
+
+def unpadded(text: str, delimiter: str) -> str:
+    """Less the spaces that people type after a quoted cell, or between two."""
+    mark = re.escape(delimiter)
+    padded = rf'(?<![^{mark}\n])(?:(?<="{mark}) +)?("(?:[^"]++|"")*+") *(?![^{mark}\n])'
+    return re.sub(padded, r"\1", text) if re.search(rf'"(?: +(?![^{mark}\n])|{mark} +")', text) else text
 
 
 def head(rows: Iterator[Row]) -> list[Row]:

@@ -1,7 +1,6 @@
 """Takes over Jinja that was written for plain Jinja: its white space, its undeclared names and its objects."""
 
 import re
-from contextlib import suppress
 
 from jinja2 import TemplateSyntaxError, nodes
 
@@ -45,8 +44,11 @@ def adopt(definition: Definition) -> None:
     trees = {}
     for n, message in enumerate(definition.messages):
         definition.has_logic = True
-        with suppress(syntax.ScanError, TemplateSyntaxError):
+        try:
             trees[n] = syntax.parse(message.template, syntax.scan(message.template))[0]
+        except (syntax.ScanError, TemplateSyntaxError):  # it may use any of the declared arguments
+            for argument in definition.arguments.values():
+                argument.is_used = True
     uses = _Uses(definition)
     found = {n: uses.find(tree) for n, tree in trees.items()}
     for n, places in found.items():

@@ -12,8 +12,8 @@ from .declarations import declare_all
 from .definition import ROLES, Definition, Result, Skipped
 from .sources import File
 
-_TEXT_KEYS = ("prompt", "template", "user", "user_prompt", "content", "text")
-_SYSTEM_KEYS = ("system", "system_prompt")
+_TEXT_KEYS = ("prompt", "template", "user", "user_prompt", "userMessageTemplate", "content", "text")
+_SYSTEM_KEYS = ("system", "system_prompt", "systemMessage")
 _ARGUMENT_KEYS = ("arguments", "args", "parameters", "variables", "input_variables")
 _IS_JINJA = re.compile(r"\{%[-+]?\s*end(?:if|for)\b|\{\{ *\w+ *\| *\w+")
 

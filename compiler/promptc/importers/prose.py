@@ -51,7 +51,8 @@ def heading(text: str) -> str:
 
 
 def first_sentence(template: str) -> str:
-    lines = (line.strip() for line in _TAG.sub("", template[:2000]).split("\n"))
+    prose = _CODE.sub(lambda sample: "" if sample["fence"] else sample[0], _TAG.sub("", template[:2000]))
+    lines = (line.strip() for line in prose.split("\n"))
     line = next((line for line in lines if not _NOT_A_SENTENCE.match(line)), "")
     plain = _PLACEHOLDER.sub(r"<\1>", line[: 2 * _LONGEST]).replace("**", "").lstrip("-*> ")
     plain = "".join(c if c.isprintable() else " " for c in plain) if not plain.isprintable() else plain

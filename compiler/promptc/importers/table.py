@@ -9,6 +9,7 @@ from promptc_runtime.errors import listed, quoted
 
 from . import grids
 from .data import items, load_json, mapping, text, words
+from .declarations import values
 from .definition import PLAIN_PLACEHOLDER, Definition, Failed, Result, Skipped, Unreadable, fill
 from .grids import Row
 from .prose import Code
@@ -31,6 +32,8 @@ _PROMPT_AT_A_PINCH = ("instruction", "instructions", "message", *_HEADINGS["syst
 _PLACEHOLDER = re.compile(
     rf"\$\{{(?P<name>[^{{}}:\n]{{1,80}})(?::(?P<default>[^{{}}]*))?\}}|{PLAIN_PLACEHOLDER.pattern}"
 )
+_NO_DELIMITER = "\uffff"
+"""No character at all. In a table of one column, a comma is text."""
 _LINE = re.compile(r".*\n|.+")
 _NOT_A_NAME = re.compile(r"""[=;$`#@\[\]<>|*%!"\\]| \+ |\w\(|^\W*$""")
 
@@ -48,6 +51,7 @@ def read(file: File, columns: Columns) -> Iterator[Result]:
         yield Skipped("It is empty.")
     else:
         delimiter, is_spaced = _dialect(lines, columns)
+        lines = _LINE.findall(grids.unpadded("".join(lines), delimiter))
         yield from _prompts(grids.delimited(lines, delimiter, is_spaced=is_spaced), columns, "row", delimiter)
 
 
@@ -56,12 +60,17 @@ def _dialect(lines: list[str], columns: Columns) -> tuple[str, bool]:
     heads = {delimiter: grids.head(grids.delimited(lines, delimiter)) for delimiter in ",;\t|"}
     headers = {delimiter: _header(rows, columns) for delimiter, rows in heads.items()}
 
-    def merit(delimiter: str) -> tuple[bool, int]:
-        header = headers[delimiter]
-        return bool(header), max(map(_width, [header] if header else heads[delimiter][:3]), default=0)
+    def merit(delimiter: str) -> tuple[bool, int, int]:
+        if header := headers[delimiter]:
+            return True, _width(header), len(header.cells)
+        return False, max(map(_width, heads[delimiter][:3]), default=0), 0
 
-    header = headers[best := max(heads, key=merit)]
-    return best, bool(header and len(header.cells) > 1 and all(cell[:1] == " " for cell in header.cells[1:]))
+    best = max(heads, key=merit)
+    if not (header := headers[best]):
+        return best, False
+    if len(header.cells) == 1:
+        return _NO_DELIMITER, False
+    return best, all(cell.startswith(" ") for cell in header.cells[1:])
 
 
 def _workbook(file: File, columns: Columns) -> Iterator[Result]:
@@ -211,6 +220,7 @@ def _prompt(definition: Definition, cells: dict[str, str]) -> Result:
     definition.description, definition.tags = cells.get("description", "").strip(), words(cells.get("tags", ""))
     for body in (cells.get("system", ""), cells["prompt"]):
         definition.add("user", _template(definition, body), body)
+        definition.note_lookalikes(body)
     return definition
 
 
@@ -221,8 +231,7 @@ def _template(definition: Definition, body: str) -> str:
         if plain := match["plain"]:
             return definition.placeholder(plain) if plain.isidentifier() else None
         key, default = match["name"].strip(), match["default"]
-        is_shell = key.isupper() and re.match(r"[-=?+](?!\d)", default or "")
-        if _NOT_A_NAME.search(key) or is_shell or (re.search(r"[^\w -]", key) and code.kind(match.start())):
+        if _NOT_A_NAME.search(key) or _is_of_a_program(key, default or "", in_code=bool(code.kind(match.start()))):
             return None
         if default is not None:
             _set_default(definition, key, default)
@@ -231,7 +240,17 @@ def _template(definition: Definition, body: str) -> str:
     return fill(body, _PLACEHOLDER, replace)
 
 
+def _is_of_a_program(key: str, default: str, *, in_code: bool) -> bool:
+    """A shell has `${PORT:-80}` and `${1}`, and JavaScript `${user.id}`."""
+    has_operator = default.startswith(("-", "=", "?", "+"))
+    if in_code:
+        return has_operator or key.isdigit() or bool(re.search(r"[^\w -]", key))
+    return has_operator and key.isupper()
+
+
 def _set_default(definition: Definition, key: str, default: str) -> None:
+    if default and not values(definition, {key: default}):  # it is not to be copied, so people must give one
+        return
     argument = definition.argument(key)
     argument.required = False
     if argument.default is None:
