@@ -182,6 +182,15 @@ def test_only_a_change_that_fails_an_old_request_is_breaking(report, old, new, k
     assert len(found["changed"]) == 1
 
 
+@pytest.mark.parametrize(("otherwise", "changes"), [("", 1), ("{% else %}\nY\n", 0)])
+def test_moving_a_branch_into_a_partial_is_a_change_if_it_can_leave_a_blank_line(report, otherwise, changes):
+    block, arguments = f"{{% if a %}}\nX\n{otherwise}{{% endif %}}\n", {"a": {"required": "false"}}
+    old = {"p.yaml": prompt(f"A\n{block}B", arguments=arguments), "_block.md": block}
+    found = report(old, {"p.yaml": prompt('A\n{% include "_block.md" %}\nB', arguments=arguments)})
+    assert len(found["changed"]) == changes
+    assert all("A blank line" in "".join(differing(each["messages"]["diff"])) for each in found["changed"])
+
+
 @pytest.mark.parametrize(
     ("changed", "gone", "said"),
     [

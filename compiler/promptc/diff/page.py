@@ -2,6 +2,8 @@
 
 from ..source.writer import literal
 
+_MAY_BE_BLANK = "{# A blank line stands here when the partial above gives no text. #}\n"
+
 
 class Page:
     """A tag that starts a line gets that line to itself, which by promptc's rule changes nothing."""
@@ -9,11 +11,13 @@ class Page:
     def __init__(self) -> None:
         self._done: list[str] = []
         self._texts: list[str] = []
-        self._owes_break = False
+        self._owes_break = self._may_be_blank = False
         self.size = 0
 
     def text(self, text: str) -> None:
         if self._owes_break and text:
+            if self._may_be_blank and text.startswith("\n"):
+                self._done.append(_MAY_BE_BLANK)
             text, self._owes_break = text.removeprefix("\n"), False
         self._texts += [text] * bool(text)
         self.size += len(text)
@@ -28,11 +32,13 @@ class Page:
         starts_line = not self._done or self._done[-1].endswith("\n")
         self.placeholder(f"{{% {words} %}}" + "\n" * starts_line)
 
-    def lose_break(self) -> None:
+    def lose_break(self, *, may_be_empty: bool) -> None:
+        """End a template. One that gives no text has no break to lose."""
         if self._texts:
             self._texts[-1] = self._texts[-1].removesuffix("\n")
         else:  # the break is inside a branch, so the next one is taken in its place
             self._owes_break = bool(self._done) and self._done[-1].endswith("\n")
+            self._may_be_blank = may_be_empty
 
     def _settle(self) -> None:
         if text := "".join(self._texts):

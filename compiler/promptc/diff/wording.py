@@ -64,7 +64,7 @@ class Wording:
         parsed, size = parse(place.template["source"]), page.size
         self._body(parsed.tree.body, place.without(parsed.own_names), page)
         if parsed.loses_break and page.size > size:
-            page.lose_break()
+            page.lose_break(may_be_empty=not _always_prints(parsed.tree.body))
 
     def _body(self, body: Sequence[nodes.Node], place: Place, page: Page) -> None:
         for node in body:
@@ -202,6 +202,17 @@ class Wording:
             return Writer()(node)
 
         return Writer(instead)
+
+
+def _always_prints(body: Sequence[nodes.Node]) -> bool:
+    for node in body:
+        if isinstance(node, nodes.Output):
+            return True
+        if isinstance(node, nodes.If):
+            branches = [node.body, *(other.body for other in node.elif_), node.else_]
+            if all(map(_always_prints, branches)):
+                return True
+    return False
 
 
 def _set_out(value: Any) -> str:
