@@ -54,7 +54,7 @@ class _Report:
     def add(self, path: Path, place: str, outcome: Outcome) -> None:
         match outcome:
             case Added(name, definition):
-                word = "draft" if any(definition.notes.values()) else "imported"
+                word = "draft" if definition.is_draft else "imported"
                 rest, notes = f" -> {name}", [*definition.notes, *self._once(path, definition)]
             case Present(where):
                 word, rest, notes = "present", f": already in {where}", []

@@ -136,9 +136,7 @@ def _name_what_is_missing(definition: Definition, file: File, body: str, code: C
         sample = code.around(match.start())
         if not sample or sample["fence"]:  # not the `!` at the end of an inline sample
             definition.needs_shell(match[1] or match[2])
-    for match in _FILE.finditer(body):
-        if code.kind(match.start()):
-            continue
+    for match in code.outside(_FILE):
         if "$" in match[1]:
             definition.hold_back(f"{quoted(match[0])} attaches no file here. If it should, ask for the file's text.")
         else:

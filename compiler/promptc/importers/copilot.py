@@ -56,12 +56,10 @@ def read(file: File) -> Iterator[Definition]:
         [only] = definition.arguments.values()
         only.description = only.description or hint
     definition.add("user", template + appended_input(definition, hint, ""), body)
-    for match in _FILE.finditer(body):
-        if not code.kind(match.start()):
-            definition.needs_file(match[1])
-    for match in _LINK.finditer(body):
-        if not code.kind(match.start()):
-            definition.note(f"The link to {quoted(match[1])} is kept, but the file is not attached.")
+    for match in code.outside(_FILE):
+        definition.needs_file(match[1])
+    for match in code.outside(_LINK):
+        definition.note(f"The link to {quoted(match[1])} is kept, but the file is not attached.")
     yield definition
 
 

@@ -55,6 +55,10 @@ def load_json(source: str) -> Any:
         raise Unreadable(f"Line {error.lineno} is not valid JSON: {cause}.") from None
 
 
+def load(source: str, suffix: str) -> Any:
+    return load_json(source) if suffix == ".json" else load_yaml(source)
+
+
 def likely_cause(source: str, index: int, otherwise: str) -> str:
     """What a parser's complaint about the line at `index` mostly comes down to."""
     lines = "\n".join(source.split("\n")[max(0, index - 1) : index + 1])

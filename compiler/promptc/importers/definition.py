@@ -89,6 +89,10 @@ class Definition:
     """Whether a template holds more than text and placeholders."""
     _names: set[str] = field(default_factory=set)
 
+    @property
+    def is_draft(self) -> bool:
+        return any(self.notes.values())
+
     def note(self, sentence: str) -> None:
         self.notes.setdefault(sentence, False)
 
@@ -106,9 +110,8 @@ class Definition:
 
     def note_lookalikes(self, text: str) -> None:
         """Outside a code sample, `{{first name}}` may have been meant as a placeholder."""
-        code = Code(text)
-        if found := dict.fromkeys(match[0] for match in _LOOKALIKE.finditer(text) if not code.kind(match.start())):
-            self.note(f"Left as text, since a placeholder is one word such as `first_name`: {listed(found, 'and')}.")
+        if found := dict.fromkeys(match[0] for match in Code(text).outside(_LOOKALIKE)):
+            self.note(f"Left as text, since only one word between braces is filled in: {listed(found, 'and')}.")
 
     def leave_out(self, data: Mapping[str, Any], carried: Iterable[str]) -> None:
         known = {"name", "title", "description", "tags", *carried}

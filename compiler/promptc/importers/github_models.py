@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from promptc_runtime.errors import quoted
 
-from .data import described, items, mapping
+from .data import described, items, load, mapping
 from .definition import PLAIN_PLACEHOLDER, Result, Skipped, fill
-from .mcp_yaml import load, texts
+from .mcp_yaml import texts
 from .sources import File
 
 _PLACEHOLDER = re.compile(r"\{\{(\w[\w.-]*)\}\}")
 
 
 def read(file: File) -> Iterator[Result]:
-    keys = mapping(load(file))
+    keys = mapping(load(file.text(), file.suffix))
     if not keys.get("messages"):
         yield Skipped("It has no `messages`.")
         return

@@ -7,7 +7,7 @@ from promptc_runtime.errors import quoted
 
 from ..source.writer import quoted as in_quotes
 from . import jinja
-from .data import described, load_json, load_yaml, mapping, text
+from .data import described, load, mapping, text
 from .declarations import by_name, declare
 from .definition import Result, Skipped
 from .sources import File
@@ -20,7 +20,7 @@ _INDENT_FILTER = re.compile(r" *\| *indent\((?:width *= *)?(\d{1,3})([^()]*)\)(?
 
 def read(file: File) -> Iterator[Result]:
     source, has_tags_between_keys = (file.text(), False) if file.suffix == ".json" else _as_yaml(file.text())
-    keys = mapping((load_json if file.suffix == ".json" else load_yaml)(source))
+    keys = mapping(load(source, file.suffix))
     keys = mapping(keys.get("recipe")) or keys
     bodies = [body.removesuffix("\n") for key in _TEXT_KEYS if (body := text(keys.get(key)))]
     if not bodies:

@@ -7,7 +7,7 @@ from typing import Any
 from promptc_runtime.errors import quoted
 
 from . import handlebars, jinja
-from .data import described, first, items, load_json, load_yaml, mapping, text
+from .data import described, first, items, load, mapping, text
 from .declarations import declare_all
 from .definition import ROLES, Definition, Result, Skipped
 from .sources import File
@@ -18,12 +18,8 @@ _ARGUMENT_KEYS = ("arguments", "args", "parameters", "variables", "input_variabl
 _IS_JINJA = re.compile(r"\{%[-+]?\s*end(?:if|for)\b|\{\{ *\w+ *\| *\w+")
 
 
-def load(file: File) -> Any:
-    return (load_json if file.suffix == ".json" else load_yaml)(file.text())
-
-
 def read(file: File) -> Iterator[Result]:
-    data = load(file)
+    data = load(file.text(), file.suffix)
     group = data.get("prompts") if isinstance(data, dict) else data
     if not isinstance(group, dict | list):
         yield _prompt(mapping(data), file.name, "")

@@ -29,6 +29,10 @@ class Code:
         index = bisect_right(self._samples, offset, key=re.Match.start) - 1
         return self._samples[index] if index >= 0 and offset < self._samples[index].end() else None
 
+    def outside(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        """The matches that are in no sample."""
+        return [match for match in pattern.finditer(self._text) if not self.around(match.start())]
+
     def kind(self, offset: int) -> Literal["block", "inline", ""]:
         sample = self.around(offset)
         return "" if not sample else "block" if sample["fence"] else "inline"

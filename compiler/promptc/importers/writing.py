@@ -49,21 +49,25 @@ def prompt_file(definition: Definition, name: str, heading: str, shared: Collect
     if definition.set_aside:
         lines += ["Those tags need these arguments too:", dump(_arguments(definition.set_aside), "  ")]
     messages = [
-        {message.role: guarded(definition, message.template, shared) + "\n" * ("\n" in message.template)}
-        for message in definition.messages
+        {message.role: _as_block(guarded(definition, message.template, shared))} for message in definition.messages
     ]
     is_template = len(messages) == 1 and "user" in messages[0]
     arguments = definition.arguments
     data: dict[str, Any] = {
         "title": definition.title,
         "description": definition.description or _description(definition, name),
-        "draft": "true" * any(definition.notes.values()),
+        "draft": "true" if definition.is_draft else "",
         "tags": definition.tags,
         "arguments": _arguments(arguments),
         "template" if is_template else "messages": messages[0]["user"] if is_template else messages,
         "examples": [{"arguments": {arguments[k].name: v for k, v in given.items()}} for given in definition.examples],
     }
     return comment("\n".join([heading, *lines])) + dump({key: value for key, value in data.items() if value})
+
+
+def _as_block(template: str) -> str:
+    """A text of several lines gets the final break that a template loses, and so is written as a `|` block."""
+    return template + "\n" if "\n" in template else template
 
 
 def _wrapped(note: str) -> list[str]:
@@ -90,7 +94,7 @@ def _argument(key: str, argument: Argument) -> Any:
         "choices": argument.choices,
         "suggestions": argument.suggestions,
         "default": argument.default,
-        "required": "false" * (argument.required is False and not argument.default),
+        "required": "false" if argument.required is False and not argument.default else "",
     }
     data = {key: value for key, value in data.items() if value}
     return data if len(data) > 1 else data["description"]
