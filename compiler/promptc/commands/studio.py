@@ -5,6 +5,7 @@ import os
 import socket
 import threading
 import webbrowser
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,12 +22,11 @@ from ..studio.session import Session
 from ..terminal import progress, shown
 from ..workspace import Workspace
 
-_USUAL_PORTS = range(7411, 7421)
-"""A browser keeps unsaved text by port, so the same one is tried first each time."""
+_USUAL_PORTS = range(7411, 7900)
 
 
 def studio(folder: Path, port: int | None, *, open_browser: bool) -> None:
-    with _listen(port) as listener, suppress(KeyboardInterrupt):
+    with _listen(_ports_for(folder) if port is None else [port]) as listener, suppress(KeyboardInterrupt):
         if not folder.exists() or not any(not entry.name.startswith(".") for entry in folder.iterdir()):
             init_catalog(folder)
             say(f"Made a starter catalog in {shown(folder)}.")
@@ -36,8 +36,14 @@ def studio(folder: Path, port: int | None, *, open_browser: bool) -> None:
         anyio.run(_serve, workspace, listener, open_browser)
 
 
-def _listen(port: int | None) -> socket.socket:
-    for candidate in (*_USUAL_PORTS, 0) if port is None else (port,):
+def _ports_for(folder: Path) -> list[int]:
+    """A browser keeps unsaved text by port, so a catalog has its own, whichever other studio was started first."""
+    first = _USUAL_PORTS[zlib.crc32(os.fsencode(os.path.realpath(folder))) % len(_USUAL_PORTS)]
+    return [*range(first, first + 10), 0]
+
+
+def _listen(ports: list[int]) -> socket.socket:
+    for candidate in ports:
         try:
             listener = socket.create_server(("127.0.0.1", candidate))
         except OSError as error:
