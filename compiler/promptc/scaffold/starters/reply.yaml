@@ -18,9 +18,8 @@ template: |
 
   {{ message }}
 
-# Sample values. `promptc check` fills them in, and tells you if the wording under `contains` is gone.
+# Sample values. The studio fills the form with them, and `promptc check` tries them.
 examples:
   - arguments:
       message: Where is my order?
       tone: formal
-    contains: a formal reply
