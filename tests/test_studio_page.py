@@ -148,6 +148,16 @@ def test_a_change_on_disk_is_not_overwritten_unasked(hello):
     assert file.read_text() == HELLO + "  Mine"
 
 
+def test_the_comparison_opens_at_the_lines_that_differ(hello):
+    page, file = hello
+    shared = HELLO + "  Same\n" * 80
+    page.fill("#text", shared + "  Mine\n" + "  Same\n" * 80)
+    file.write_text(shared + "  Same\n" * 80 + "  Theirs\n")
+    button(page, "Compare and choose").click()
+    for version in ("On disk", "Yours"):
+        expect(page.get_by_label(version).locator("mark")).to_be_in_viewport()
+
+
 def test_taking_the_version_on_disk_can_be_undone(hello):
     page, file = hello
     type_at_end(page, "  Mine")
@@ -177,6 +187,26 @@ def test_the_text_of_a_file_that_vanishes_can_be_saved_again(hello):
     expect(page.locator("#conflict")).to_contain_text("deleted or moved")
     save(page)
     assert file.read_text() == HELLO
+
+
+@pytest.mark.parametrize("typed", ["", "  Mine"])
+def test_a_file_that_vanishes_and_returns_is_a_conflict_only_if_something_was_typed(hello, typed):
+    page, file = hello
+    type_at_end(page, typed)
+    file.unlink()
+    expect(page.locator("#conflict")).to_contain_text("deleted or moved")
+    file.write_text(HELLO + "  Back\n")
+    expect(page.locator("#conflict")).not_to_contain_text("deleted or moved")
+    expect(page.locator("#conflict")).to_be_visible(visible=bool(typed))
+    expect(page.locator("#text")).to_have_value(HELLO + (typed or "  Back\n"))
+
+
+def test_saving_a_mistake_says_that_apps_do_not_get_it(hello):
+    page, _ = hello
+    type_at_end(page, "  {{ nobody }}")
+    expect(page.locator("#preview")).not_to_have_attribute("aria-busy", "true")
+    save(page)
+    expect(page.locator("#toast")).to_contain_text("only once the mistakes are mended")
 
 
 def test_unsaved_text_survives_a_reload_and_shows_in_a_second_tab(hello):
@@ -221,6 +251,17 @@ TYPING = [
     ("template: 'It''s ¦'", ["one\ntwo"], "template: |\n  It's one\n  two¦"),
     ("template: ¦", ["  One\nTwo"], "template: |2\n    One\n  Two¦"),
     ("template: |\n  One\n¦", ["tags:\n  - a"], "template: |\n  One\ntags:\n  - a¦"),
+    ("template: |\n  One\n¦", ["draft: yes"], "template: |\n  One\ndraft: yes¦"),
+    ("template: |\n  One\n¦", ["One paragraph."], "template: |\n  One\n  One paragraph.¦"),
+    ("  a: |\n    One\n  ¦", ["b: Two"], "  a: |\n    One\n  b: Two¦"),
+    ("template: |¦", ["One paragraph."], "template: |\n  One paragraph.¦"),
+    ("template: |\n  ¦Old¦", ["\tDear Ada,\nThanks."], "template: |2\n  \tDear Ada,\n  Thanks.¦"),
+    ("- user: |¦", ["  One\nTwo"], "- user: |2\n      One\n    Two¦"),
+    ("template: |\n  One\n¦\n  Two", "#", "template: |\n  One\n  #¦\n  Two"),
+    ("template: |\n  One\n¦\ntags: [a]", "d", "template: |\n  One\nd¦\ntags: [a]"),
+    ("¦title: Old\n¦", ["Role: agent\n\nBe kind."], "template: |\n  Role: agent\n\n  Be kind.¦"),
+    ("¦title: Old\n¦", ["# Note\ntitle: New"], "# Note\ntitle: New¦"),
+    ("¦", ["title: New\vtemplate: Hi"], "title: New\ntemplate: Hi¦"),
 ]
 
 
@@ -238,6 +279,19 @@ def test_keys_and_pasted_paragraphs_are_indented_rightly(hello):
     page.keyboard.press("Escape")
     page.keyboard.press("Tab")
     expect(area).not_to_be_focused()
+
+
+def test_a_pasted_screenshot_is_attached(hello):
+    page, _ = hello
+    script = """async () => {
+        const canvas = new OffscreenCanvas(4, 4);
+        canvas.getContext("2d");
+        await navigator.clipboard.write([new ClipboardItem({"image/png": await canvas.convertToBlob()})]);
+    }"""
+    page.focus("#text")
+    page.evaluate(script)
+    page.keyboard.press("ControlOrMeta+v")
+    expect(page.locator("#messages img")).to_have_js_property("naturalWidth", 4)
 
 
 def test_the_caret_lands_where_the_coloured_text_is_clicked(hello):
@@ -311,6 +365,7 @@ def test_a_sound_can_be_played(browser, studio):
 
 def test_a_partial_shows_who_uses_it_and_its_effect_before_it_is_saved(browser, studio):
     with tab(browser, studio, "_shared/voice.md") as page:
+        expect(page.get_by_label("Used by")).to_contain_text('{% include "/_shared/voice.md" %}')
         page.get_by_role("radio", name="support/reply.yaml").check()
         type_at_end(page, "Sign as {{ company }}.")
         expect(page.locator("#messages")).to_contain_text(re.compile("Sign as Acme.*money back", re.DOTALL))

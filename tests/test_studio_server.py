@@ -8,11 +8,13 @@ import signal
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import pytest
 
+from promptc.commands.studio import _ports_for
 from studio_support import running
 from support import DEADLINE, EXAMPLE, PNG, WAV, connect, promptc, text_of, write
 
@@ -150,6 +152,18 @@ def test_a_new_prompt_takes_neither_a_name_nor_a_file_that_exists(studio):
     }
 
 
+def test_a_new_prompt_has_the_name_that_was_typed_as_its_title(studio):
+    path = studio.call("new", name="What's new: 50%?", starter="simple")["path"]
+    text = studio.call("open", path=path)["text"]
+    assert studio.call("preview", path=path, text=text)["prompt"]["title"] == "What's new: 50%?"
+
+
+def test_the_same_values_are_kept_as_an_example_only_once(studio):
+    draft = {"path": "kept.yaml", "values": {"who": "Ada"}}
+    text = studio.call("example", text="arguments:\n  who: A name.\ntemplate: Hi {{ who }}\n", **draft)["text"]
+    assert "already" in studio.call("example", text=text, **draft)["error"]
+
+
 def test_a_move_that_would_lose_an_attachment_is_refused(studio):
     answer = studio.call("rename", path="team/guided.yaml", name="guided", folder="elsewhere", keep_alias=True)
     assert "would not find the files" in answer["error"]
@@ -216,6 +230,15 @@ async def test_the_flattened_preview_of_every_example_prompt_is_what_a_client_ge
                     draft = {"path": row["path"], "values": values}
                     shown = studio.call("preview", **draft)["prompt"]["conversation"]["flat"]
                     assert shown == studio.call("flat", **draft)["text"] == await text_of(client, row["name"], values)
+
+
+def test_a_catalog_gets_its_port_again_although_another_studio_started_first(tmp_path):
+    with running(tmp_path / "mine", ["--no-open"]) as first:
+        port = first.address.port
+    # One folder in some hundreds shares the port, so the other is one that does not.
+    other = next(folder for n in count() if _ports_for(folder := tmp_path / str(n))[0] != port)
+    with running(other, ["--no-open"]), running(tmp_path / "mine", ["--no-open"]) as again:
+        assert again.address.port == port
 
 
 def test_a_port_that_is_taken_is_named(tmp_path):

@@ -85,7 +85,8 @@ def new(session: Session, request: New) -> Json:
         path, text = _path(request, ".md"), ""
     elif request.starter in STARTERS:
         path = _prompt_path(session, request)
-        text = schema_comment(session.workspace.folder, path) + STARTERS[request.starter].text(name_from_path(path))
+        typed = request.name.strip().removesuffix(".yaml")  # the title keeps what a file's name cannot hold
+        text = schema_comment(session.workspace.folder, path) + STARTERS[request.starter].text(typed)
     else:
         raise PromptcError(f"There is no starter {quoted(request.starter)}.")
     disk.create(session.listing.files, path, text.encode())

@@ -15,7 +15,10 @@ from ..source.writer import Data
 
 def add_example(text: str, values: Mapping[str, Data]) -> str:
     root = _root(text)
-    return _insert(root, "examples", {"arguments": values}, len(_items(root, "examples")))
+    examples = _items(root, "examples")
+    if any((kept := example.child("arguments")) and kept.data() == values for example in examples):
+        raise PromptcError("These values are an example already.")
+    return _insert(root, "examples", {"arguments": values}, len(examples))
 
 
 def add_attachment(text: str, kind: str, path: str) -> str:

@@ -8,6 +8,7 @@ import * as editor from "./editor.js";
 import * as file from "./file.js";
 import * as list from "./list.js";
 import * as preview from "./preview.js";
+import * as problems from "./problems.js";
 import { linkTo } from "./route.js";
 
 const stem = (path) => list.baseName(path).replace(/\.ya?ml$/i, "");
@@ -70,7 +71,8 @@ export async function remove() {
 }
 
 export async function save() {
-  if (!(await file.save())) await compare();
+  if (!(await file.save())) return compare();
+  if (problems.hasErrors()) toast("Saved. Apps get this change only once the mistakes are mended.");
 }
 
 export async function compare() {
@@ -83,10 +85,12 @@ export async function compare() {
     "Lines that differ are marked. To keep some of both, copy what you need and cancel.",
   );
   // "Use" comes first, so that Enter chooses what can be undone.
-  const choice = await ask("This file was changed while you were editing it", [advice, versions], {
+  const answer = ask("This file was changed while you were editing it", [advice, versions], {
     "Use the one on disk": () => "theirs",
     "Save mine over it": () => "mine",
   });
+  scrollToDifference(versions);
+  const choice = await answer;
   if (choice === "theirs") file.revert();
   if (choice === "mine") {
     file.current.base = disk.version; // only the version that was shown is overwritten
@@ -98,6 +102,14 @@ function version(title, text, other) {
   const shared = new Set(other.split("\n"));
   const rows = text.split("\n").map((line) => (shared.has(line) || !line ? `${line}\n` : h("mark", {}, `${line}\n`)));
   return h("section", { "aria-label": title }, h("b", {}, title), h("pre", { tabindex: 0 }, rows));
+}
+
+/** A version with no line of its own shows the place where the other has one. */
+function scrollToDifference(versions) {
+  for (const pane of versions.querySelectorAll("pre")) {
+    const mark = pane.querySelector("mark") ?? versions.querySelector("mark");
+    if (mark) pane.scrollTop = mark.offsetTop - pane.clientHeight / 3;
+  }
 }
 
 /** Have the studio rewrite the text, again if more was typed before it answered. */

@@ -18,13 +18,13 @@ let settings;
 export const text = () => area.value;
 export const focus = () => area.focus({ preventScroll: true });
 
-/** `options` are `onInput`, and `isKey` for `typing.paste`. */
+/** `options` are `onInput`, `onFiles` for pasted files, `isPrompt`, and `isKey` for `typing.paste`. */
 export function start(options) {
   settings = options;
   area.addEventListener("input", ({ inputType }) =>
     changed(/^insertText|Composition|^deleteContent/.test(inputType) && inputType),
   );
-  area.addEventListener("beforeinput", onMenuUndo);
+  area.addEventListener("beforeinput", onBeforeInput);
   area.addEventListener("keydown", onKey);
   area.addEventListener("paste", onPaste);
   area.addEventListener("copy", onCopy);
@@ -109,7 +109,9 @@ function travel(event, source) {
   if (source !== area.value) apply(event, difference(area.value, source));
 }
 
-function onMenuUndo(event) {
+function onBeforeInput(event) {
+  if (event.inputType === "insertText" && event.data) take(event, typing.insert, event.data);
+  // Undo and redo, when they are chosen from a menu.
   if (event.inputType === "historyUndo") travel(event, history.undo());
   if (event.inputType === "historyRedo") travel(event, history.redo());
 }
@@ -132,10 +134,19 @@ function onCopy() {
 }
 
 function onPaste(event) {
+  const { files } = event.clipboardData;
+  const raw = event.clipboardData.getData("text/plain").replace(/\r\n?/g, "\n");
+  // Word offers a picture of the text beside the text.
+  if (!raw && files.length) return settings.onFiles([...files]);
   // Word processors end a line with any of these.
-  let pasted = event.clipboardData.getData("text/plain").replace(/\r\n?|[\v\u2028\u2029]/g, "\n");
-  if (pasted === copied?.text) pasted = pasted.replace(new RegExp(`^ {${copied.indent}}`, "gm"), "");
-  take(event, typing.paste, pasted, settings.isKey);
+  const pasted = raw.replace(/[\v\u2028\u2029]/g, "\n");
+  const prose = pasted === copied?.text ? pasted.replace(new RegExp(`^ {${copied.indent}}`, "gm"), "") : pasted;
+  const { selectionStart: start, selectionEnd: end } = area;
+  const edit =
+    (settings.isPrompt() && typing.pasteOverPrompt(lines, start, end, prose, settings.isKey)) ||
+    typing.paste(lines, start, end, prose, settings.isKey) ||
+    (pasted !== raw && { start, end, text: pasted });
+  apply(event, edit);
 }
 
 function showMessageUnderPointer({ clientX, clientY }) {

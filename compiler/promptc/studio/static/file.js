@@ -11,6 +11,8 @@ export const current = { path: null, disk: null, base: null };
 
 let queue = Promise.resolve();
 let onChange;
+/** The text of the open file when it vanished. Git and sync tools remove a file and then write it anew. */
+let vanished = null;
 
 export const isEditable = () => Boolean(current.path) && !$("editor").hidden;
 export const isPrompt = () => isEditable() && current.disk.kind === "prompt";
@@ -32,6 +34,7 @@ export const open = (path) => inTurn(async () => show(path, await api.post("open
 
 function show(path, disk) {
   const draft = drafts.get(path);
+  vanished = null;
   Object.assign(current, { path, disk, base: draft ? draft.base : disk.version });
   $("editor").hidden = disk.text === null && !draft;
   $("viewer").hidden = !$("editor").hidden;
@@ -81,7 +84,8 @@ async function look() {
   if (!path) return;
   const disk = await api.post("open", { path });
   if (disk.version === current.disk.version) return onChange();
-  const isKept = isUnsaved() || (isEditable() && disk.version === null);
+  const isKept = (isUnsaved() && editor.text() !== vanished) || (isEditable() && disk.version === null);
+  vanished = disk.version === null ? current.disk.text : null;
   if (!isKept && (disk.locked || !isEditable())) return show(path, disk);
   current.disk = disk;
   if (!isKept) editor.change(disk.text);
@@ -104,6 +108,7 @@ async function write() {
   try {
     const { version } = await api.post("save", { path: current.path, text, base: current.base });
     Object.assign(current, { disk: { ...current.disk, text, version }, base: version });
+    vanished = null;
     edited();
     return true;
   } catch (error) {

@@ -21,7 +21,12 @@ const [about, catalog] = await Promise.all([api.get("about"), api.get("catalog")
 const keys = new Set(about.help.flatMap((section) => section.keys.map(({ key }) => key)));
 
 drafts.start(about.id, file.followDraft);
-editor.start({ onInput: file.edited, isKey: (word) => keys.has(word) });
+editor.start({
+  onInput: file.edited,
+  onFiles: commands.attach,
+  isPrompt: file.isPrompt,
+  isKey: (word) => keys.has(word),
+});
 file.start(preview.refresh);
 list.start((path) => location.assign(linkTo(path)));
 help.show(about.help);

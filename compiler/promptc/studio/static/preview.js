@@ -91,19 +91,23 @@ function showUsers({ users, user_count: total, through }) {
   const heading = total ? `Used by ${count(total, "prompt")}` : "No prompt uses this file yet";
   rebuild($("users"), [file.current.path, users, total], () => [
     h("h2", {}, heading),
-    h("p", { class: "quiet" }, hint(users.length, total)),
+    total && h("p", { class: "quiet" }, hint(users.length, total)),
     h(
       "ul",
       {},
       users.map((path) => user(path, path === through)),
     ),
+    file.isEditable() && file.current.disk.kind === "file" && howToInclude(file.current.path),
   ]);
 }
 
 function hint(listed, total) {
-  if (total) return total > listed ? `These are the first ${listed}. Choose one to preview.` : "Choose one to preview.";
-  if (!file.isEditable() || file.current.disk.kind !== "file") return "";
-  return ["To put its text into a prompt, write ", h("code", {}, `{% include "/${file.current.path}" %}`), " there."];
+  return total > listed ? `These are the first ${listed}. Choose one to preview.` : "Choose one to preview.";
+}
+
+function howToInclude(path) {
+  const line = h("code", {}, `{% include "/${path}" %}`);
+  return h("p", { class: "quiet" }, "To put its text into a prompt, write ", line, " there.");
 }
 
 function user(path, checked) {

@@ -5,10 +5,14 @@ import * as editor from "./editor.js";
 import { linkTo } from "./route.js";
 
 let checkedText;
+let isFaulty = false;
+
+export const hasErrors = () => isFaulty && checkedText === editor.text();
 
 /** `text` is what was checked. Offsets mean nothing in any other. */
 export function show(problems, text) {
   checkedText = text;
+  isFaulty = problems.some(({ severity }) => severity === "error");
   if (text === editor.text()) editor.mark(problems.filter((problem) => "start" in problem));
   $("problems").hidden = text === null && !problems.length;
   rebuild($("problems"), problems, () =>
