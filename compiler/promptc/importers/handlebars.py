@@ -297,7 +297,9 @@ def _call(words: list[str]) -> str:
 
 
 def _comment(inside: str) -> str:
-    return f"{{# {inside.strip('!-').strip().replace('#}', '# }')} #}}"
+    """Without braces, which could end it early or make the compiler take it for lost text."""
+    words = inside.strip("!-").strip().replace("{", "(").replace("}", ")")
+    return f"{{# {words} #}}"
 
 
 def _indent_if_alone(tag: re.Match[str]) -> str | None:
