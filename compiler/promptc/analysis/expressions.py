@@ -87,6 +87,8 @@ class Expressions:
     def _item(self, node: nodes.Getitem, names: Locals, may_be_absent: bool) -> Shape:
         owner, key = self.shape(node.node, names), self.shape(node.arg, names)
         if isinstance(node.arg, nodes.Slice):
+            if owner.kind != "text":
+                self.types.items(node.node, owner)
             for bound in (node.arg.start, node.arg.stop, node.arg.step):
                 if isinstance(bound, nodes.Name) and (shape := names.get(bound.name) or self.scope.peek(bound.name)):
                     self.types.number(bound, shape)
