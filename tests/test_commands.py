@@ -173,3 +173,11 @@ def test_many_warnings_do_not_hide_an_error(tmp_path):
     tags = "".join(f"  - “{n}”\n" for n in range(150))
     write(tmp_path, {"a.yaml": f"tags:\n{tags}template: Hi {{{{ who }}}}"})
     assert [d["code"] for d in diagnostics(tmp_path) if d["severity"] == "error"] == ["unknown-variable"]
+
+
+def test_a_mistake_in_the_settings_is_not_blamed_on_a_partial(tmp_path):
+    write(
+        tmp_path, {"promptc.yaml": "name: [x", "a.yaml": "template: A {% include '_b.md' %}", "_b.md": "{{ company }}"}
+    )
+    [error] = [d for d in diagnostics(tmp_path) if d["severity"] == "error"]
+    assert (error["file"], "a.yaml" in error["help"]) == ("promptc.yaml", False)

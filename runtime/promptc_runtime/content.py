@@ -35,6 +35,8 @@ def listing(prompt: Prompt, name: str) -> Json:
     entry = prompt.entry
     arguments = [a if a.keys() <= _LISTED else {k: v for k, v in a.items() if k in _LISTED} for a in entry["arguments"]]
     item: Json = {"name": name, "description": entry["description"], "arguments": arguments}
+    if name != entry["name"]:  # or the menu would show twins
+        item["description"] = f"{entry['description']} (Former name of {entry['name']}.)".lstrip()
     if "title" in entry:
         item["title"] = entry["title"]
     if "icon" in entry:

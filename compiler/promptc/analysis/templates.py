@@ -67,8 +67,9 @@ class Templates:
         return template
 
     def _relate(self, first: int, related: tuple[Related, ...]) -> None:
-        if related:
-            self.found[first:] = [dataclasses.replace(d, related=d.related + related) for d in self.found[first:]]
+        for n, found in enumerate(self.found[first:] if related else (), first):
+            if found not in self.scope.settings.mistakes:
+                self.found[n] = dataclasses.replace(found, related=found.related + related)
 
     def include(self, parsed: Parsed, node: nodes.Expr, names: Locals) -> tuple[str, dict[str, Shape]] | None:
         """The digest of the partial that `node` names, and the names it defines."""

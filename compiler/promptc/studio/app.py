@@ -37,7 +37,7 @@ def application(session: Session) -> Starlette:
         Route("/api/catalog", _catalog),
         Route("/api/media", _media),
         Route("/api/upload", _upload, methods=["POST"]),
-        _call("open", actions.File, actions.open_file),
+        Route("/api/open", _open, methods=["POST"]),
         _call("preview", preview.Draft, preview.preview),
         _call("flat", preview.Draft, preview.flat),
         _call("example", preview.Draft, preview.keep_example),
@@ -102,6 +102,13 @@ async def _body(request: Request) -> bytes:
 
 async def _about(request: Request) -> Response:
     return JSONResponse(about(_session(request)))
+
+
+async def _open(request: Request) -> Response:
+    session, file = _session(request), actions.File.model_validate_json(await _body(request))
+    if file.path not in session.listing.files.found:  # or, if it went again before a scan, no page would hear of that
+        await session.rescan()
+    return JSONResponse(await run_in_threadpool(actions.open_file, session, file))
 
 
 async def _catalog(request: Request) -> Response:
