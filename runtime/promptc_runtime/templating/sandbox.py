@@ -33,8 +33,7 @@ class Compiled:
             tree, self.loses_break = syntax.parse(source, syntax.scan(source))
         self._blanks = None if as_partial else _only_blanks(tree)
         if self._blanks is None:
-            tree = _Guard(template).visit(tree).set_lineno(1, override=True).set_environment(_ENVIRONMENT)
-            self.jinja = _ENVIRONMENT.from_string(tree)
+            self.jinja = _ENVIRONMENT.from_string(_Guard(template).visit(tree))
 
     def _parts(self, values: dict[str, Any]) -> Iterable[str]:
         if self._blanks is None:
@@ -102,6 +101,8 @@ class _Guard(NodeTransformer):
         self.template = template
 
     def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(node, nodes.Name | nodes.TemplateData):
+            return node
         if type(node) not in library.NODES:
             raise RenderError("it uses a tag that promptc does not have")
         match node := self.generic_visit(node):
