@@ -176,6 +176,7 @@ def test_a_rescan_waits_for_a_save_that_has_only_emptied_the_file(folder):
     workspace = Workspace(folder)
     workspace.refresh()
     with (folder / "_tone.md").open("wb", buffering=0) as partial:
+        os.utime(folder / "_tone.md", (0, 0))  # the system sets the new date only after it has emptied the file
         rest_of_the_save = threading.Timer(0.05, partial.write, [b"be brief"])
         rest_of_the_save.start()
         workspace.refresh()

@@ -1,7 +1,6 @@
 """The files of a catalog folder: which there are, what is in them, and saving one."""
 
 import copy
-import math
 import os
 import re
 import secrets
@@ -25,7 +24,7 @@ _BAD_NAME = re.compile(r'^$|^[. ]|[. ]$|[\x00-\x1f<>:"\\|?*]')
 _NEVER_A_PROMPT = re.compile(r"(?:^|/)(?:[_.]|~\$)")
 _SAVED_AS_SOMETHING_ELSE = re.compile(r"\.ya?ml(\.(txt|rtf|docx?|md|odt|html?)|\s+)$", re.IGNORECASE)
 _CLOCK_GRAIN_NS = 2_000_000_000
-_QUIET_SECONDS, _EMPTY_SECONDS, _MOST_WAITS = 0.015, 0.5, 100
+_EMPTY = digest(b"")
 
 
 def is_prompt(path: str) -> bool:
@@ -74,7 +73,7 @@ class Files:
         self.refused: dict[str, str] = {}
         """Links that lead out or to something hidden, and folders that cannot be read, each with the reason."""
         self._overlays: Mapping[str, bytes] = {}
-        self._is_rescan = previous is not None
+        self._patience = _Patience(previous) if previous else None
         self._settled = time.time_ns() - _CLOCK_GRAIN_NS
         self._scan(str(self.root), "", (str(self.root),))
         self._digests = previous._still_true(self.found) if previous else {}
@@ -143,22 +142,18 @@ class Files:
         """What is kept is read once, for all who ask, until the file changes."""
         if path in self._kept and path not in self._overlays:
             return self._kept[path]
-        content = Content(data := self._when_quiet(path) if self._is_rescan else self.peek(path), digest(data), {})
+        content = Content(
+            data := self._patience.read(self, path)
+            if self._patience and path not in self._overlays
+            else self.peek(path),
+            digest(data),
+            {},
+        )
         if path not in self._overlays:
             self._digests[path] = content.digest
             if keep:
                 self._kept[path] = content
         return content
-
-    def _when_quiet(self, path: str) -> bytes:
-        """Many programs save by emptying a file and then writing it. Half of a partial must not go live."""
-        for _ in range(_MOST_WAITS):
-            data = self.peek(path)
-            age = math.inf if path in self._overlays else time.time() - os.stat(self.found[path].location).st_mtime
-            if not -_QUIET_SECONDS < age < (_QUIET_SECONDS if data else _EMPTY_SECONDS):
-                break
-            time.sleep(_QUIET_SECONDS / 2)
-        return data
 
     def fingerprint(self, path: str) -> str | None:
         """Changes whenever what is at `path` does. None if nothing is there."""
@@ -170,6 +165,30 @@ class Files:
             return self.read(path).digest
         except OSError as error:
             return f"cannot be read: {error.strerror}"
+
+
+class _Patience:
+    """Many programs save by emptying a file and then writing it. A rescan must not put that in-between state live."""
+
+    QUIET_SECONDS = 0.015
+    FOR_A_FILE, FOR_A_SCAN = 0.5, 3.0
+
+    def __init__(self, previous: Files) -> None:
+        self._were_empty = {path for path, known in previous._digests.copy().items() if known == _EMPTY}
+        self._left = self.FOR_A_SCAN
+
+    def read(self, files: Files, path: str) -> bytes:
+        waited = 0.0
+        while True:
+            data, info = files.peek(path), os.stat(files.found[path].location)
+            # A file is emptied before its date is set, so an empty one is doubted whatever its date.
+            is_doubtful = abs(time.time() - info.st_mtime) < self.QUIET_SECONDS or not (
+                data or path in self._were_empty
+            )
+            if not is_doubtful or waited >= self.FOR_A_FILE or self._left <= 0:
+                return data
+            time.sleep(pause := self.QUIET_SECONDS / 2)
+            waited, self._left = waited + pause, self._left - pause
 
 
 @contextmanager
