@@ -54,12 +54,13 @@ BOMBS = {
 
 async def test_a_rendering_past_a_limit_fails_alone(tmp_path):
     files = {f"{name}.yaml": dump({"arguments": {"n": {"type": "number"}}, "template": t}) for name, t in BOMBS.items()}
+    files |= {"files.yaml": dump({"messages": [{"resource": "_a.bin"}] * 100}), "_a.bin": bytes(20 * MIB)}
     assert promptc("check", write(tmp_path, files | {"fine.yaml": "template: Fine"})).returncode == 0
     server = StdioServerParameters(command=CAPPED[0], args=[*CAPPED[1:], "serve", str(tmp_path)], env=dict(os.environ))
     async with Client(server) as client:
-        for name in BOMBS:
+        for name in (*BOMBS, "files"):
             with pytest.raises(MCPError, match=rf"`{name}` could not be rendered: .*(the limit of|without end)"):
-                await client.get_prompt(name, {"n": "1000000000"})
+                await client.get_prompt(name, {"n": "1000000000"} if name in BOMBS else {})
             assert await text_of(client, "fine") == "Fine"
 
 

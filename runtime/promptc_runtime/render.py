@@ -10,7 +10,7 @@ from . import content
 from .arguments import bind
 from .errors import RenderError
 from .model import Body, File, Json, Message, Prompt, adapter, variant_key
-from .templating.budget import Rendering, current
+from .templating.budget import Rendering, current, spend_on_file
 from .templating.sandbox import Compiled
 from .values import to_text
 
@@ -82,4 +82,6 @@ def _content(
     key = variant_key([to_text(values[name]) for name in message["chosen_by"]])
     if key not in message["variants"]:
         raise RenderError("it has no file to attach for these choices")
-    return attach(prompt, message["kind"], prompt.entry["files"][message["variants"][key]])
+    file = prompt.entry["files"][message["variants"][key]]
+    spend_on_file(file["size"])
+    return attach(prompt, message["kind"], file)

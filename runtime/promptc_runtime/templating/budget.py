@@ -20,13 +20,13 @@ _ALL_VALUES = 4 * limits.RENDER_CHARACTERS
 class Rendering:
     """One request: what it has used so far, and the content that its templates may include."""
 
-    __slots__ = ("blobs", "deadline", "made", "partials", "written")
+    __slots__ = ("attached", "blobs", "deadline", "made", "partials", "written")
 
     def __init__(self, blobs: Mapping[str, bytes], partials: dict[str, Any]) -> None:
         """`partials` keeps those that were compiled, by digest, for the prompt's next request."""
         self.blobs, self.partials = blobs, partials
         self.deadline = monotonic() + limits.RENDER_SECONDS
-        self.made = self.written = 0
+        self.made = self.written = self.attached = 0
 
 
 current: ContextVar[Rendering] = ContextVar("rendering")
@@ -47,6 +47,13 @@ def spend(value: T) -> T:
     current.get().made += characters
     reserve(characters)
     return value
+
+
+def spend_on_file(length: int) -> None:
+    rendering = current.get()
+    rendering.attached += length
+    if rendering.attached > limits.ATTACHED_BYTES:
+        raise LimitError(f"its attachments together passed the limit of {limits.ATTACHED_BYTES // limits.MIB} MiB")
 
 
 def size(value: Any) -> int:
