@@ -136,6 +136,30 @@ async def test_a_tag_hides_the_other_prompts_everywhere(folder):
         )
 
 
+async def test_a_tag_keeps_hidden_files_out_of_what_a_broken_prompt_says(tmp_path):
+    shown = "tags: [open]\n"
+    files = {
+        "layoffs.yaml": "template: The layoffs are in May.\ndescription: d\naliases: [plan]\n",
+        "layoffs.md": "Names",
+        "good.yaml": prompt("ours", shown),
+    }
+    mistakes = {
+        "good.yaml": prompt("ours", shown + "name: plan\n"),
+        "new.yaml": prompt("ours", shown + "name: plan\n"),
+        "typo.yaml": shown + "description: d\nmessages:\n  - resource: layofs.md\n",
+    }
+    async with connect(write(tmp_path, files), "--tag", "open", "--tools", "--allow-save", "--no-watch") as client:
+        write(tmp_path, mistakes)
+        await call(client, "save_template", name="reload", instruction="Do it.")
+        listed = {item.name: item.description for item in (await client.list_prompts()).prompts}
+        error = "because of an error. `promptc check` shows it, and so does the server's log."
+        assert listed["good"] == f"d [This is the last good version, {error}]"
+        assert (await client.get_prompt("good")).description == listed["good"]
+        for name in ("new", "typo"):
+            assert listed[name] == f"[This prompt cannot be used, {error}]"
+            assert await call(client, "get_prompt", name=name) == (True, f"The prompt `{name}` cannot be used, {error}")
+
+
 ENTRIES = [
     {"name": "triage", "description": "Sort the tickets before a refund is made."},
     {"name": "b", "description": "Write to the customer.", "tags": ["billing"], "aliases": ["dunning"]},

@@ -1,5 +1,6 @@
 """The catalog being served, and telling clients of both protocol eras when it is replaced."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -17,11 +18,15 @@ from mcp.server.subscriptions import (
 )
 
 from ..catalog import Catalog
+from ..model import Prompt
 
 Context = ServerRequestContext[Any]
 
 _TURNS_TO_DELIVER = 30
 """The SDK passes a notification through several tasks, one a turn of the event loop, and never says it is out."""
+
+_LAST_GOOD = "[This is the last good version"
+_WHERE_TO_LOOK = "because of an error. `promptc check` shows it, and so does the server's log."
 
 
 class Live:
@@ -29,7 +34,7 @@ class Live:
 
     def __init__(self, catalog: Catalog, tags: Sequence[str] = ()) -> None:
         self.tags = tags
-        self.catalog = catalog.tagged(tags)
+        self.catalog = _offered(catalog, tags)
         self.bus = InMemorySubscriptionBus()
         self.on_swap: list[Callable[[], None]] = []
         self._whole = catalog
@@ -38,13 +43,29 @@ class Live:
         """When this returns, `catalog` is served, and the notifications are ahead of any later reply."""
         if catalog is self._whole:
             return
-        old, self._whole, self.catalog = self.catalog, catalog, catalog.tagged(self.tags)
+        old, self._whole, self.catalog = self.catalog, catalog, _offered(catalog, self.tags)
         for callback in self.on_swap:
             callback()
         for event in _changes(old, self.catalog):
             await self.bus.publish(event)
         for _ in range(_TURNS_TO_DELIVER):
             await anyio.lowlevel.checkpoint()
+
+
+def _offered(catalog: Catalog, tags: Sequence[str]) -> Catalog:
+    return Catalog(catalog.info, map(_without_diagnostics, catalog.tagged(tags).compiled)) if tags else catalog
+
+
+def _without_diagnostics(prompt: Prompt) -> Prompt:
+    """A diagnostic can name and quote any file of the catalog, among them those that the tags hide."""
+    if prompt.problem:
+        entry = prompt.entry | {"description": f"[This prompt cannot be used, {_WHERE_TO_LOOK}]"}
+        return Prompt(entry, problem=f"The prompt `{entry['name']}` cannot be used, {_WHERE_TO_LOOK}")
+    if prompt.outdated:
+        own = prompt.entry["description"].partition(_LAST_GOOD)[0]
+        entry = prompt.entry | {"description": f"{own}{_LAST_GOOD}, {_WHERE_TO_LOOK}]"}
+        return dataclasses.replace(prompt, entry=entry)
+    return prompt
 
 
 def _changes(old: Catalog, new: Catalog) -> Iterator[ServerEvent]:
