@@ -51,6 +51,11 @@ class Server:
                 return line
         raise AssertionError(f"The server stopped: {self.said}")
 
+    def is_gone(self):
+        """Whether every process that shares its stderr ends within the deadline."""
+        self._reader.join(DEADLINE)
+        return not self._reader.is_alive()
+
     def stop(self):
         """Its exit status. `said` is then complete."""
         self.process.terminate()

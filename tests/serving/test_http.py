@@ -189,6 +189,16 @@ async def test_workers_share_a_port_and_each_follows_the_bundle(tmp_path):
     assert len(server.said.splitlines()) == 1
 
 
+def test_workers_stop_when_their_supervisor_is_killed(tmp_path):
+    with serving(write(tmp_path, {"a.yaml": prompt("one")}), "--workers", 2) as server:
+        children = psutil.Process(server.process.pid).children()
+        server.process.kill()
+        if not server.is_gone():
+            for child in children:
+                child.terminate()
+            pytest.fail("The workers are still running.")
+
+
 async def _fresh_answer(url):
     async with client_of(url, "modern", "t") as client:
         return await text_of(client, "a")

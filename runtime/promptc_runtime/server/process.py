@@ -2,9 +2,11 @@
 
 import asyncio
 import ipaddress
+import multiprocessing
 import signal
 import socket
 import sys
+import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager
 from functools import partial
@@ -88,6 +90,7 @@ def _application(factory: Factory) -> ASGIApp:
     async def lifespan(_: object) -> AsyncIterator[None]:
         async with site.running(), anyio.create_task_group() as tasks:
             tasks.start_soon(_end_streams, site, _stop_signal())
+            threading.Thread(target=_stop_with_supervisor, daemon=True).start()
             if background:
                 tasks.start_soon(background)
             yield
@@ -113,6 +116,13 @@ def _stop_signal() -> asyncio.Event:
     for number in _STOP_SIGNALS:
         signal.signal(number, handle)
     return stopping
+
+
+def _stop_with_supervisor() -> None:
+    """The workers of a killed supervisor would keep the port, and go on accepting the token they started with."""
+    if supervisor := multiprocessing.parent_process():
+        supervisor.join()
+        signal.raise_signal(signal.SIGTERM)
 
 
 async def _end_streams(site: Site, stopping: asyncio.Event) -> None:
