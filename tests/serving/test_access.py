@@ -3,7 +3,7 @@ import time
 import jwt
 import pytest
 from click.testing import CliRunner
-from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from issuer import RESOURCE, issuing
 from served import HEADERS, LEGACY, ask, client_of, hello, message, serving, web
 
@@ -166,6 +166,19 @@ def until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def test_a_key_that_names_no_algorithm_verifies_every_one_of_its_kind():
+    with issuing() as issuer, serving(EXAMPLE, "--oauth-issuer", issuer.url, "--oauth-resource", RESOURCE) as server:
+        claims = jwt.decode(issuer.token(), options={"verify_signature": False})
+
+        def answer(key, algorithm):
+            return status(server, jwt.encode(claims, key, algorithm, {"kid": "first"}))
+
+        assert [answer(issuer.keys["first"], name) for name in ("RS256", "RS512", "PS256")] == [200] * 3
+        assert answer(rsa.generate_private_key(65537, 2048), "PS256") == 401
+        assert answer(ec.generate_private_key(ec.SECP256R1()), "ES256") == 401
+        assert answer(None, "none") == 401
 
 
 def test_keys_outlast_an_outage_and_follow_a_rotation():

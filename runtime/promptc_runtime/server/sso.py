@@ -59,10 +59,13 @@ class SingleSignOn:
 
     async def verify(self, token: str) -> AccessToken | None:
         try:
-            key = await self._key(jwt.get_unverified_header(token).get("kid", ""))
+            header = jwt.get_unverified_header(token)
+            if header.get("alg") not in _ALGORITHMS:
+                return None
+            key = await self._key(header.get("kid", ""))
             claims = jwt.decode(
                 token,
-                jwt.PyJWK(key),
+                jwt.PyJWK(key, key.get("alg", header["alg"])),  # PyJWT would tie an RSA key without `alg` to RS256
                 _ALGORITHMS,
                 audience=self._audiences,
                 issuer=self._issuer,
