@@ -181,3 +181,17 @@ def test_a_mistake_in_the_settings_is_not_blamed_on_a_partial(tmp_path):
     )
     [error] = [d for d in diagnostics(tmp_path) if d["severity"] == "error"]
     assert (error["file"], "a.yaml" in error["help"]) == ("promptc.yaml", False)
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "mime_type"),
+    [
+        ("image", b"\xff\xd8\xff\xe0\x00\x10JFIF\x00", "image/jpeg"),
+        ("image", b'<?xml version="1.0"?><!DOCTYPE svg PUBLIC "a" "b" [<!ENTITY a "b">]><svg />', "image/svg+xml"),
+        ("audio", b"\xff\xe3\x18\xc4" + bytes(99), "audio/mpeg"),
+        ("audio", b"\x00\x00\x00\x18ftypisom\x00\x00\x02\x00isommp41" + bytes(99), "audio/mp4"),
+    ],
+)
+def test_the_content_decides_the_type_of_media(tmp_path, kind, content, mime_type):
+    write(tmp_path, {"p.yaml": f"messages: [{kind}: file.dat]", "file.dat": content})
+    assert compiler.load(tmp_path).render("p").messages[0].content.mime_type == mime_type

@@ -78,7 +78,7 @@ def test_check_refuses_what_is_past_a_limit_and_takes_what_is_at_it(tmp_path):
         "many_tags": (template("{{ 1 }}" * 200_000), "too-large"),
         "deep_yaml": ("meta: " + "[" * 500_000, "too-deep"),
         "deep_blocks": (template("{% if 1 %}" * 33 + "{% endif %}" * 33), "too-deep"),
-        "deep_loops": (template("{% for a in [1] %}" * 25 + "{% endfor %}" * 25), "too-deep"),
+        "deep_loops": (template("{% for a in [1] %}" * 33 + "{% endfor %}" * 33), "too-deep"),
         "deep_brackets": (template("{{ " + "(" * 5000 + "1" + ")" * 5000 + " }}"), "too-deep"),
         "long_chain": (template("{{ 1" + " + 1" * 5000 + " }}"), "too-deep"),
         "deep_partials": (template('{% include "_chain0.md" %}'), "too-deep"),
@@ -92,6 +92,8 @@ def test_check_refuses_what_is_past_a_limit_and_takes_what_is_at_it(tmp_path):
     files |= {f"_twice{n}.md": f'{{% include "_twice{n + 1}.md" %}}' * 2 if n < 30 else "x" for n in range(31)}
     files |= {
         "full.yaml": ("description: d\ntemplate: " + "x" * 2 * MIB)[: 2 * MIB],
+        "full_loops.yaml": template("{% for a in [1] %}" * 32 + "{{ a }}" + "{% endfor %}" * 32)
+        + "examples: [equals: 1]",
         "full_attachment.yaml": "description: d\nmessages: [resource: _full.bin]",
         "full_depth.yaml": template(
             "{% if 1 %}" * 16 + "{% for a in [1] %}" * 16 + "{% endfor %}" * 16 + "{% endif %}" * 16

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from decimal import Context
+from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -83,7 +83,7 @@ def to_text(value: Any) -> str:
             return str(value)
         case Fraction():
             decimal = _PRECISE.divide(value.numerator, value.denominator)
-            return f"{decimal:f}" if decimal == value else repr(float(value))
+            return f"{decimal:f}" if decimal == value else f"{Decimal(repr(float(value))):f}"
         case list() | tuple():
             return ", ".join(map(to_text, value))
         case Absent():

@@ -165,8 +165,8 @@ class Attachments:
 
     def _media(self, kind: Kind, path: str, content: Content, span: Span) -> _Stored | None:
         mime_type = media.sniff(content.data)
-        if (kind, mime_type) == ("audio", "video/webm"):  # what browsers record sound as
-            mime_type = "audio/webm"
+        if kind == "audio" and mime_type in ("video/webm", "video/mp4"):  # recorders put sound alone in these too
+            mime_type = mime_type.replace("video", "audio")
         if mime_type.startswith(kind):
             return _Stored(mime_type, False, content.data, content.digest)
         what, formats = _MEDIA[kind]

@@ -32,6 +32,7 @@ class Expressions:
             self.condition(node.right, names)
             self.types.alternative(node)
         else:
+            self.scope.tested.update(n.name for n in (node, *node.find_all(nodes.Name)) if isinstance(n, nodes.Name))
             self.types.condition(node, self.shape(node, names, may_be_absent=True))
 
     def shape(self, node: nodes.Node | None, names: Locals, *, may_be_absent: bool = False) -> Shape:
@@ -47,7 +48,10 @@ class Expressions:
             case nodes.Const():
                 return shapes.of_values([node.value])
             case nodes.Getattr():
-                return self.lookups.field(node, self.shape(node.node, names), node.attr)
+                owner = self.shape(node.node, names)
+                if not may_be_absent and not self.scope.tested:
+                    self.lookups.in_every(node, owner)
+                return self.lookups.field(node, owner, node.attr)
             case nodes.Getitem():
                 return self._item(node, names, may_be_absent)
             case nodes.Filter():
@@ -98,6 +102,7 @@ class Expressions:
         if owner.kind == "mapping" and len(owner.values) == 1:
             [mapping], wanted = owner.values, [to_text(value) for value in key.values]
             absent = [name for name in wanted if name not in mapping]
+            may_be_absent |= not key.argument or key.argument["name"] in self.scope.tested
             if absent and key.origin == "argument" and (not may_be_absent or absent == wanted):
                 message = f"{quoted(self.parsed.typed(node.node))} has no key for the choice {listed(absent)}."
                 self.found.error(

@@ -27,6 +27,8 @@ class Filters:
         match node.args[_NAME_ANOTHER.get(name, len(node.args)) :]:
             case [nodes.Const(value=str(other)) as named, *_]:
                 self.lookups.exists(node, other, named.lineno, name == "map")
+        if name.startswith(("select", "reject", "first", "last")):
+            self.lookups.scope.tested.add(name)
         if name in _TAKE_NUMBERS and given:
             self.types.number(node.args[0], given[0])
         if node.node:

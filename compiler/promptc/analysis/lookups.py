@@ -106,6 +106,10 @@ class Lookups:
             help = f"To call the method, write `{typed}.{key}()`."
         elif typed == "today":
             help = "`today` is text, as in `2030-12-31`, so the year is `today[:4]`."
+        elif is_called and methods:
+            help = f"Its methods are {listed(sorted(methods), 'and', 99)}."
+        elif is_called and owner.kind == "list":
+            help = "A list has no methods. Use `in`, or a filter such as `select`, `length` or `join`."
         elif key in library.FILTERS and not keys:
             help = f"Write `{typed} | {key}`."
         else:
@@ -113,7 +117,17 @@ class Lookups:
                 f"Its keys are {listed(keys, 'and')}." if keys else "Only a variable that is a group of keys has keys."
             )
         message = f"{quoted(typed)} has no {'method' if is_called else 'key'} {quoted(key)}."
-        return self._unknown("unknown-field", node.lineno, key, message, [*keys, *(methods if is_called else ())], help)
+        return self._unknown("unknown-field", node.lineno, key, message, keys, help)
+
+    def in_every(self, node: nodes.Getattr, owner: Shape) -> None:
+        """For a value that can be any of several groups of keys, as in a loop."""
+        have = [node.attr in value for value in owner.values] if owner.kind == "mapping" else []
+        if any(have) and not all(have):
+            typed = self.parsed.typed(node)
+            message = f"{quoted(self.parsed.typed(node.node))} does not always have the key `{node.attr}`."
+            self.found.error(
+                "unknown-field", self.parsed.span(node), message, f'Add it, or write `{typed} | default("")`.'
+            )
 
     def attribute(self, named: nodes.Const, subject: nodes.Expr, item: Shape) -> Shape:
         """The key that a filter is told to look at in each item."""

@@ -34,7 +34,9 @@ OFFICE_TYPES = {
     ".odp": "application/vnd.oasis.opendocument.presentation",
 }
 _USUAL_NAMES = {"audio/x-wav": "audio/wav", "audio/x-flac": "audio/flac", "audio/x-aiff": "audio/aiff"}
-_SVG = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<svg[\s>]", re.DOTALL)
+_SVG = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>)*+<svg[\s>]", re.DOTALL
+)
 
 
 def extension(path: str) -> str:
@@ -45,5 +47,7 @@ def sniff(content: bytes) -> str:
     """The MIME type that the content itself shows."""
     if _SVG.match(content):
         return "image/svg+xml"
+    if re.match(rb"\xff[\xe2\xe3]", content):  # the lowest rates of MP3, which `filetype` does not know
+        return "audio/mpeg"
     mime_type = filetype.guess_mime(content[:8192]) or "application/octet-stream"
     return _USUAL_NAMES.get(mime_type, mime_type)

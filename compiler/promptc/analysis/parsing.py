@@ -163,5 +163,5 @@ def _may_grow(node: nodes.Node, *, is_in_partial: bool) -> bool:
 
 
 def _report_too_deep(found: Findings, text: Scalar, offset: int) -> None:
-    help = f"Blocks and brackets can be {limits.NESTING} deep, and loops 16. Use `set` to split a long tag."
+    help = f"Blocks and brackets can be {limits.NESTING} deep. Use `set` to split a long tag."
     found.error("too-deep", text.part(offset, offset + 1), "This template is nested too deeply.", help)

@@ -11,6 +11,9 @@ from ..source.nodes import Scalar
 _NAME = r"([^\W\d][\w -]{0,60}?)"
 _MONEY = "(?i)price|amount|cost|total|fee|budget|salary|balance"
 """In `${price}`, the `$` may be meant."""
+_ABOUT_SYNTAX = re.compile(
+    r"(?i)[=;]|\w\(|^ {4}|\b(?:tag|placeholder|variable|macro|marker|token|literal|syntax|brace)"
+)
 _FORMS = re.compile(
     r"(?=[{｛\[$<%])(?:"
     rf"\$?\{{ ?\{{? ?{_NAME} ?\}}(?: ?\}})?"
@@ -52,7 +55,11 @@ def report(found: Findings, text: Scalar, lookalike: Lookalike, name: str, *, is
     """Where the argument is also used properly, this may be code or a formula that only shares its name."""
     start, end, word, is_weak = lookalike
     source = text.value
-    if (is_used and found.crowded) or (is_weak and (is_used or f"</{word}>" in source)):
+    if (
+        (is_used and found.crowded)
+        or (is_weak and is_used)
+        or (source[start] in "<[" and f"{source[start]}/{word}" in source)
+    ):
         return False
     before = source[max(source.rfind("\n", 0, start) + 1, start - 200) : start]
     after = source[end : end + 200].partition("\n")[0]
@@ -60,7 +67,7 @@ def report(found: Findings, text: Scalar, lookalike: Lookalike, name: str, *, is
     is_code = before.count("`") % 2 or (source.count("```", 0, start) % 2 and (before + after).strip())
     if is_used and (is_formula or is_code):
         return False
-    is_prose = re.search(r"(?:^|[\s(“])$", before) and not re.search(r"[=;]|\w\(|^ {4}", before + after)
+    is_prose = source[start] != "[" and re.search(r"(?:^|[\s(“])$", before) and not _ABOUT_SYNTAX.search(before + after)
     is_amount = source[start] == "$" and (is_used or re.search(_MONEY, name))
     sure = not (is_weak or is_formula or is_amount) and bool(is_prose or not is_used)
     fix = text.fix(f"Write `{{{{ {name} }}}}`", (start, end, f"{{{{ {name} }}}}"), sure=sure)

@@ -42,6 +42,8 @@ class Scope:
         self.is_open = False
         """Whether some arguments could not be read, so that an unknown name may be one of them."""
         self.used: set[str] = set()
+        self.tested: set[str] = set()
+        """The names that a condition or a selection has looked at so far. Not all their values may get further."""
 
     def __iter__(self) -> Iterator[str]:
         return iter((*self.own, *self.settings.arguments, *self.settings.variables, "today"))

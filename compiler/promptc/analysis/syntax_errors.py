@@ -100,7 +100,7 @@ def _report_accidental_comment(found: Findings, text: Scalar, start: int) -> Non
     match = re.compile(r"\{#(?:[^\s{}]*\})?").match(text.value, start)
     assert match
     fix = text.fix("Keep it as text", (*match.span(), raw(match[0])), sure=len(match[0]) > 2)
-    help = "If it is meant as a comment, end it with `#}`."
+    help = "If it is meant as a comment, write it as in `{# a note #}`."
     message = "`{#` starts a template comment, so the text from here on would be dropped."
     found.error("accidental-comment", text.part(*match.span()), message, help, fix)
 

@@ -1,5 +1,6 @@
 """All that a template may call. The compiler checks names against these tables, and the sandbox has no others."""
 
+import html
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -76,7 +77,9 @@ def _split(text: str, sep: str | None = None, maxsplit: int = -1) -> int:
     return max(ITEM * text.count(sep), _searched(text, sep)) if sep else 4 * len(text)
 
 
-def _wrapped(text: str, width: int = 79, break_long_words: bool = True, wrapstring: str = "", **_: Any) -> int:
+def _wrapped(
+    text: str, width: int = 79, break_long_words: bool = True, wrapstring: str = "", *_: Any, **__: Any
+) -> int:
     # Breaking a long word takes time that grows with the square of its length.
     slowest = sum(len(word) ** 2 for word in re.findall(r"\S{1000,}", text)) // (256 * max(width, 1))
     return max(slowest, len(text) * (4 + 2 * len(wrapstring or "") // max(width, 1)))
@@ -92,9 +95,9 @@ def _each(names: str, function: Function) -> dict[str, Function]:
 
 TEXT_METHODS: dict[str, Function] = {
     **_each("lower upper title capitalize casefold swapcase", _no_growth),
-    **_each("startswith endswith count find removeprefix removesuffix", _no_growth),
-    **_each("isdigit isnumeric isalpha isalnum islower isupper isspace", _no_growth),
-    **_each("strip lstrip rstrip partition rpartition", _searched),
+    **_each("startswith endswith count find index removeprefix removesuffix", _no_growth),
+    **_each("isdigit isnumeric isalpha isalnum islower isupper isspace istitle", _no_growth),
+    **_each("strip lstrip rstrip partition rpartition rfind", _searched),
     **_each("center ljust rjust zfill", _padded),
     **_each("split rsplit", _split),
     "splitlines": lambda text, *_, **__: ITEM * _line_count(text),
@@ -148,6 +151,17 @@ def _replace(text: str, old: Any, new: Any, count: int | None = None) -> str:
     return text.replace(to_text(old), to_text(new), -1 if count is None else count)
 
 
+def _striptags(text: str) -> str:
+    """Jinja's copies the whole text for each tag."""
+    return html.unescape(" ".join(re.sub(r"(?s)<!--(?:(?!<!--).)*?-->|<[^<>]*>", "", text).split()))
+
+
+def _query(value: Any) -> Any:
+    is_pairs = isinstance(value, list) and value and all(isinstance(item, list | tuple) for item in value)
+    pairs = value.items() if isinstance(value, dict) else value if is_pairs else None
+    return to_text(value) if pairs is None else [(to_text(key), to_text(item)) for key, item in pairs]
+
+
 def _format(value: str, /, *args: Any, **kwargs: Any) -> str:
     return percent_format(value, kwargs or args)
 
@@ -169,6 +183,8 @@ def _pick(context: Context, items: Any, attribute: Any) -> Any:
 
 def _float(value: Any, default: Any = None) -> Any:
     """Jinja would take `1,500` for 0."""
+    if default is not None and is_left_out(value):
+        return default
     parsed = parse_number(value) if isinstance(value, str) else number(value)
     if parsed is None and default is None and value.strip():
         raise RenderError("it calculates with text that is not a number, which has only digits, a sign and one `.`")
@@ -204,11 +220,10 @@ def _from_jinja(names: str, prepare: Function, forecast: Function = _no_growth) 
 
 TEXT_FILTERS = {
     **_from_jinja("lower upper capitalize truncate", to_text),
-    **_from_jinja("title wordcount escape e", to_text, _word_by_word),
-    **_from_jinja("striptags", to_text, lambda text: max(4 * len(text), len(text) * text.count("<") // 256)),
-    **_from_jinja(
-        "urlencode", lambda value: value if isinstance(value, dict) else to_text(value), lambda v: 4 * size(v)
-    ),
+    **_from_jinja("title wordcount escape e forceescape", to_text, _word_by_word),
+    "striptags": _filter(_striptags, to_text, _word_by_word),
+    **_from_jinja("urlencode", _query, lambda value: 4 * size(value)),
+    **_from_jinja("filesizeformat", lambda value: float(_float(value))),
     **_from_jinja("trim", to_text, _searched),
     **_from_jinja("center", to_text, _padded),
     **_from_jinja("indent", to_text, _indented),

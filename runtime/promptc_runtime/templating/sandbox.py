@@ -99,14 +99,19 @@ class _Guard(NodeTransformer):
 
     def __init__(self, template: Template) -> None:
         self.template = template
+        self.loops = 0
 
     def visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> Any:
         if isinstance(node, nodes.Name | nodes.TemplateData):
             return node
         if type(node) not in library.NODES:
             raise RenderError("it uses a tag that promptc does not have")
+        self.loops += isinstance(node, nodes.For)
         match node := self.generic_visit(node):
             case nodes.For():
+                # Python nests 20 loops at most in one function, and Jinja gives a recursive loop its own.
+                node.recursive |= self.loops % 12 == 0
+                self.loops -= 1
                 # Naming `loop` makes Jinja define it, so that a partial can use it too.
                 subject = nodes.Name("loop", "load") if node.find(nodes.Include) else nodes.Const(None)
                 node.body.insert(0, nodes.ExprStmt(_step(subject, "on step")))
@@ -193,6 +198,8 @@ class _Sandbox(SandboxedEnvironment):
         reserve()
         if isinstance(obj, Mapping) and isinstance(argument, int | Fraction) and argument not in obj:
             argument = to_text(argument)  # a variable's keys are always text
+        if isinstance(obj, tuple) and argument in getattr(obj, "_fields", ()):
+            return getattr(obj, argument)
         try:
             if isinstance(obj, Mapping | list | tuple | str):
                 return obj[argument]
