@@ -195,3 +195,8 @@ def test_a_mistake_in_the_settings_is_not_blamed_on_a_partial(tmp_path):
 def test_the_content_decides_the_type_of_media(tmp_path, kind, content, mime_type):
     write(tmp_path, {"p.yaml": f"messages: [{kind}: file.dat]", "file.dat": content})
     assert compiler.load(tmp_path).render("p").messages[0].content.mime_type == mime_type
+
+
+def test_a_name_is_found_however_its_accents_are_encoded(tmp_path):
+    catalog = compiler.load(write(tmp_path, {"caf\u00e9.yaml": "template: Hi"}))
+    assert catalog.render("cafe\u0301").messages[0].content.text == "Hi"

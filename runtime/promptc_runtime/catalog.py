@@ -3,6 +3,7 @@
 Jinja and the SDK are imported when first needed, since a listing needs neither and a check needs no SDK.
 """
 
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -52,7 +53,7 @@ class Catalog:
         return [content.resource_listing(self.files[uri][1]) for uri in sorted(self.files)]
 
     def find(self, name: str) -> Prompt:
-        if prompt := self.by_name.get(name):
+        if prompt := self.by_name.get(name) or self.by_name.get(unicodedata.normalize("NFC", name)):
             return prompt
         guess = closest(name, self.by_name)
         others = f"The prompts are {listed(self.by_name, 'and', 10)}." if self.by_name else "The catalog is empty."

@@ -136,8 +136,8 @@ class Prompt:
     """Content by digest. It may hold other prompts' too."""
     problem: str = ""
     """For a file that has never compiled, the diagnostics to answer with."""
-    outdated: bool = False
-    """Whether this is the last good version of a file that is broken now."""
+    outdated: str = ""
+    """For the last good version of a file that is broken now, the notice that its description ends in."""
     memo: Json = field(default_factory=dict, compare=False, repr=False, init=False)
     """Whatever is costly to derive, for as long as this version lives."""
 

@@ -81,8 +81,9 @@ def _cause(diagnostics: Sequence[Diagnostic]) -> str:
 
 
 def _last_good(prompt: model.Prompt, diagnostics: Sequence[Diagnostic]) -> model.Prompt:
-    description = f"{prompt.entry['description']} [This is the last good version, {_cause(diagnostics)}]".strip()
-    return dataclasses.replace(prompt, entry=prompt.entry | {"description": description}, outdated=True)
+    notice = f"[This is the last good version, {_cause(diagnostics)}]"
+    entry = prompt.entry | {"description": f"{prompt.entry['description']} {notice}".lstrip()}
+    return dataclasses.replace(prompt, entry=entry, outdated=notice)
 
 
 def _never_compiled(unit: Unit, name: str, diagnostics: Sequence[Diagnostic]) -> model.Prompt:

@@ -25,7 +25,6 @@ Context = ServerRequestContext[Any]
 _TURNS_TO_DELIVER = 30
 """The SDK passes a notification through several tasks, one a turn of the event loop, and never says it is out."""
 
-_LAST_GOOD = "[This is the last good version"
 _WHERE_TO_LOOK = "because of an error. `promptc check` shows it, and so does the server's log."
 
 
@@ -62,8 +61,8 @@ def _without_diagnostics(prompt: Prompt) -> Prompt:
         entry = prompt.entry | {"description": f"[This prompt cannot be used, {_WHERE_TO_LOOK}]"}
         return Prompt(entry, problem=f"The prompt `{entry['name']}` cannot be used, {_WHERE_TO_LOOK}")
     if prompt.outdated:
-        own = prompt.entry["description"].partition(_LAST_GOOD)[0]
-        entry = prompt.entry | {"description": f"{own}{_LAST_GOOD}, {_WHERE_TO_LOOK}]"}
+        own = prompt.entry["description"].removesuffix(prompt.outdated)
+        entry = prompt.entry | {"description": f"{own}[This is the last good version, {_WHERE_TO_LOOK}]"}
         return dataclasses.replace(prompt, entry=entry)
     return prompt
 
