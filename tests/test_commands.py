@@ -98,8 +98,8 @@ def test_fix_says_what_it_did_and_keeps_the_files_mode(tmp_path):
     mode = path.stat().st_mode
     result = promptc("check", ".", "--fix", cwd=tmp_path)
     assert result.stdout == (
-        "Fixed a.yaml:1 [needs-quotes]: Put quotes round the text.\n"
         "Fixed a.yaml:1 [unknown-key]: Write `description`.\n"
+        "Fixed a.yaml:1 [needs-quotes]: Put quotes round the text.\n"
     )
     assert (result.returncode, path.read_text()) == (0, 'description: "When: now"\ntemplate: Hi\n')
     assert (path.stat().st_mode, os.listdir(tmp_path)) == (mode, ["a.yaml"])
@@ -200,3 +200,8 @@ def test_the_content_decides_the_type_of_media(tmp_path, kind, content, mime_typ
 def test_a_name_is_found_however_its_accents_are_encoded(tmp_path):
     catalog = compiler.load(write(tmp_path, {"caf\u00e9.yaml": "template: Hi"}))
     assert catalog.render("cafe\u0301").messages[0].content.text == "Hi"
+
+
+def test_a_mistake_behind_a_slip_in_the_layout_has_its_corrected_line(tmp_path):
+    write(tmp_path, {"a.yaml": "description: When: now\nprompt: Hi\n"})
+    assert diagnostics(tmp_path)[1]["help"].endswith("\ntemplate: Hi")

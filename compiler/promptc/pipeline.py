@@ -65,8 +65,11 @@ def _look_past_fixes(reader: Reader, settings: Settings, source: Source, unit: U
 
     for hidden in (diagnostic for diagnostic in reader.found if diagnostic.severity == "error"):
         related = tuple(Related(back(span), label) for span, label in hidden.related)
-        advice = hidden.help or (f"{hidden.fix.title}." if hidden.fix else "")
-        slips.append(dataclasses.replace(hidden, span=back(hidden.span), help=advice, related=related, fix=None))
+        fix = hidden.fix
+        if fix and hidden.span.source is mended:
+            fix = fixes.fix_before_edits(fix, mended, source, edits)
+        advice = hidden.help or (f"{hidden.fix.title}." if hidden.fix and not fix else "")
+        slips.append(dataclasses.replace(hidden, span=back(hidden.span), help=advice, related=related, fix=fix))
     reader.found, unit.prompt, unit.untested = slips, None, None
 
 

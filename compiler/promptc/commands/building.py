@@ -35,7 +35,7 @@ def check(folder: Path, fix: bool, strict: bool, form: str) -> Workspace:
     found = f"{count(errors, 'error')}, {count(len(diagnostics) - errors, 'warning')}" if diagnostics else "no mistakes"
     click.echo(f"Checked {count(len(workspace.units), 'prompt')}: {found}.", err=True)
     if fixable := sum(bool(diagnostic.fix and diagnostic.fix.sure) for diagnostic in diagnostics):
-        click.echo(f"`promptc check --fix {shown(folder)}` repairs {fixable:,} of them.", err=True)
+        click.echo(f"`promptc check --fix {shown(folder)}` repairs at least {fixable:,} of them.", err=True)
     if errors or (strict and diagnostics):
         raise click.exceptions.Exit(1)
     return workspace

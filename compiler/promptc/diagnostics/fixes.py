@@ -3,9 +3,9 @@
 import codecs
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from .model import Diagnostic, Edit, Source, Span
+from .model import Diagnostic, Edit, Fix, Source, Span
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
@@ -23,7 +23,7 @@ def compatible(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     taken: list[Edit] = []
     for diagnostic in diagnostics:
         fix = diagnostic.fix
-        if fix and fix.sure and not any(a.start <= b.end and b.start <= a.end for a in fix.edits for b in taken):
+        if fix and fix.sure and not any(_touch(a, b) for a in fix.edits for b in taken):
             chosen.append(diagnostic)
             taken += fix.edits
     return chosen
@@ -41,6 +41,21 @@ def before_edits(span: Span, original: Source, edits: Iterable[Edit]) -> Span:
             return original.span(at, at + len(span.text)) if at >= 0 else original.span(start, end)
         shift += end - start - len(text)
     return original.span(span.start + shift, span.end + shift)
+
+
+def fix_before_edits(fix: Fix, edited: Source, original: Source, edits: Sequence[Edit]) -> Fix | None:
+    """A fix of the edited text as one of the original, unless it touches what was edited."""
+    moved = []
+    for start, end, text in fix.edits:
+        span = before_edits(edited.span(start, end), original, edits)
+        if any(_touch(Edit(span.start, span.end, text), edit) for edit in edits):
+            return None
+        moved.append(Edit(span.start, span.end, text))
+    return fix._replace(edits=tuple(moved))
+
+
+def _touch(a: Edit, b: Edit) -> bool:
+    return a.start <= b.end and b.start <= a.end
 
 
 def apply_to_file(content: bytes, edits: Iterable[Edit]) -> bytes:
