@@ -1,6 +1,5 @@
 """Keeps a server's live catalog in step with the folder or bundle that it came from."""
 
-import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
@@ -11,9 +10,7 @@ from promptc_runtime import Catalog, PromptcError
 from promptc_runtime.server.live import Live
 from promptc_runtime.server.logs import log_crash
 
-
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+from .terminal import say
 
 
 class Feed:

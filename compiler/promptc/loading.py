@@ -8,7 +8,7 @@ import promptc_runtime
 from promptc_runtime import Catalog, PromptcError
 
 from .diagnostics import Diagnostic
-from .workspace import Progress, Workspace
+from .workspace import Workspace
 
 
 class BuildError(PromptcError):
@@ -21,11 +21,11 @@ class BuildError(PromptcError):
         self.diagnostics = diagnostics
 
 
-def load(source: str | os.PathLike[str], progress: Progress = iter) -> Catalog:
+def load(source: str | os.PathLike[str]) -> Catalog:
     if not os.path.isdir(source):
         return promptc_runtime.load(source)
     workspace = Workspace(source)
-    workspace.refresh(progress)
+    workspace.refresh()
     if errors := workspace.errors():
         raise BuildError(errors, Path(source).as_posix())
     return workspace.catalog

@@ -10,7 +10,7 @@ from promptc_runtime import model
 from .analysis.names import check_prompt_name, name_from_path
 from .analysis.scope import Settings
 from .definitions import PromptFile, as_typed, slot
-from .diagnostics import Findings, Related, Source, Span, fixes, unique
+from .diagnostics import Findings, Related, Source, Span, errors_in, fixes, unique
 from .examples import run_examples, try_limits
 from .lower import Lowering
 from .settings import read_settings
@@ -63,7 +63,7 @@ def _look_past_fixes(reader: Reader, settings: Settings, source: Source, unit: U
     def back(span: Span) -> Span:
         return fixes.before_edits(span, source, edits) if span.source is mended else span
 
-    for hidden in (diagnostic for diagnostic in reader.found if diagnostic.severity == "error"):
+    for hidden in errors_in(reader.found):
         related = tuple(Related(back(span), label) for span, label in hidden.related)
         fix = hidden.fix
         if fix and hidden.span.source is mended:
@@ -85,16 +85,18 @@ def _report_extension(reader: Reader, path: str) -> None:
 def _is_prompt(found: Findings, root: Node) -> bool:
     source = root.source
     first_line = source.span(root.start, source.line_end(root.start))
-    keys = [foreign.meant_key(key, PromptFile.model_fields)[0] for key in list(getattr(root, "pairs", ()))[:50]]
+    typed = list(root.pairs) if isinstance(root, Map) else []
+    if "template" in typed[:50] or "messages" in typed[:50]:
+        return True
+    meant = {foreign.meant_key(key, PromptFile.model_fields)[0] for key in typed[:50]}
+    is_settings = re.fullmatch(r"(?i)promptc\.ya?ml", posixpath.basename(source.path))
     if root.data() in ("", {}):
         help = "Write `description:` and `template:` in it, or delete it."
         found.error("empty-file", source.span(), "This file is empty.", help)
-    elif re.fullmatch(r"(?i)promptc\.ya?ml", posixpath.basename(source.path)) and not {"template", "messages"} & {
-        *keys
-    }:
+    elif is_settings and not {"template", "messages"} & meant:
         help = f"Settings are read only from `{SETTINGS}`, spelt so, in the catalog's top folder."
         found.error("not-a-prompt", first_line, "This file looks like settings, but is read as a prompt.", help)
-    elif not any(keys) and not {"system", "user"} & {*getattr(root, "pairs", ())}:
+    elif not any(meant) and not {"system", "user"} & {*typed}:
         help = f"A prompt has keys such as `description:` and `template:`. {_LEAVE_OUT}"
         found.error("not-a-prompt", first_line, "This file does not look like a prompt.", help)
     else:

@@ -14,6 +14,7 @@ from promptc_runtime.model import Json
 from promptc_runtime.server.tools import Tool, text_input
 
 from .analysis.names import argument_name_from, is_argument_name, is_prompt_name, prompt_name_from
+from .diagnostics import errors_in
 from .feed import Feed
 from .source import files, writer
 from .unit import Unit
@@ -118,7 +119,7 @@ class Saved:
     def _mistake(self, path: str, content: bytes) -> str:
         """What `check` would say. Where a name is taken it would also say by what, which `--tag` may hide."""
         unit = self._workspace.preview(path, {path: content})
-        errors = [diagnostic for diagnostic in unit.diagnostics if diagnostic.severity == "error"]
+        errors = errors_in(unit.diagnostics)
         if any(error.code == "duplicate-name" for error in errors):
             return _taken(unit.name)
         return " ".join(f"{error.message} {error.help}".strip() for error in errors[:5])

@@ -6,7 +6,7 @@ from .analysis.arguments import lower_argument, warn_of_tags
 from .analysis.names import check_argument_names
 from .analysis.scope import Settings
 from .definitions import SettingsFile, slot
-from .diagnostics import Related
+from .diagnostics import Related, errors_in
 from .source import document
 from .source.files import SETTINGS, Files
 from .source.nodes import Map
@@ -20,7 +20,7 @@ def read_settings(reader: Reader, fallback: model.Info, folder_name: str) -> Set
     root = _root(reader, reader.files)
     definition = _define(reader, settings, root) if root else SettingsFile()
     if reader.found.failed:
-        mistakes = [diagnostic for diagnostic in reader.found if diagnostic.severity == "error"]
+        mistakes = errors_in(reader.found)
         settings = Settings(fallback, mistakes=mistakes, provides={"/mistakes": str(reader.reads[SETTINGS])})
     elif root and definition.rules is not None:
         from .rules import read_rules  # jsonschema is slow to import

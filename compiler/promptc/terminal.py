@@ -31,6 +31,11 @@ folder_argument = click.argument(
 )
 
 
+def say(message: str) -> None:
+    """A hint or a log line, as opposed to a result."""
+    print(message, file=sys.stderr, flush=True)
+
+
 def has_colour(stream: IO[str]) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 

@@ -9,7 +9,7 @@ import click
 from promptc_runtime.bundle import write_bundle
 
 from ..analysis.names import prompt_name_from
-from ..diagnostics import report
+from ..diagnostics import errors_in, report
 from ..repair import repair
 from ..source.files import replacing
 from ..terminal import count, has_colour, progress, shown
@@ -31,7 +31,7 @@ def check(folder: Path, fix: bool, strict: bool, form: str) -> Workspace:
         click.echo(report.as_github(diagnostics, shown(folder)))
     elif diagnostics:
         click.echo(report.as_text(diagnostics, shown(folder), colour=has_colour(sys.stdout)) + "\n")
-    errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
+    errors = len(errors_in(diagnostics))
     found = f"{count(errors, 'error')}, {count(len(diagnostics) - errors, 'warning')}" if diagnostics else "no mistakes"
     click.echo(f"Checked {count(len(workspace.units), 'prompt')}: {found}.", err=True)
     if fixable := sum(bool(diagnostic.fix and diagnostic.fix.sure) for diagnostic in diagnostics):

@@ -13,7 +13,8 @@ from promptc_runtime.server import process
 from promptc_runtime.server.auth import LOOPBACK_NAMES, Access
 from promptc_runtime.server.http import Site
 
-from ..feed import Feed, say
+from ..feed import Feed
+from ..terminal import say
 from .serving import Offer, resume_collecting
 
 _HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::\d+)?", re.ASCII)

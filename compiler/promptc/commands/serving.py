@@ -14,8 +14,8 @@ from promptc_runtime.errors import listed
 from promptc_runtime.server import stdio
 from promptc_runtime.server.handlers import PromptServer
 
-from ..feed import Feed, say
-from ..terminal import count, progress, shown
+from ..feed import Feed
+from ..terminal import count, progress, say, shown
 
 _FIXED_CATALOG_TTL_MS = 60_000
 _FILES_BETWEEN_COLLECTIONS = 100

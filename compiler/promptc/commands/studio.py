@@ -14,12 +14,11 @@ import uvicorn
 
 from promptc_runtime import PromptcError
 
-from ..feed import say
 from ..scaffold import init_catalog
 from ..studio.app import application
 from ..studio.guard import Guard
 from ..studio.session import Session
-from ..terminal import progress, shown
+from ..terminal import progress, say, shown
 from ..workspace import Workspace
 
 _USUAL_PORTS = range(7411, 7900)

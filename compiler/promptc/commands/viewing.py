@@ -13,7 +13,7 @@ from promptc_runtime import Catalog, limits
 from promptc_runtime.flatten import link_text
 from promptc_runtime.model import Json
 
-from ..diagnostics import Diagnostic
+from ..diagnostics import Diagnostic, errors_in
 from ..terminal import has_colour, progress, shown
 from ..workspace import Workspace
 
@@ -62,7 +62,7 @@ def _catalog_for(source: Path, name: str) -> Catalog:
     served = workspace.catalog.by_name.get(name)
     unit = next((unit for unit in workspace.units.values() if unit.name == name), None)
     if unit and (not served or served.problem):
-        _fail([diagnostic for diagnostic in unit.diagnostics if diagnostic.severity == "error"], source)
+        _fail(errors_in(unit.diagnostics), source)
         if unit.draft and unit.prompt:
             click.echo(f"`{name}` is a draft, so clients do not get it.", err=True)
             return Catalog(workspace.catalog.info, [unit.prompt])

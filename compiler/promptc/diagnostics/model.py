@@ -109,6 +109,10 @@ class Findings(list[Diagnostic]):
         return any(diagnostic.severity == "error" for diagnostic in self)
 
 
+def errors_in(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    return [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]
+
+
 def unique(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """In file order, and a mistake in a shared file once, however many prompts met it."""
     first: dict[tuple[str, int, str, str], Diagnostic] = {}

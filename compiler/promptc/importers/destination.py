@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from promptc_runtime import model
 
 from ..analysis.names import name_from_path
-from ..diagnostics import Diagnostic
+from ..diagnostics import Diagnostic, errors_in
 from ..source.files import SETTINGS, Files
 from . import writing
 from .data import items, load_yaml, mapping, text
@@ -128,7 +128,7 @@ class Destination:
         from ..pipeline import compile_prompt
 
         unit = compile_prompt(self._blank.with_overlays(files), self._compiled_settings(), path)
-        return next((diagnostic for diagnostic in unit.diagnostics if diagnostic.severity == "error"), None)
+        return next(iter(errors_in(unit.diagnostics)), None)
 
     def _place_partials(self, definition: Definition) -> None:
         """Give each partial a path that is free, or that holds the same text already."""

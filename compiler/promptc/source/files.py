@@ -140,19 +140,15 @@ class Files:
 
     def read(self, path: str, *, keep: bool = False) -> Content:
         """What is kept is read once, for all who ask, until the file changes."""
-        if path in self._kept and path not in self._overlays:
+        if path in self._overlays:
+            return Content(self._overlays[path], digest(self._overlays[path]), {})
+        if path in self._kept:
             return self._kept[path]
-        content = Content(
-            data := self._patience.read(self, path)
-            if self._patience and path not in self._overlays
-            else self.peek(path),
-            digest(data),
-            {},
-        )
-        if path not in self._overlays:
-            self._digests[path] = content.digest
-            if keep:
-                self._kept[path] = content
+        data = self._patience.read(self, path) if self._patience else self.peek(path)
+        content = Content(data, digest(data), {})
+        self._digests[path] = content.digest
+        if keep:
+            self._kept[path] = content
         return content
 
     def fingerprint(self, path: str) -> str | None:

@@ -7,7 +7,7 @@ import anyio.to_thread
 
 from promptc_runtime import PromptcError, model
 
-from ..feed import say
+from ..terminal import say
 from ..watch import changes
 from ..workspace import Workspace
 from .listing import Listing

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from promptc_runtime import model
 
 from ..analysis.names import is_prompt_name, name_from_path, prompt_name_from
-from ..diagnostics import Diagnostic
+from ..diagnostics import Diagnostic, errors_in
 from ..source.files import Files
 from ..unit import Unit
 from .clashes import Claims
@@ -70,12 +70,8 @@ def _free_name(unit: Unit, claims: Claims) -> str | None:
     return next((name for name in names if is_prompt_name(name) and claims.is_free(name)), None)
 
 
-def _errors(diagnostics: Sequence[Diagnostic]) -> list[Diagnostic]:
-    return [diagnostic for diagnostic in diagnostics if diagnostic.severity == "error"]
-
-
 def _cause(diagnostics: Sequence[Diagnostic]) -> str:
-    error = _errors(diagnostics)[0]
+    error = errors_in(diagnostics)[0]
     source, start, _ = error.span
     return f"because of an error in {source.path}, line {source.position(start)[0]}: {error.message}"
 
@@ -91,5 +87,5 @@ def _never_compiled(unit: Unit, name: str, diagnostics: Sequence[Diagnostic]) ->
 
     description = f"[This prompt cannot be used, {_cause(diagnostics)}]"
     entry = model.Entry(name=name, description=description, arguments=[], body="", tags=[*unit.tags])
-    problem = f"The prompt `{name}` cannot be used until this is mended:\n\n{as_text(_errors(diagnostics)[:5])}"
+    problem = f"The prompt `{name}` cannot be used until this is mended:\n\n{as_text(errors_in(diagnostics)[:5])}"
     return model.Prompt(entry, problem=problem)

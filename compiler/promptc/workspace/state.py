@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from promptc_runtime import Catalog, PromptcError, model
 
-from ..diagnostics import Diagnostic, unique
+from ..diagnostics import Diagnostic, errors_in, unique
 from ..source.files import Files, is_misnamed_prompt
 from ..unit import SettingsUnit, Unit
 from . import cache
@@ -103,7 +103,7 @@ class Workspace:
         return dataclasses.replace(found, fix=found.fix._replace(sure=False))
 
     def errors(self) -> list[Diagnostic]:
-        return unique(diagnostic for diagnostic in self._mistakes() if diagnostic.severity == "error")
+        return unique(errors_in(self._mistakes()))
 
     def preview(self, path: str, overlays: Mapping[str, bytes]) -> Unit:
         """The prompt at `path`, compiled afresh as it would be once `overlays` are saved. Nothing else changes."""
