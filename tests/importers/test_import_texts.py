@@ -187,3 +187,9 @@ def test_the_markers_of_a_git_conflict_make_a_draft_unless_they_are_a_sample(tmp
     text = form % "<<<<<<< HEAD\nOurs\n=======\nTheirs\n>>>>>>> main"
     result = Imported(tmp_path, {"a.md": text})
     assert (result.text(), result.only.draft) == (text, is_draft)
+
+
+@pytest.mark.parametrize("text", ["*|topic|*", "%%topic%%", "{!topic}", "{ topic }", "[ TOPIC ]", "｛topic｝"])
+def test_another_tool_s_spelling_of_an_argument_stays_text_and_draws_no_warning(tmp_path, text):
+    result = Imported(tmp_path, {"a.md": "{{topic}} " + text})
+    assert (result.text(topic="T"), result.warnings) == ("T " + text, [])

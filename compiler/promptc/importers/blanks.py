@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cached_property
 
 from promptc_runtime.errors import listed, quoted
-from promptc_runtime.templating import syntax
 
 from .chat import split_at_tags
 from .declarations import declare, values
@@ -16,31 +15,21 @@ from .prose import Code
 
 _LETTER = r"[^\s!-/:-@\[-^`{-~]"
 """Not `\\w`, which lacks the vowel signs of Hindi and Thai."""
-_WORDS = rf"[^\W\d_](?:{_LETTER}|[ '/&-]){{0,60}}+(?:(?<=[Nn]o)\.|(?<=[Nn]r)\.|(?<= )#)?"
+WORDS = rf"[^\W\d_](?:{_LETTER}|[ '/&-]){{0,60}}+(?:(?<=[Nn]o)\.|(?<=[Nn]r)\.|(?<= )#)?"
 _FIELD_TYPES = "textarea|text|select|number|checkbox|datetime-local|date|color|email|month|range|tel|time|url|map"
 _PROPERTY = re.compile(r""": *(\w+)(?: *= *("(?:[^"\\]|\\.)*+"|'[^'\n]*+'|\[[^\]]*+\]|[^:{}]*+))? *""")
-_BLANK = re.compile(
-    r"(?=[${\[])(?:"  # the look ahead only saves time
+_NO_CODE_BEFORE = r"(?<![A-Za-z0-9_$\\!^{}\[\]].)"
+"""Follows a first bracket, and rules out `items[index]`, `\\frac{one}` and the like."""
+_BLANK = re.compile(  # `re` is several times quicker if each alternative starts with a plain sign
     rf"\$\{{(?P<dollar>[^{{}}:\n]{{1,80}})(?::(?P<default>[^{{}}]*+))?\}}"
-    rf"|(?<!\$)\{{\{{ *+(?P<typed>{_WORDS})"
+    rf"|\{{(?<!\$.)\{{ *+(?P<typed>{WORDS})"
     rf"(?:\| *(?:type=)?(?P<type>{_FIELD_TYPES}) *(?P<properties>(?:{_PROPERTY.pattern})*+)"
     rf"|:(?P<options>[^{{}}|\n]++(?:\|[^{{}}|\n]++)+))\}}\}}"
     rf"|\{{\{{ *+(?P<sign>\$?)(?P<plain>[^\W\d]{_LETTER}*+) *\}}\}}"
-    rf"|(?<![A-Za-z0-9_$\\!^{{}}\[\]])(?:\{{\{{ *+(?P<double>{_WORDS})\}}\}}|\{{ ?(?P<single>{_WORDS})\}}"
-    rf"|\[\[(?P<wiki>{_WORDS})\]\]|\[(?P<square>{_WORDS})\](?![(\[])))"
+    rf"|\{{{_NO_CODE_BEFORE}(?:\{{ *+(?P<double>{WORDS})\}}\}}| ?(?P<single>{WORDS})\}})"
+    rf"|\[{_NO_CODE_BEFORE}(?:\[(?P<wiki>{WORDS})\]\]|(?P<square>{WORDS})\](?![(\[]))"
 )
-_LOOKALIKE = re.compile(
-    r"(?=[{\[<%$｛［【«_X])(?:"
-    r"(?<!\$)\{\{[^{}\n]{1,80}\}\}|\$\{[^\W\d][^{}\n]{0,60}\}|[｛［【][^｛｝［］【】\n]{1,60}[｝］】]|«\w+_\w+»"
-    rf"|(?<![A-Za-z0-9_\\!^{{\]])(?:\{{ ?{_WORDS}(?:[.:,][^{{}}\n\"]{{1,80}})?\}}"
-    rf"|\[\[?{_WORDS}(?:[:,(.?|][^\[\]\n]{{0,80}})?\]\]?(?![(\[]))"
-    rf"|<<{_WORDS}>>|(?<!\w)<(?:[^\W\d][\w-]{{3,40}}|[A-Z]{{3}}|[^\W\d_]{{1,30}}(?: [^\W\d_]{{1,30}}){{1,5}})>"
-    r"|%[A-Z_]{2,40}%|%\(\w{1,40}\)s|(?<![\w\\$])\$(?!ARGUMENTS)[A-Za-z][A-Za-z_]{2,40}\b"
-    r"|(?<!\w)(?:_{3,60}|X{3,9})(?=[ .,]))"
-)
-_SIGN = re.compile(r"[{\[<%$｛［【«]|___|XXX")
-_FILLED = re.compile(r"\{\{ \w+ \}\}")
-_NO_BLANK = re.compile(
+NO_BLANK = re.compile(
     r"(?i)\W*(?:[a-z]|[ivx]+|sic|citation needed|emphasis \w+|ibid|done|(?:source|doc(?:ument)?|ref|note) ?\d+"
     r"|.*\b(?:1[5-9]|20)\d\d[a-z]?|.* et al\b.*)\W*"
 )
@@ -133,7 +122,7 @@ class _Blanks:
         words = (match["double"] or match["single"] or match["wiki"] or match["square"]).strip()
         name = _ASKS.sub("", words)
         is_letter = match["single"] and len(words) == 1
-        if not name or (_NO_BLANK.fullmatch(words) and not is_letter) or len(name.split()) > 6 or words in self._labels:
+        if not name or (NO_BLANK.fullmatch(words) and not is_letter) or len(name.split()) > 6 or words in self._labels:
             return None
         if any(unicodedata.category(sign)[0] not in "LMN" for sign in name if not sign.isascii() and sign != "’"):
             return None
@@ -198,32 +187,3 @@ def _set_default(definition: Definition, key: str, default: str) -> None:
         argument.default = default or None
     elif default and default != argument.default:
         definition.note(f"{quoted(key)} also has the default {quoted(default)}. The first is used everywhere.")
-
-
-def has_signs(template: str) -> bool:
-    """A quick way to tell that nothing in a template's text can look like a blank."""
-    return "raw %}" in template or bool(_SIGN.search(_FILLED.sub("", template)))
-
-
-def note_lookalikes(definition: Definition) -> None:
-    """Name what is still text, outside code samples, though it may have been meant as a blank."""
-    found: dict[str, None] = {}
-    for message in definition.messages:
-        if has_signs(message.template):
-            text = sent_as_typed(message.template)
-            tags = set(re.findall(r"[<\[]/([^<>\[\]\n]{1,61})[>\]]", text))
-            matches = (match[0] for match in Code(text).outside(_LOOKALIKE))
-            found |= {m: None for m in matches if m[0] not in "[<" or not (m[1:-1] in tags or _NO_BLANK.fullmatch(m))}
-    told = " ".join(definition.notes)
-    if blanks := [blank for blank in found if f"`{blank}`" not in told or "Taken as blanks" in told]:
-        definition.note(f"Left as text, though it may be a blank to fill in: {listed(blanks, 'and', most=10)}.")
-
-
-def sent_as_typed(template: str) -> str:
-    """A template's text, with `?` where a value goes."""
-    try:
-        pieces = syntax.scan(template)
-    except syntax.ScanError:
-        return template
-    kept = (piece for piece in pieces if piece.kind in ("text", "raw", "print"))
-    return "".join("?" if piece.kind == "print" else template[piece.start : piece.end] for piece in kept)

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from promptc_runtime.errors import listed, quoted
@@ -73,6 +74,7 @@ class Columns(NamedTuple):
         return found[0]
 
 
+@lru_cache(maxsize=1024)  # each row asks for the same headings and arguments
 def plain(heading: str) -> str:
     """Less capitals and punctuation."""
     folded = unicodedata.normalize("NFKC", heading[:200]).casefold()

@@ -15,7 +15,7 @@ from ..format.names import name_from_path
 from ..source import disk
 from ..source.files import SETTINGS, Files
 from ..source.salvage import top_level
-from . import blanks, writing
+from . import lookalikes, writing
 from .data import items, text
 from .definition import Definition, Failed, Skipped, Unreadable
 from .naming import Names, attachment_paths, partial_path, safe_name
@@ -111,7 +111,7 @@ class Destination:
     def _written(self, definition: Definition, name: str, heading: str) -> dict[str, bytes]:
         """The prompt's files, its own last, in a form that compiles."""
         writing.settle(definition)
-        blanks.note_lookalikes(definition)
+        lookalikes.note(definition)
         writing.keep_conflict_markers(definition)
         self._place_partials(definition)
         self._place_attachments(definition, name)
@@ -157,7 +157,7 @@ class Destination:
             return re.sub(r'(?<=\{% include ")[^"]+|(?<=\{%- include ")[^"]+', lambda m: moves.get(m[0], m[0]), source)
 
         for path, template in definition.partials.items():
-            source = writing.guarded(definition, moved(template), self._shared)
+            source = lookalikes.marked_as_meant(definition, moved(template), self._shared)
             moves[path] = self._partial_path(Path(path).stem, source, placed)
             placed[moves[path]] = source
         definition.partials = placed

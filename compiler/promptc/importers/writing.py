@@ -6,11 +6,9 @@ from collections.abc import Collection
 from typing import Any
 
 from promptc_runtime.errors import listed
-from promptc_runtime.templating import syntax
 
-from ..compile.analysis import placeholders
-from ..source.writer import comment, dump, raw
-from . import blanks
+from ..source.writer import comment, dump
+from . import lookalikes
 from .declarations import values
 from .definition import Argument, Definition
 from .naming import safe_name
@@ -54,7 +52,7 @@ def keep_conflict_markers(definition: Definition) -> None:
 
 
 def _note_unused(definition: Definition, keys: list[str]) -> None:
-    text = "\n".join(blanks.sent_as_typed(message.template) for message in definition.messages) if keys else ""
+    text = "\n".join(lookalikes.sent_as_typed(message.template) for message in definition.messages) if keys else ""
     unfilled = [key for key in keys if re.search(rf"(?i)(?:[{{\[<%][ $.]*|\$){re.escape(key)}\b", text)]
     if unfilled:
         definition.hold_back(f"It declares {listed(unfilled, 'and')}, but spells that in a way that is not filled in.")
@@ -74,7 +72,11 @@ def prompt_file(definition: Definition, name: str, heading: str, shared: Collect
         lines += ["Those tags need these arguments too:", dump(_arguments(definition.set_aside), "  ")]
     has_turns = any(message.role != "system" for message in definition.messages)  # model APIs need one
     messages = [
-        {message.role if has_turns else "user": _as_block(guarded(definition, message.template, shared))}
+        {
+            message.role if has_turns else "user": _as_block(
+                lookalikes.marked_as_meant(definition, message.template, shared)
+            )
+        }
         for message in definition.messages
     ]
     messages += ({attachment.kind: attachment.path} for attachment in definition.attachments.values())
@@ -126,22 +128,3 @@ def _argument(key: str, argument: Argument) -> Any:
     }
     data = {key: value for key, value in data.items() if value}
     return data if len(data) > 1 else data["description"]
-
-
-def guarded(definition: Definition, template: str, shared: Collection[str]) -> str:
-    """Text such as `{topic}` beside an argument of that name looks like a slip, unless it is marked as meant."""
-    if not blanks.has_signs(template):
-        return template
-    names = {*shared, *(argument.name for argument in definition.arguments.values())}
-    try:
-        lookalikes = placeholders.find(template, syntax.scan(template)) if names else []
-    except syntax.ScanError:
-        return template
-    parts, position = [], 0
-    for start, end, word, is_weak in lookalikes:
-        if not is_weak and names.intersection(placeholders.spellings(word)):
-            if template.endswith("{", position, start):  # it would run into the tag
-                start -= 1
-            parts += [template[position:start], raw(template[start:end])]
-            position = end
-    return "".join([*parts, template[position:]])

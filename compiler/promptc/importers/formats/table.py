@@ -90,8 +90,9 @@ def _sheet(sheet: Sheet, columns: Columns, place: str, unit: str, *, is_optional
     body = [row for row in sheet.rows if row.number > header.number and row.cells != header.cells]
     filled = {n: name for n, name in layout.others.items() if any("".join(r.cells[n : n + 1]).strip() for r in body)}
     versions = _versions(header, body, layout)
+    layout = layout._replace(others=filled)
     for row in body:
-        result = _row(sheet, row, len(header.cells), layout._replace(others=filled), f"{unit} {row.number}")
+        result = _row(sheet, row, len(header.cells), layout, f"{unit} {row.number}")
         if isinstance(result, Definition) and len(own := versions.get(result.name, {})) > 1 and row.number in own:
             name_by_version(result, own[row.number], [*own.values()])
         yield result
