@@ -12,7 +12,7 @@ from promptc_runtime.errors import count
 
 from ..diagnostics.report import printable
 from ..importers.formats import READERS
-from ..importers.run import Entry, import_prompts
+from ..importers.run import Outcome, import_prompts
 from .terminal import output_folder_option, progress
 
 
@@ -40,15 +40,15 @@ def command(
     columns = {role: heading for role, heading in headings.items() if heading}
     if os.path.realpath(output) in map(os.path.realpath, paths):
         raise click.UsageError("The prompts cannot be written into the folder that is imported. Give `-o` another.")
-    entries = import_prompts(
+    outcomes = import_prompts(
         paths, output, form=form, columns=columns, meta_columns=meta, dry_run=dry_run, progress=progress
     )
     lines: list[str] = []
     counts: Counter[str] = Counter()
     try:
-        for entry in entries:
-            counts[entry.word] += 1
-            lines += (line if line.isprintable() else printable(line.replace("\n", " ")) for line in _lines(entry))
+        for outcome in outcomes:
+            counts[outcome.word] += 1
+            lines += (line if line.isprintable() else printable(line.replace("\n", " ")) for line in _lines(outcome))
     finally:  # after the bar, and also for what was written before a disk filled up
         click.echo("".join(f"{line}\n" for line in lines), nl=False)
     click.echo(_summary(counts, output, dry_run))
@@ -60,12 +60,12 @@ def command(
         raise PromptcError("No prompts were found.")
 
 
-def _lines(entry: Entry) -> list[str]:
-    start = f"{entry.word:<9}" + ", ".join(filter(None, (entry.file, entry.place)))
-    if entry.word in ("skipped", "failed"):
-        return [f"{start}: {entry.notes[0]}"]
-    outcome = f": already in {entry.name}" if entry.word == "present" else f" -> {entry.name}"
-    return [start + outcome, *(" " * 11 + note for note in entry.notes)]
+def _lines(outcome: Outcome) -> list[str]:
+    start = f"{outcome.word:<9}" + ", ".join(filter(None, (outcome.file, outcome.place)))
+    if outcome.word in ("skipped", "failed"):
+        return [f"{start}: {outcome.notes[0]}"]
+    result = f": already in {outcome.name}" if outcome.word == "present" else f" -> {outcome.name}"
+    return [start + result, *(" " * 11 + note for note in outcome.notes)]
 
 
 def _summary(counts: Counter[str], output: Path, dry_run: bool) -> str:

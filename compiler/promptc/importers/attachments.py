@@ -24,7 +24,6 @@ _RUNS = re.compile(
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _DOCUMENTS = (".pdf", ".docx")
 _MOST_FILES = 100
-_MOST_BYTES = limits.ATTACHMENT_BYTES
 
 
 def attach(definition: Definition, file: File, path: str) -> bool:
@@ -40,7 +39,8 @@ def attach_linked(definition: Definition, file: File, text: str, known: Containe
     for link in Code(text).outside(_LINK):
         path = file.path.parent / unquote(link[1])
         if found := file.library.at_path(path):
-            _attach_all(definition, {} if found in known or found is file else {found: unquote(link[1])})
+            if found not in known and found is not file:
+                _attach_all(definition, {found: unquote(link[1])})
         elif os.path.isfile(path):
             definition.hold_back(f"It links to {quoted(link[1])}, which is not among the imported files.")
         else:
@@ -112,9 +112,9 @@ def _attach_all(definition: Definition, names: dict[File, str]) -> None:
 
 def _attach(definition: Definition, file: File, name: str) -> str:
     """Empty if it is attached, and else what it is."""
-    room = _MOST_BYTES - sum(len(attachment.content) for attachment in definition.attachments.values())
+    room = limits.ATTACHMENT_BYTES - sum(len(attachment.content) for attachment in definition.attachments.values())
     if len(definition.attachments) >= _MOST_FILES or file.path.stat().st_size > room:
-        return f"past the limit of {_MOST_FILES} files or {_MOST_BYTES // limits.MIB} MiB"
+        return f"past the limit of {_MOST_FILES} files or {limits.ATTACHMENT_BYTES // limits.MIB} MiB"
     if not (content := file.path.read_bytes()).strip():
         return "empty"
     if file.suffix not in (*_IMAGES, *_DOCUMENTS) and b"\0" in content[:8192]:

@@ -105,9 +105,7 @@ class _Blanks:
         elif match["properties"] or key not in self.definition.arguments:
             said = {name: _property(value) for name, value in _PROPERTY.findall(match["properties"])}
             details = {"required": "false", **said, "description": said.get("label") or said.get("placeholder")}
-            declare(
-                self.definition, key, details | {"type": "boolean" if match["type"] == "checkbox" else match["type"]}
-            )
+            declare(self.definition, key, details | {"type": match["type"]})
         return self.definition.placeholder(key)
 
     def _dollar(self, key: str, match: re.Match[str]) -> str | None:

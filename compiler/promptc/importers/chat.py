@@ -8,8 +8,9 @@ from typing import Any
 
 from promptc_runtime.errors import quoted
 
-from .data import doubts_about, first, items, mapping, text
+from .data import first, items, mapping, text
 from .definition import ROLES, Definition, Unreadable
+from .doubts import doubts_about
 from .parsing import load_json
 from .prose import Code, without_blank_ends
 

@@ -20,13 +20,7 @@ _USUAL = {
     "example": "example input|sample input|example values|sample values|example value|sample value|sample|samples",
 }
 _HEADINGS = {role: headings.split("|") for role, headings in _USUAL.items()}
-_PROMPT_AT_A_PINCH = ("productionprompt prompt", "instruction", "instructions", "message", *_HEADINGS["system"])
-
-
-class UnclearColumns(Unreadable):
-    def __init__(self, message: str, header: Sequence[str]) -> None:
-        super().__init__(message)
-        self.headings = [cell.strip() for cell in header if cell.strip()]
+_PROMPT_IF_NO_OTHER = ("productionprompt prompt", "instruction", "instructions", "message", *_HEADINGS["system"])
 
 
 class Layout(NamedTuple):
@@ -45,7 +39,7 @@ class Columns(NamedTuple):
 
     def holds_prompts(self, heading: str) -> bool:
         wanted = self.given.get("prompt")
-        return plain(heading) in ([plain(wanted)] if wanted else (*_HEADINGS["prompt"], *_PROMPT_AT_A_PINCH))
+        return plain(heading) in ([plain(wanted)] if wanted else (*_HEADINGS["prompt"], *_PROMPT_IF_NO_OTHER))
 
     def layout(self, header: Sequence[str]) -> Layout:
         headings = [plain(cell) for cell in header]
@@ -68,9 +62,7 @@ class Columns(NamedTuple):
         found = exact or [n for n in fitting if headings[n] in _HEADINGS["prompt"]] or fitting
         if len(found) > 1:
             names = listed(header[n].strip() for n in found)
-            raise UnclearColumns(
-                f"The prompts could be in the column {names}. Choose one with `--prompt-column`.", header
-            )
+            raise Unreadable(f"The prompts could be in the column {names}. Choose one with `--prompt-column`.")
         return found[0]
 
 
@@ -83,5 +75,9 @@ def plain(heading: str) -> str:
     )
 
 
+def headings_of(header: Sequence[str]) -> list[str]:
+    return [cell.strip() for cell in header if cell.strip()]
+
+
 def these_are(header: Sequence[str]) -> str:
-    return f"The columns are {listed(filter(None, map(str.strip, header)), 'and')}."
+    return f"The columns are {listed(headings_of(header), 'and')}."

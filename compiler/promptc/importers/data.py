@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from .definition import Definition, Items, Keys, Notes, joined
+from .definition import Definition
 
 
 def mapping(value: Any) -> dict[str, Any]:
@@ -24,13 +24,6 @@ def text(value: Any) -> str:
 
 def first(data: Mapping[str, Any], *keys: str) -> Any:
     return next((data[key] for key in keys if data.get(key) is not None), None)
-
-
-def doubts_about(parent: Any, key: Any) -> Notes:
-    """Where the file may not say what its author meant, in one value of a mapping or a list."""
-    if isinstance(parent, Keys | Items):
-        return parent.doubts.get(key, {})
-    return joined(parent[key].doubts.values()) if isinstance(parent[key], Keys) else {}  # a list in JSON keeps none
 
 
 def words(value: Any) -> list[str]:

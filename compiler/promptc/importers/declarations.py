@@ -12,10 +12,10 @@ from promptc_runtime.values import parse_boolean
 from .data import first, items, mapping, text
 from .definition import Definition
 
-TYPES = {
+_TYPES = {
     **dict.fromkeys(("string", "str", "text", "date", "select", "file"), "text"),
     **dict.fromkeys(("number", "integer", "int", "float"), "number"),
-    **dict.fromkeys(("boolean", "bool"), "boolean"),
+    **dict.fromkeys(("boolean", "bool", "checkbox"), "boolean"),
     **dict.fromkeys(("array", "list"), "list"),
     **dict.fromkeys(("object", "dict"), "object"),
 }
@@ -43,7 +43,7 @@ def declare(definition: Definition, key: str, details: Mapping[str, Any], *, req
     """`required` holds where the declaration does not say."""
     argument = definition.argument(key)
     kind = text(first(details, "input_type", "kind", "type")).lower()
-    argument.type = "list" if kind.endswith("[]") else TYPES.get(kind, "")
+    argument.type = "list" if kind.endswith("[]") else _TYPES.get(kind, "")
     argument.description = text(details.get("description")).strip()
     argument.title = text(details.get("title")).strip()
     said = parse_boolean(text(details.get("required")))

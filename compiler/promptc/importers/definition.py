@@ -11,6 +11,7 @@ from promptc_runtime.model import ArgumentType
 
 from ..format.names import argument_name_from, is_argument_name
 from ..source.writer import literal
+from .doubts import Keys, Notes
 
 _KINDS: tuple[ArgumentType, ...] = ("number", "boolean", "list")
 ROLES = {
@@ -18,34 +19,6 @@ ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
     **dict.fromkeys(("assistant", "model", "ai", "bot", "gpt"), "assistant"),
 }
-
-Notes = dict[str, bool]
-"""Sentences for the report, each with whether it makes the prompt a draft."""
-
-
-def joined(groups: Iterable[Notes]) -> Notes:
-    return {sentence: is_draft for notes in groups for sentence, is_draft in notes.items()}
-
-
-class Keys(dict[str, Any]):
-    """A mapping from a file, which knows where the file may not say what its author meant."""
-
-    def __init__(self, *pairs: Mapping[str, Any]) -> None:
-        super().__init__(*pairs)
-        self.doubts: dict[str, Notes] = {}
-
-    def put(self, key: str, value: Any, doubts: Notes) -> None:
-        if key in self and not (isinstance(value, str) and self[key] == value):
-            doubts = doubts | {f"{quoted(key)} is there twice, and only the last is kept. Check the source.": True}
-        self[key] = value
-        if doubts:
-            self.doubts[key] = doubts
-
-
-class Items(list[Any]):
-    """The same for a list, by position."""
-
-    doubts: dict[int, Notes]
 
 
 class Skipped(NamedTuple):
@@ -61,6 +34,7 @@ class Failed(NamedTuple):
     reason: str
     place: str = ""
     headings: Sequence[str] = ()
+    """A table's columns, if it is not clear which of them holds the prompts."""
 
 
 class Unreadable(Exception):
@@ -69,6 +43,8 @@ class Unreadable(Exception):
 
 @dataclass
 class Argument:
+    """Its fields, in this order, go into a prompt's mark: see `marks.fingerprint`."""
+
     name: str
     description: str = ""
     title: str = ""
@@ -82,6 +58,10 @@ class Argument:
     is_used: bool = False
 
     @property
+    def is_required(self) -> bool:
+        return self.required is not False and self.default is None
+
+    @property
     def kind(self) -> ArgumentType:
         return next((kind for kind in _KINDS if kind == self.type), "text")
 
@@ -91,6 +71,7 @@ class Message(NamedTuple):
     template: str
     """Gives the text exactly. The writer makes up for the final line break that a template loses."""
     original: str
+    """As it stood in the source."""
 
 
 class Attachment(NamedTuple):
@@ -99,6 +80,8 @@ class Attachment(NamedTuple):
     path: str
     """As the text names it, until the destination gives it its place in the catalog."""
     content: bytes
+    after: int | None = None
+    """How many of the messages stand before it. None for all."""
 
 
 @dataclass
@@ -164,16 +147,20 @@ class Definition:
     def argument(self, key: str) -> Argument:
         """The argument that the source calls `key`, made if it is new."""
         if key not in self.arguments:
-            joined = key.replace(".", "_")
-            name = base = joined if is_argument_name(joined) else argument_name_from(key.lower())
-            number = 1
-            while name in self._names:
-                name = f"{base}_{(number := number + 1)}"
-            self._names.add(name)
-            owner = self.arguments.get(key.rpartition(".")[0] or ".")
-            is_optional = owner and (owner.required is False or owner.default is not None)
-            self.arguments[key] = Argument(name, required=False if is_optional else None)
+            owner = self.arguments.get(key.rpartition(".")[0]) if "." in key else None
+            is_optional = owner and not owner.is_required
+            self.arguments[key] = Argument(self._free_name(key), required=False if is_optional else None)
         return self.arguments[key]
+
+    def _free_name(self, key: str) -> str:
+        flat = key.replace(".", "_")
+        name = wanted = flat if is_argument_name(flat) else argument_name_from(key.lower())
+        number = 1
+        while name in self._names:
+            number += 1
+            name = f"{wanted}_{number}"
+        self._names.add(name)
+        return name
 
     def fields(self, key: str) -> list[str]:
         return [other for other in self.arguments if other.startswith(f"{key}.")]
@@ -196,7 +183,7 @@ class Definition:
 Result = Definition | Skipped | Failed
 
 
-class Text(str):
+class PlainText(str):
     """What `fill` puts in as text, and not as a tag."""
 
 
@@ -214,7 +201,7 @@ def fill(text: str, pattern: re.Pattern[str], replace: Callable[[re.Match[str]],
         if (tag := replace(match)) is not None:
             run.append(text[position : match.start()])
             position = match.end()
-            if isinstance(tag, Text):
+            if isinstance(tag, PlainText):
                 run.append(tag)
             else:
                 parts += literal("".join(run)), tag

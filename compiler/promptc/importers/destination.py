@@ -8,23 +8,24 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from promptc_runtime import model
-
 from ..diagnostics import Diagnostic, Source, errors_in
 from ..format.names import name_from_path
 from ..source import disk
 from ..source.files import SETTINGS, Files
 from ..source.salvage import top_level
-from . import lookalikes, writing
+from . import lookalikes, marks, writing
 from .data import items, text
 from .definition import Definition, Failed, Skipped, Unreadable
-from .naming import Names, attachment_paths, partial_path, safe_name
+from .naming import Names, attachment_paths, partial_paths, safe_name
 from .prose import first_sentence
+from .tidying import tidy
 
 if TYPE_CHECKING:
     from ..compile.analysis.scope import Settings
 
 _SURELY_WITHIN_LIMITS = 50_000
+_LACKS_SOMETHING = "It lacks arguments or files that it would get now. To get them, delete it first."
+_INCLUDED_PATH = re.compile(r'(?<=\{% include ")[^"]+|(?<=\{%- include ")[^"]+')
 
 
 class Added(NamedTuple):
@@ -57,15 +58,15 @@ class Destination:
         self._names = Names(name_from_path(entry) for entry in entries if entry.lower().endswith(".yaml"))
         for path in self._files.prompts():
             self._names.take(name_from_path(path))
-            with suppress(OSError, KeyError, Unreadable, RecursionError):
-                self._get_to_know(path, self._files.peek(path).decode("utf-8-sig", errors="replace"))
+            with suppress(OSError, KeyError, RecursionError):
+                self._take_mark_and_names(path, self._files.peek(path).decode("utf-8-sig", errors="replace"))
         settings = self._compiled_settings() if SETTINGS in self._files.found else None
         self._shared = {*settings.variables, *settings.arguments} if settings else set()
         self._has_rules = bool(settings and settings.rules)
 
-    def _get_to_know(self, path: str, source: str) -> None:
-        if mark := writing.MARK.search(source):
-            self._marks[mark[1]] = path
+    def _take_mark_and_names(self, path: str, source: str) -> None:
+        if mark := marks.found_in(source):
+            self._marks[mark] = path
         if "name" in source or "aliases" in source:
             keys = dict(top_level(Source(path, source)))
             for name in (keys.get("name"), *items(keys.get("aliases"))):
@@ -81,16 +82,14 @@ class Destination:
         if not definition.messages:
             return Skipped(" ".join(["It has no text.", *definition.notes]))
         try:
-            mark = _fingerprint(definition)
+            mark = marks.fingerprint(definition)
             if mark in self._marks:
                 return Present(self._marks[mark], [])
             is_richer = definition.inferred or definition.attachments
-            if is_richer and (path := self._marks.get(_fingerprint(definition, is_bare=True))):
-                return Present(
-                    path, ["It lacks arguments or files that it would get now. To get them, delete it first."]
-                )
+            if is_richer and (path := self._marks.get(marks.fingerprint(definition, is_bare=True))):
+                return Present(path, [_LACKS_SOMETHING])
             name = self._name(definition)
-            files = self._written(definition, name, f"Imported from {' '.join(origin.split())} [{mark}]")
+            files = self._files_for(definition, name, marks.line(origin, mark))
         except UnicodeEncodeError:
             return Failed("It holds half of a character, written as an escape such as `\\ud83d`.")
         except Unreadable as problem:
@@ -108,11 +107,10 @@ class Destination:
             definition.note(f"The name `{wanted}` was taken.")
         return name
 
-    def _written(self, definition: Definition, name: str, heading: str) -> dict[str, bytes]:
+    def _files_for(self, definition: Definition, name: str, heading: str) -> dict[str, bytes]:
         """The prompt's files, its own last, in a form that compiles."""
-        writing.settle(definition)
+        tidy(definition)
         lookalikes.note(definition)
-        writing.keep_conflict_markers(definition)
         self._place_partials(definition)
         self._place_attachments(definition, name)
         while True:
@@ -130,17 +128,9 @@ class Destination:
 
     def _is_plain(self, definition: Definition, content: bytes) -> bool:
         """Text with placeholders always compiles, and to check that would take longer than all the rest."""
-        arguments = definition.arguments.values()
-        has_types = any(a.choices or a.suggestions or a.kind != "text" for a in arguments)
-        is_risky = (
-            definition.has_logic
-            or definition.examples
-            or definition.attachments
-            or definition.meta
-            or has_types
-            or self._has_rules
-        )
-        return not is_risky and len(content) < _SURELY_WITHIN_LIMITS
+        has_types = any(a.choices or a.suggestions or a.kind != "text" for a in definition.arguments.values())
+        has_more = definition.has_logic or definition.examples or definition.attachments or definition.meta
+        return not (has_types or has_more or self._has_rules) and len(content) < _SURELY_WITHIN_LIMITS
 
     def _first_error(self, files: dict[str, bytes], path: str) -> Diagnostic | None:
         from ..compile.pipeline import compile_prompt
@@ -154,18 +144,16 @@ class Destination:
         placed: dict[str, str] = {}
 
         def moved(source: str) -> str:
-            return re.sub(r'(?<=\{% include ")[^"]+|(?<=\{%- include ")[^"]+', lambda m: moves.get(m[0], m[0]), source)
+            return _INCLUDED_PATH.sub(lambda path: moves.get(path[0], path[0]), source)
 
         for path, template in definition.partials.items():
             source = lookalikes.marked_as_meant(definition, moved(template), self._shared)
-            moves[path] = self._partial_path(Path(path).stem, source, placed)
+            paths = partial_paths(Path(path).stem)
+            moves[path] = next(p for p in paths if placed.get(p, source) == source and self._fits(p, source.encode()))
             placed[moves[path]] = source
         definition.partials = placed
         if moves:
             definition.messages = [m._replace(template=moved(m.template)) for m in definition.messages]
-
-    def _partial_path(self, name: str, source: str, placed: dict[str, str]) -> str:
-        return partial_path(name, lambda path: placed.get(path, source) == source and self._fits(path, source.encode()))
 
     def _place_attachments(self, definition: Definition, name: str) -> None:
         placed: set[str] = set()
@@ -181,9 +169,9 @@ class Destination:
             raise Unreadable(f"`{path}` cannot be written, since a link on the way there leads elsewhere.")
         if path in self._beside:
             return self._beside[path] == content
-        return (
-            self._files.peek(path) == content if path in self._files.found else not os.path.lexists(self._folder / path)
-        )
+        if path in self._files.found:
+            return self._files.peek(path) == content
+        return not os.path.lexists(self._folder / path)
 
     def _create(self, path: str, content: bytes) -> None:
         if path in self._beside or path in self._files.found:
@@ -195,18 +183,3 @@ class Destination:
         target = self._folder / os.fsdecode(path.encode())  # UTF-8 on disk, whatever the locale
         if not disk.create(target, content):
             raise FileExistsError(errno.EEXIST, "It was made meanwhile", str(target))
-
-
-def _fingerprint(definition: Definition, *, is_bare: bool = False) -> str:
-    """Stands for what the source says, wherever in a file or a library it says so.
-
-    Catalogs keep it, so a change here brings every prompt in a second time. The first ones had no system role,
-    and were bare: without attachments and inferred arguments.
-    """
-    about = [definition.name, definition.title, definition.description]
-    texts = [[message.role.replace("system", "user"), message.original] for message in definition.messages]
-    if not is_bare:
-        texts += ([model.digest(attachment.content)] for attachment in definition.attachments.values())
-    left_out = definition.inferred if is_bare else ()
-    arguments = [[*vars(argument).values()] for key, argument in definition.arguments.items() if key not in left_out]
-    return model.digest(model.encode([about, texts, arguments]))[:16]

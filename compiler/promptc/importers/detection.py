@@ -4,14 +4,13 @@ import re
 from typing import Any
 
 from ..compile import tables
-from . import entries
+from . import entries, marks
 from .chat import is_conversation
 from .data import items, mapping, records, text
 from .definition import Unreadable
 from .parsing import loose_front_matter
 from .sections import outline
 from .sources import File
-from .writing import MARK
 
 MARKDOWN = (".md", ".markdown", ".mdx", ".mdc", ".txt")
 DATA = (".yaml", ".yml", ".json", ".jsonl")
@@ -63,7 +62,7 @@ def detect(file: File) -> str | None:
         return _of_markdown(file)
     if file.suffix not in (*DATA, ".toml"):
         return {".prompty": "prompty", ".prompt": "dotprompt"}.get(file.suffix)
-    if MARK.search(source := file.text()):
+    if marks.found_in(source := file.text()):
         return None
     if file.suffix == ".toml":
         return "gemini" if _PROMPT_KEY.search(source) else None

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from promptc_runtime.errors import quoted
 
 from .chat import is_conversation
-from .data import doubts_about, mapping
-from .definition import Failed, Keys, Result, Skipped
+from .data import mapping
+from .definition import Failed, Result, Skipped
+from .doubts import Keys, doubts_about
 from .prose import is_prose, is_setting
 from .sources import File
 

@@ -11,7 +11,7 @@ from ..source.writer import literal
 from .chat import NO_HISTORY
 from .definition import Definition, refuse_too_long
 from .jinja import keeping_lines
-from .naming import partial_path
+from .naming import partial_paths
 from .prose import without_blank_ends
 
 Partials = Callable[[str], str | None]
@@ -187,7 +187,8 @@ class _Translation:
             self.definition.note(NO_HISTORY)
             return ""
         if self.partials and words[0] == "section" and len(words) == 2:
-            self.definition.note(f"The marker of the section {quoted(words[1].strip(chr(34)))} is left out.")
+            name = words[1].strip('"')
+            self.definition.note(f"The marker of the section {quoted(name)} is left out.")
             return ""
         if words[0] == "json" and len(words) > 1:
             value, argument = self._value(words[1]), self.definition.arguments.get(self._key(words[1]))
@@ -209,7 +210,7 @@ class _Translation:
         scope, settings = self._partial_scope(words[1:])
         inner = _Translation(self.definition, self.partials, [*self.blocks, scope], (*self.within, name))
         template = inner.run(body)
-        path = partial_path(name, lambda path: self.definition.partials.get(path, template) == template)
+        path = next(p for p in partial_paths(name) if self.definition.partials.get(p, template) == template)
         self.definition.partials[path] = template
         source, indent = f'{{% include "{path}" %}}', _indent_if_alone(tag)
         if settings:

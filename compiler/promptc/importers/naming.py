@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from ..format.names import is_prompt_name, prompt_name_from
@@ -34,9 +34,9 @@ def _without_accents(text: str) -> str:
     return plain if prompt_name_from(plain).isascii() else text
 
 
-def partial_path(name: str, fits: Callable[[str], bool]) -> str:
+def partial_paths(name: str) -> Iterator[str]:
     stem = safe_name(name).lower()
-    return next(filter(fits, (f"_partials/{_numbered(stem, n)}.md" for n in count(1))))
+    return (f"_partials/{_numbered(stem, n)}.md" for n in count(1))
 
 
 def attachment_paths(prompt: str, path: str) -> Iterator[str]:

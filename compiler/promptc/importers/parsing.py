@@ -1,11 +1,12 @@
-"""Other tools' YAML, JSON and front matter, as plain data in which a YAML scalar is the text that was typed.
+"""Other tools' YAML, JSON, TOML and front matter, as plain data. A YAML scalar is the text that was typed.
 
-They may use anchors, tags and several documents, which a catalog may not, so PyYAML builds the tree. Its texts then get
-the same checks for lost text as a catalog's, and each mapping keeps the doubts about what is below it.
+Their YAML may use anchors, tags and several documents, which a catalog may not, so PyYAML builds the tree. Its texts
+then get the same checks for lost text as a catalog's, and each mapping keeps the doubts about what is below it.
 """
 
 import json
 import re
+import tomllib
 from contextlib import suppress
 from typing import Any
 
@@ -18,14 +19,15 @@ from ..diagnostics import Diagnostic, Findings, Source, errors_in
 from ..source import lost_text
 from ..source.nodes import Scalar, Slot
 from .data import mapping
-from .definition import Items, Keys, Notes, Unreadable, joined
+from .definition import Unreadable
+from .doubts import Items, Keys, Notes, joined
 
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n(?:[ \t]*\n)*|\Z)")
 _COMMENTS = re.compile(r"(?:(?:#.*)?\n)*+")
 _ENTRY = re.compile(r"""(?m)^["']?([^\W\d][\w.-]*)["']? *:(.*\n(?:(?:[ \t#\]}-].*)?\n)*)""")
 _ANCHOR_OR_TAG = re.compile(r"(?:[&!]\S*\s+)*")
 _JSON_TEXT = re.compile(r'(?s)"(?:[^"\\]++|\\.)*+"?')
-_NOT_PROSE = re.compile(
+_NO_SENTENCE_BELOW = re.compile(
     r"(?i)(?:type|kind|role|required|requirement|version|model|format|key|id|tags?|tools|variables|path|schema)$"
 )
 _PROSE = Slot(text=True, free=True)
@@ -49,10 +51,19 @@ def load(source: str, suffix: str) -> Any:
     if suffix == ".jsonl":
         _refuse_too_many_in_json(source, source.count("\n"))
         return [_json_line(line) for line in source.split("\n") if line.strip()]
-    return load_json(source) if suffix == ".json" else load_yaml(source)
+    return {".json": load_json, ".toml": _load_toml}.get(suffix, _load_yaml)(source)
 
 
-def load_yaml(source: str, first_line: int = 1) -> Any:
+def _load_toml(source: str) -> Any:
+    try:
+        return tomllib.loads(source)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = int(place[1]) if place else source.count("\n")
+        raise Unreadable(f"Line {line} is not valid TOML: {_likely_cause(source, line - 1, str(error))}.") from None
+
+
+def _load_yaml(source: str, first_line: int = 1) -> Any:
     """The document, or a list of them if there are several."""
     marks = sum(map(source.count, ("[", "{", "- ", "? ")))
     _refuse_too_many(marks + source.count(": ") + source.count(",") // 5, limits.YAML_VALUES)  # prose has commas too
@@ -63,7 +74,7 @@ def load_yaml(source: str, first_line: int = 1) -> Any:
         documents = [document for document in values if document is not None]
     except yaml.MarkedYAMLError as error:  # its own text quotes the line, which may hold a secret
         index = error.problem_mark.line if error.problem_mark else 0
-        cause = likely_cause(source, index, str(error.problem))
+        cause = _likely_cause(source, index, str(error.problem))
         raise Unreadable(f"Line {first_line + index} is not valid YAML: {cause}.") from None
     except (yaml.YAMLError, ValueError):
         raise Unreadable("It holds a control character or a value that YAML does not allow.") from None
@@ -124,7 +135,7 @@ class _Values:
         text, name, found = node.value, quoted(key.value) if key else "an item", Findings()
         if node.tag.startswith("!"):
             return text, {f"Only the source's program can read the tag {quoted(node.tag)} of {name}.": True}
-        if not (key and _NOT_PROSE.search(key.value)):
+        if not (key and _NO_SENTENCE_BELOW.search(key.value)):
             is_item = not key or key.end < self._source.text.rfind("- ", key.end, node.start_mark.index)
             lost_text.check(found, self._scalar(node, in_flow), _PROSE, None if is_item else key)
         doubts: Notes = {}
@@ -154,7 +165,9 @@ def load_json(source: str) -> Any:
         return json.loads(source, parse_int=str, parse_float=str, strict=False, object_pairs_hook=_json_object)
     except json.JSONDecodeError as error:
         is_after_comma = source[: error.pos].rstrip().endswith(",") and source.startswith(("]", "}"), error.pos)
-        cause = "a comma follows the last item" if is_after_comma else likely_cause(source, error.lineno - 1, error.msg)
+        cause = (
+            "a comma follows the last item" if is_after_comma else _likely_cause(source, error.lineno - 1, error.msg)
+        )
         raise Unreadable(f"Line {error.lineno} is not valid JSON: {cause}.") from None
 
 
@@ -173,7 +186,7 @@ def _json_line(line: str) -> Any:
         return None
 
 
-def likely_cause(source: str, index: int, otherwise: str) -> str:
+def _likely_cause(source: str, index: int, otherwise: str) -> str:
     """What a parser's complaint about the line at `index` mostly comes down to."""
     lines = "\n".join(source.split("\n")[max(0, index - 1) : index + 1])
     return next((cause for pattern, cause in _CAUSES.items() if re.search(pattern, lines)), otherwise)
@@ -186,7 +199,7 @@ def front_matter(source: str) -> tuple[dict[str, Any], str]:
         if re.match(r"\s*+---\s*\n[\w-]+:", source[start:]):
             raise Unreadable("Its front matter has no closing `---` line.")
         return {}, source
-    return mapping(load_yaml(match[1], source.count("\n", 0, match.start(1)) + 1)), source[match.end() :]
+    return mapping(_load_yaml(match[1], source.count("\n", 0, match.start(1)) + 1)), source[match.end() :]
 
 
 def loose_front_matter(source: str) -> tuple[dict[str, Any], str]:
@@ -205,6 +218,6 @@ def loose_front_matter(source: str) -> tuple[dict[str, Any], str]:
 def _loose_value(key: str, typed: str) -> tuple[Any, Notes]:
     if not (key in ("argument-hint", "description", "title") and typed.lstrip(" ").startswith(("[", "{"))):
         with suppress(Unreadable):
-            if isinstance(keys := load_yaml(f"{key}: {typed}"), Keys):
+            if isinstance(keys := _load_yaml(f"{key}: {typed}"), Keys):
                 return keys.get(key), keys.doubts.get(key, {})
     return " ".join(typed.split()), {}

@@ -11,7 +11,7 @@ from ..diagnostics import Diagnostic
 from ..format.definitions import as_typed
 from . import blanks
 from .definition import Argument, Definition
-from .writing import settle
+from .tidying import tidy
 
 _ABOUT_TYPES = ("bad-value", "wrong-type", "conflicting-keys", "impossible-comparison")
 
@@ -93,5 +93,5 @@ def _as_text(definition: Definition, error: Diagnostic) -> bool:
     definition.hold_back(f"Its tags are left as text, apart from plain placeholders. {error.message}")
     definition.set_aside = {key: a for key, a in definition.arguments.items() if not a.is_used}
     definition.arguments = {key: a for key, a in definition.arguments.items() if a.is_used}
-    settle(definition)
+    tidy(definition)
     return True

@@ -1,4 +1,4 @@
-"""One import, from paths to the entries of a report. It knows nothing of a terminal."""
+"""One import, from paths to the outcomes that a report lists. It knows nothing of a terminal."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -12,7 +12,7 @@ from .definition import Definition, Failed, Result, Skipped
 from .destination import Added, Destination, Present
 
 
-class Entry(NamedTuple):
+class Outcome(NamedTuple):
     word: Literal["imported", "draft", "present", "skipped", "failed"]
     file: str
     place: str
@@ -20,7 +20,7 @@ class Entry(NamedTuple):
     """The new prompt's name, or the file that holds the prompt already."""
     notes: list[str]
     headings: Sequence[str] = ()
-    """A table's columns, if it is not clear which of them holds the prompts."""
+    """As in `Failed`."""
 
 
 def import_prompts(
@@ -32,8 +32,8 @@ def import_prompts(
     meta_columns: Sequence[str] = (),
     dry_run: bool = False,
     progress: Callable[[Sequence[Any], str], Iterable[Any]] = lambda items, label: items,
-) -> Iterator[Entry]:
-    """Each prompt is written just before its entry is given, and the catalog is locked until the last."""
+) -> Iterator[Outcome]:
+    """Each prompt is written just before its outcome is given, and the catalog is locked until the last."""
     results = [
         (file, result)
         for file in progress(sources.find(paths, output).files, "Reading")
@@ -46,10 +46,10 @@ def import_prompts(
         for file, result in progress(results, "Importing"):
             if file in attached and not (isinstance(result, Definition) and result.is_command):
                 result = Skipped("It is attached to the prompt that refers to it.", result.place)
-            yield _entry(destination, file, result, told)
+            yield _outcome(destination, file, result, told)
 
 
-def _entry(destination: Destination, file: sources.File, result: Result, told: set[tuple[Path, str]]) -> Entry:
+def _outcome(destination: Destination, file: sources.File, result: Result, told: set[tuple[Path, str]]) -> Outcome:
     path, place = str(file.path), result.place
     origin = ", ".join(filter(None, ("/".join(file.inside.parts[1:] or file.inside.parts), place)))
     match destination.add(result, origin) if isinstance(result, Definition) else result:
@@ -57,12 +57,11 @@ def _entry(destination: Destination, file: sources.File, result: Result, told: s
             # A table's columns are named for its first row alone.
             left_out = [line for line in writing.left_out(definition) if (file.path, line) not in told]
             told.update((file.path, line) for line in left_out)
-            return Entry(
-                "draft" if definition.is_draft else "imported", path, place, name, [*definition.notes, *left_out]
-            )
+            notes = [*definition.notes, *left_out]
+            return Outcome("draft" if definition.is_draft else "imported", path, place, name, notes)
         case Present(where, notes):
-            return Entry("present", path, place, where, notes)
+            return Outcome("present", path, place, where, notes)
         case Skipped(reason):
-            return Entry("skipped", path, place, "", [reason])
+            return Outcome("skipped", path, place, "", [reason])
         case Failed(reason, _, headings):
-            return Entry("failed", path, place, "", [reason], headings)
+            return Outcome("failed", path, place, "", [reason], headings)

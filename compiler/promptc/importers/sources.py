@@ -62,7 +62,7 @@ class File:
 
     @property
     def data(self) -> Any:
-        """Its YAML or JSON."""
+        """Its YAML, JSON or TOML."""
         if self not in self.library.parsed:
             self.library.parsed = {self: load(self.text(), self.suffix)}
         return self.library.parsed[self]

@@ -60,6 +60,10 @@ class Sheet:
     faults: dict[tuple[int, int], TableError] = field(default_factory=dict)
     """Cells that have no value to give, by row number and index."""
 
+    def below(self, header: Row) -> list[Row]:
+        """The rows of data. A long table may repeat its header."""
+        return [row for row in self.rows if row.number > header.number and row.cells != header.cells]
+
     def place(self, number: int, index: int) -> str:
         return cell_name(number, self.columns[index], self.name)
 

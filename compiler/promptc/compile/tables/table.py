@@ -108,7 +108,7 @@ def _is_data(sheet: Sheet, row: Row, header: Row) -> bool:
 
 
 def _table(sheet: Sheet, header: Row) -> Table:
-    body = [row for row in sheet.rows if row.number > header.number and row.cells != header.cells]
+    body = sheet.below(header)
     for (number, _), fault in sheet.faults.items():
         if number >= header.number:
             raise fault

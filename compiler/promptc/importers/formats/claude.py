@@ -11,8 +11,9 @@ from ..attachments import attach, attach_for_skill, attach_linked
 from ..commands import appended_input, hint_in, opened, whole_input, word_of_input
 from ..data import described, mapping, text
 from ..declarations import by_name, declare_all
-from ..definition import Definition, Text, fill
-from ..prose import Code, is_beside_a_price, is_price
+from ..definition import Definition, PlainText, fill
+from ..prices import is_beside_a_price, is_price
+from ..prose import Code
 from ..sources import File
 
 _PLACEHOLDER = re.compile(
@@ -134,10 +135,10 @@ class _Command:
         name = word if word in self.declared else word.partition("-")[0]
         return self.definition.placeholder(name) + word[len(name) :] if name in self.declared else None
 
-    def _unescaped(self, match: re.Match[str]) -> Text:
+    def _unescaped(self, match: re.Match[str]) -> PlainText:
         if self.code.around(match.start()):
             self.definition.note(f"{quoted(match[0])} in a code sample loses its backslash, as it does in Claude Code.")
-        return Text(match[0][1:])
+        return PlainText(match[0][1:])
 
     def _whole(self) -> str:
         if self.is_by_word or not (self.declared or self.positions):

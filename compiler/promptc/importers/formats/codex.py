@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from promptc_runtime.errors import quoted
 
 from ..commands import hint_in, opened, whole_input, word_of_input
-from ..definition import Definition, Text, fill
-from ..prose import Code, is_price
+from ..definition import Definition, PlainText, fill
+from ..prices import is_price
+from ..prose import Code
 from ..sources import File
 
 _PLACEHOLDER = re.compile(r"\$(?:\$|(?P<name>[A-Z][A-Z\d_]*)(?![a-z])|(?P<digit>[1-9])(?!\w|[.,]\d))")
@@ -26,17 +27,15 @@ def read(file: File) -> Iterator[Definition]:
         if name == "ARGUMENTS":
             return whole_input(definition, hint)
         if match[0] == "$$":
-            return Text("$")
+            return PlainText("$")
         if name not in hinted and (is_code or (not name and (hinted or is_price(match)))):
             definition.note(f"{quoted(match[0])} is left as text, since it seems to be a price or part of a program.")
             return None
         if not name:
             position = int(match["digit"])
-            return (
-                word_of_input(definition, hint, position - 1)
-                if has_whole
-                else definition.placeholder(f"argument_{position}")
-            )
+            if has_whole:
+                return word_of_input(definition, hint, position - 1)
+            return definition.placeholder(f"argument_{position}")
         is_optional, about = hinted.get(name, (False, ""))
         argument = definition.argument(name)
         argument.required, argument.description = not is_optional, about

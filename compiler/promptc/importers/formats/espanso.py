@@ -8,7 +8,7 @@ from promptc_runtime.errors import quoted
 
 from ..data import first, items, mapping, text
 from ..declarations import by_name, declare
-from ..definition import Definition, Result, Skipped, Text, fill
+from ..definition import Definition, PlainText, Result, Skipped, fill
 from ..sources import File
 
 _PLACEHOLDER = re.compile(r"\[\[ *(?P<field>\w+) *\]\]|\{\{ *(?P<variable>\w+)(?:\.(?P<inner>\w+))? *\}\}|\$\|\$")
@@ -36,7 +36,7 @@ def _snippet(keys: dict[str, Any], variables: dict[str, Any], place: str) -> Def
         variable = mapping(variables.get(match["variable"]))
         kind, settings = text(variable.get("type")), mapping(variable.get("params"))
         if kind == "echo":
-            return Text(text(settings.get("echo")))
+            return PlainText(text(settings.get("echo")))
         if kind == "date" and not settings.get("offset") and "%H" not in text(settings.get("format")):
             definition.note(f"{quoted(match[0])} is now `today`, which is written as 2030-12-31.")
             return "{{ today }}"

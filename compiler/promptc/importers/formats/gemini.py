@@ -1,14 +1,13 @@
 """Gemini CLI's commands."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 
 from ..attachments import attach
 from ..commands import appended_input, whole_input
 from ..data import described, text
-from ..definition import Result, Skipped, Unreadable, fill
-from ..parsing import likely_cause
+from ..definition import Result, Skipped, fill
+from ..parsing import load
 from ..prose import is_setting
 from ..sources import File
 
@@ -17,12 +16,7 @@ _INJECTION = re.compile(r"([!@])\{((?:[^{}]|\{\{?[^{}]*\}\}?)*+)\}")
 
 
 def read(file: File) -> Iterator[Result]:
-    try:
-        keys = tomllib.loads(source := file.text())
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = int(place[1]) if place else source.count("\n")
-        raise Unreadable(f"Line {line} is not valid TOML: {likely_cause(source, line - 1, str(error))}.") from None
+    keys = load(file.text(), ".toml")
     body = text(keys.get("prompt")).removesuffix("\n")
     if not body or (is_setting(body) and "commands" not in file.inside.parts):
         yield Skipped("It has no `prompt`.")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from promptc_runtime.errors import quoted
 
@@ -12,7 +12,7 @@ from .. import handlebars, jinja
 from ..chat import NO_HISTORY, texts
 from ..data import described, first, items, mapping, text
 from ..declarations import declare_all, set_default
-from ..definition import Definition, Result, Text, Unreadable, fill
+from ..definition import Definition, PlainText, Result, Unreadable, fill
 from ..detection import DATA
 from ..entries import Entry, read_each, text_keys
 from ..sources import File
@@ -20,6 +20,15 @@ from ..sources import File
 _FIELD = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 _FEW_SHOT = ("prefix", "suffix", "examples", "example_prompt", "example_separator")
 _CARRIED = ("_type", "input_variables", "partial_variables", "template_format", "validate_template", "messages")
+_WITH_DOUBLE_BRACES = ("jinja2", "mustache")
+_FINISHED = "finished"
+"""In place of an engine, for a message that has no placeholders."""
+
+
+class _Part(NamedTuple):
+    role: str
+    body: str
+    engine: str
 
 
 def read(file: File) -> Iterator[Result]:
@@ -36,13 +45,13 @@ def _prompt(file: File, entry: Entry) -> Definition:
     declare_all(definition, keys.get("input_variables"))
     _set_defaults(definition, keys)
     engine = text(keys.get("template_format"))
-    if "example_prompt" in keys:
-        _add(definition, "user", _few_shot(file, keys, engine), engine)
-    for key, role in given.items():
-        _add(definition, role, keys[key].removesuffix("\n"), engine)
+    parts = [_Part("user", _few_shot(file, keys, engine), engine)] if "example_prompt" in keys else []
+    parts += (_Part(role, keys[key].removesuffix("\n"), engine) for key, role in given.items())
     for message in items(keys.get("messages")):
-        _add_message(definition, file, message, engine)
-    if engine in ("jinja2", "mustache") or any(map(_engine_of, items(keys.get("messages")))):
+        parts += _parts_of(definition, file, message, engine)
+    for part in parts:
+        _add(definition, *part)
+    if any(part.engine in _WITH_DOUBLE_BRACES for part in parts):
         jinja.adopt(definition)
     return definition
 
@@ -51,10 +60,6 @@ def _set_defaults(definition: Definition, keys: dict[str, Any]) -> None:
     for name, value in mapping(keys.get("partial_variables")).items():
         if "lc" not in mapping(value):  # a function or an object of the program's
             set_default(definition, name, value)
-
-
-def _engine_of(message: Any) -> bool:
-    return bool(re.search("'template_format': '(?:jinja2|mustache)'", str(mapping(message).get("kwargs"))))
 
 
 def _unwrapped(file: File, data: Any) -> dict[str, Any]:
@@ -71,25 +76,24 @@ def _from_file(file: File, path: str) -> Any:
     return found.data if found.suffix in DATA else found.text()
 
 
-def _add_message(definition: Definition, file: File, message: Any, engine: str) -> None:
-    if not (kind := "".join(map(text, items(mapping(message).get("id"))[-1:]))) or "lc" not in message:
-        for role, body in texts(definition, [message]):
-            _add(definition, role, body, engine)
+def _parts_of(definition: Definition, file: File, message: Any, engine: str) -> Iterator[_Part]:
+    classes = items(mapping(message).get("id"))  # `dumps` gives the module's path, and the class last
+    if not classes or "lc" not in message:
+        yield from (_Part(role, body, engine) for role, body in texts(definition, [message]))
         return
-    keys = _unwrapped(file, message)
+    kind, keys = text(classes[-1]), _unwrapped(file, message)
     role = text(keys.get("role")) or kind.partition("Message")[0].lower()
     if kind == "MessagesPlaceholder":
         definition.arguments.pop(text(keys.get("variable_name")), None)
         definition.note(NO_HISTORY)
-    for part in (_unwrapped(file, part) for part in items(keys.get("prompt"))):
-        _set_defaults(definition, part)
-        for _, body in texts(definition, [{"content": part.get("template")}]):
-            _add(definition, role, body, text(part.get("template_format")))
-    if "content" in keys:  # a finished message, which has no placeholders
-        for _, body in texts(definition, [keys]):
-            definition.add(role, literal(body), body)
-    elif "prompt" not in keys and kind != "MessagesPlaceholder":
+    elif "content" in keys:
+        yield from (_Part(role, body, _FINISHED) for _, body in texts(definition, [keys]))
+    elif "prompt" not in keys:
         definition.hold_back(f"Its {quoted(kind)} is left out, since only a program can fill it in.")
+    for inner in (_unwrapped(file, inner) for inner in items(keys.get("prompt"))):
+        _set_defaults(definition, inner)
+        for _, body in texts(definition, [{"content": inner.get("template")}]):
+            yield _Part(role, body, text(inner.get("template_format")))
 
 
 def _few_shot(file: File, keys: dict[str, Any], engine: str) -> str:
@@ -97,14 +101,14 @@ def _few_shot(file: File, keys: dict[str, Any], engine: str) -> str:
     form, examples = text(_unwrapped(file, keys["example_prompt"]).get("template")), keys.get("examples")
     if examples is None:
         raise Unreadable("A program chooses its examples, so they are not in the file.")
-    field = re.compile(r"\{\{ *(\w+) *\}\}" if engine in ("jinja2", "mustache") else r"\{\{|\}\}|\{(\w+)\}")
+    field = re.compile(r"\{\{ *(\w+) *\}\}" if engine in _WITH_DOUBLE_BRACES else r"\{\{|\}\}|\{(\w+)\}")
 
     def filled(example: dict[str, Any]) -> str:
         return field.sub(lambda match: text(example[match[1]]) if match[1] in example else match[0], form)
 
-    shots = [
-        filled(mapping(one)) for one in items(_from_file(file, examples) if isinstance(examples, str) else examples)
-    ]
+    if isinstance(examples, str):
+        examples = _from_file(file, examples)
+    shots = [filled(mapping(example)) for example in items(examples)]
     parts = filter(None, [text(keys.get("prefix")), *shots, text(keys.get("suffix"))])
     return text(first(keys, "example_separator") or "\n\n").join(parts).removesuffix("\n")
 
@@ -112,7 +116,7 @@ def _few_shot(file: File, keys: dict[str, Any], engine: str) -> str:
 def _add(definition: Definition, role: str, body: str, engine: str) -> None:
     def replace(match: re.Match[str]) -> str | None:
         if match[1] is None:
-            return Text(match[0][0])
+            return PlainText(match[0][0])
         if all(map(str.isidentifier, match[1].split("."))):
             return definition.placeholder(match[1])
         if re.fullmatch(r"\w+[:!\[]\S+", match[1]):
@@ -124,4 +128,4 @@ def _add(definition: Definition, role: str, body: str, engine: str) -> None:
     elif engine == "mustache":
         handlebars.add(definition, role, body)
     else:
-        definition.add(role, fill(body, _FIELD, replace), body)
+        definition.add(role, literal(body) if engine == _FINISHED else fill(body, _FIELD, replace), body)

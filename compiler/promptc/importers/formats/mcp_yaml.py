@@ -30,24 +30,26 @@ def _prompt(entry: Entry) -> Definition:
     chats = [key for key in ("system", *CHAT_KEYS) if isinstance(keys.get(key), list)]
     definition.leave_out(keys, (*chats, *given, *_ARGUMENT_KEYS))
     messages = [(role, keys[key].removesuffix("\n")) for key, role in given.items()]
-    messages += (
-        message for key in chats for message in texts(definition, [{key: keys[key]}] if key == "system" else keys[key])
-    )
-    messages = [part for message in messages for part in split_at_tags(*message)]
-    whole = "".join(body for _, body in messages)
+    for key in chats:
+        messages += texts(definition, [{"system": keys[key]}] if key == "system" else keys[key])
+    _add_all(definition, [part for message in messages for part in split_at_tags(*message)])
+    return definition
+
+
+def _add_all(definition: Definition, messages: list[tuple[str, str]]) -> None:
+    """These files do not name their template language, so it is told by the signs in all their messages."""
+    whole, is_declaring = "".join(body for _, body in messages), bool(definition.arguments)
     is_jinja = _IS_JINJA.search(whole) and not re.search(r"\{\{[#^]", whole)
-    is_declaring = bool(definition.arguments)
-    is_plain = not (is_jinja or _IS_HANDLEBARS.search(whole))
+    is_handlebars = _IS_HANDLEBARS.search(whole) or (is_declaring and "{{$" not in whole)
     for role, body in messages:
         if is_jinja:
             jinja.add(definition, role, body)
-        elif is_plain and not (is_declaring and "{{$" not in whole):
-            blanks.add(definition, role, body, is_form=not is_declaring)
-        else:
+        elif is_handlebars:
             handlebars.add(definition, role, _with_double_braces(definition, body, whole))
-    if not is_plain or is_declaring:
+        else:
+            blanks.add(definition, role, body, is_form=not is_declaring)
+    if is_jinja or is_handlebars:
         jinja.adopt(definition)
-    return definition
 
 
 def _with_double_braces(definition: Definition, body: str, whole: str) -> str:

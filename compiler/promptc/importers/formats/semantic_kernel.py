@@ -9,7 +9,7 @@ from .. import handlebars, jinja
 from ..chat import split_at_tags
 from ..data import described, first, mapping, text
 from ..declarations import by_name, declare
-from ..definition import Definition, Result, Text, fill
+from ..definition import Definition, PlainText, Result, fill
 from ..entries import TEXT_KEYS, Entry, read_each
 from ..parsing import load_json
 from ..sources import File
@@ -49,7 +49,7 @@ def _prompt(entry: Entry) -> Definition:
 def _add(definition: Definition, role: str, body: str) -> None:
     def replace(match: re.Match[str]) -> str | None:
         if match["quote"]:
-            return Text(re.sub(r"""\\(["'\\])""", r"\1", match["text"]))
+            return PlainText(re.sub(r"""\\(["'\\])""", r"\1", match["text"]))
         if name := match["name"] or (match["call"].strip() if match["call"].strip() in definition.arguments else ""):
             # Capitals do not tell its variables apart.
             return definition.placeholder(next((k for k in definition.arguments if k.lower() == name.lower()), name))

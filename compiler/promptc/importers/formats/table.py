@@ -11,7 +11,7 @@ from ...compile import tables
 from ...compile.tables import Row, Sheet
 from .. import blanks
 from ..chat import in_cell
-from ..columns import Columns, Layout, UnclearColumns, plain, these_are
+from ..columns import Columns, Layout, headings_of, plain, these_are
 from ..data import items, mapping, records, text, words
 from ..definition import Definition, Failed, Result, Skipped, Unreadable
 from ..parsing import load_json
@@ -51,22 +51,29 @@ def _json(file: File, columns: Columns) -> Iterator[Result]:
             rows.append(Row(number, [entry.get(heading, "") for heading in headings]))
         else:
             yield Failed("It is not a JSON object with text in it.", f"item {number}")
+    by_place = {f"item {number}": mapping(entry) for number, entry in enumerate(entries, 1)}
     # Most JSON files are not meant as prompts.
     for result in _sheet(Sheet(rows), columns, "", "item", is_optional=not file.is_named):
         if isinstance(result, Definition):
-            keys = mapping(entries[int(result.place.split()[1]) - 1])
+            keys = by_place[result.place]
             result.take_doubts(keys, keys.keys() - result.left_out)
         yield result
 
 
 def _flat(entry: Any) -> dict[str, str]:
+    """A JSON object as a row. An object in it has a column for each field."""
     cells = {}
     for key, value in mapping(entry).items():
-        for heading, inner in ({f"{key}.{k}": v for k, v in mapping(value).items()} or {key: value}).items():
-            cells[heading] = "\n".join(
-                text(item) or text(mapping(item).get("name")) or "..." for item in items(inner) if item != ""
-            )
+        if fields := mapping(value):
+            cells |= {f"{key}.{name}": _cell(inner) for name, inner in fields.items()}
+        else:
+            cells[key] = _cell(value)
     return cells
+
+
+def _cell(value: Any) -> str:
+    """A list has a line for each item. Of an object, such as a tag, only the name is kept."""
+    return "\n".join(text(item) or text(mapping(item).get("name")) or "..." for item in items(value) if item != "")
 
 
 def _sheet(sheet: Sheet, columns: Columns, place: str, unit: str, *, is_optional: bool) -> Iterator[Result]:
@@ -76,18 +83,22 @@ def _sheet(sheet: Sheet, columns: Columns, place: str, unit: str, *, is_optional
         reason = (
             f"No column is headed {wanted}. {these_are(cells)} Name the one with the prompts with `--prompt-column`."
         )
-        yield Skipped(reason, place) if is_optional else Failed(reason, place, UnclearColumns("", cells).headings)
+        yield Skipped(reason, place) if is_optional else Failed(reason, place, headings_of(cells))
         return
     try:
         layout = columns.layout(header.cells)
     except Unreadable as problem:
-        yield Failed(str(problem), place, problem.headings if isinstance(problem, UnclearColumns) else ())
+        yield Failed(str(problem), place, headings_of(header.cells))
         return
-    unit = f"{place}, {unit}" if place else unit
-    yield from (
-        Skipped("It is above the header.", f"{unit} {r.number}") for r in sheet.rows[: sheet.rows.index(header)]
-    )
-    body = [row for row in sheet.rows if row.number > header.number and row.cells != header.cells]
+    yield from _rows(sheet, header, layout, f"{place}, {unit}" if place else unit)
+    if not sheet.below(header):
+        yield Skipped("It has no rows below the header.", place)
+
+
+def _rows(sheet: Sheet, header: Row, layout: Layout, unit: str) -> Iterator[Result]:
+    for row in sheet.rows[: sheet.rows.index(header)]:
+        yield Skipped("It is above the header.", f"{unit} {row.number}")
+    body = sheet.below(header)
     filled = {n: name for n, name in layout.others.items() if any("".join(r.cells[n : n + 1]).strip() for r in body)}
     versions = _versions(header, body, layout)
     layout = layout._replace(others=filled)
@@ -96,8 +107,6 @@ def _sheet(sheet: Sheet, columns: Columns, place: str, unit: str, *, is_optional
         if isinstance(result, Definition) and len(own := versions.get(result.name, {})) > 1 and row.number in own:
             name_by_version(result, own[row.number], [*own.values()])
         yield result
-    if not body:
-        yield Skipped("It has no rows below the header.", place)
 
 
 def _versions(header: Row, body: list[Row], layout: Layout) -> dict[str, dict[int, Version]]:
@@ -119,10 +128,8 @@ def _row(sheet: Sheet, row: Row, width: int, layout: Layout, place: str) -> Resu
     held = {role: cells[n] for role, n in layout.roles.items()}
     name, title = (" ".join(held.get(role, "").split()) for role in ("name", "title"))
     if not held["prompt"].strip():
-        return Skipped(
-            f"The prompt cell of {quoted(title or name)} is empty." if title or name else "Its prompt cell is empty.",
-            place,
-        )
+        cell = f"The prompt cell of {quoted(title or name)}" if title or name else "Its prompt cell"
+        return Skipped(f"{cell} is empty.", place)
     definition.name, definition.title = name, title or (name if " " in name else "")
     definition.description, definition.tags = held.get("description", "").strip(), words(held.get("tags", ""))
     definition.meta = {heading: cells[n].strip() for heading, n in layout.meta.items() if cells[n].strip()}
