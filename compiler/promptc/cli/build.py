@@ -10,6 +10,7 @@ from promptc_runtime.terminal import shown
 
 from ..format.names import prompt_name_from
 from ..source.disk import replacing
+from ..source.files import SETTINGS, is_misnamed_prompt, is_prompt
 from .check import checked, format_option, strict_option
 from .terminal import folder_argument
 
@@ -26,6 +27,8 @@ _ZIP_HEADER_BYTES = 30
 def command(folder: Path, output: Path | None, label: str | None, strict: bool, form: str) -> None:
     if label is not None and not (label.strip() and label.isprintable() and len(label) <= _LONGEST_LABEL):
         raise click.UsageError(f"--label takes one line of at most {_LONGEST_LABEL} characters, such as 2027.1.")
+    if output and _is_named_like_a_prompt(output):
+        raise click.UsageError(f"{shown(output)} would be taken for a prompt. End the bundle's name in .promptc.")
     catalog = checked(folder, strict, form).catalog
     output = output or Path("dist", f"{prompt_name_from(catalog.info['name'])}.promptc")
     if not _can_be_replaced(output):
@@ -33,6 +36,11 @@ def command(folder: Path, output: Path | None, label: str | None, strict: bool, 
     with replacing(output) as stream:
         write_bundle(stream, catalog.info | {"label": label} if label else catalog.info, catalog.compiled)
     click.echo(f"Wrote {shown(output)} with {count(len(catalog.compiled), 'prompt')}.", err=form != "text")
+
+
+def _is_named_like_a_prompt(output: Path) -> bool:
+    """Wherever it lies, since that folder may be another catalog."""
+    return output.name == SETTINGS or is_prompt(output.name) or is_misnamed_prompt(output.name)
 
 
 def _can_be_replaced(output: Path) -> bool:

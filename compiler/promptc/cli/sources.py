@@ -1,14 +1,20 @@
 """What the commands that read a catalog share."""
 
 import sys
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
 
-from promptc_runtime.terminal import shown
+import promptc_runtime
+from promptc_runtime import PromptcError
+from promptc_runtime.model import Prompt
+from promptc_runtime.terminal import say, shown
 
-from ..diagnostics import Diagnostic
+from ..compile.unit import Unit
+from ..diagnostics import Diagnostic, errors_in
+from ..source.files import is_prompt
 from ..workspace import Workspace
 from .terminal import has_colour, progress
 
@@ -19,6 +25,33 @@ def open_workspace(folder: Path) -> Workspace:
     workspace = Workspace(folder, cached="all")
     workspace.refresh(progress)
     return workspace
+
+
+def find_prompt(
+    source: Path, name: str, *, with_examples: bool = False
+) -> tuple[Prompt, Sequence[tuple[str, dict[str, str]]]]:
+    """A draft is found too, and another prompt's mistakes are not in the way. A bundle holds no examples."""
+    if not source.is_dir():
+        if is_prompt(source.name):
+            raise click.UsageError(f"{source} is one prompt's file. Give the catalog's folder, and then its name.")
+        return promptc_runtime.load(source).find(name), ()
+    workspace = open_workspace(source)
+    if not (unit := unit_named(workspace.units.values(), name)):
+        return workspace.catalog.find(name), ()
+    fail_on(errors_in(unit.diagnostics), source)
+    if unit.draft:
+        say(f"`{name}` is a draft, so clients do not get it.")
+    prompt = unit.prompt if unit.draft and unit.prompt else workspace.catalog.find(name)
+    if prompt.problem:  # such as a name that two files claim
+        raise PromptcError(prompt.problem)
+    return prompt, workspace.preview(unit.path, {}).examples if with_examples else ()  # the cache holds none
+
+
+def unit_named(units: Iterable[Unit], name: str) -> Unit | None:
+    """By its name or an alias. Where several have it, the one that clients get."""
+    name = unicodedata.normalize("NFC", name)
+    named = (unit for unit in units if name in unit.names)
+    return min(named, key=lambda unit: (unit.draft, not unit.prompt), default=None)
 
 
 def fail_on(errors: Sequence[Diagnostic], folder: Path) -> None:

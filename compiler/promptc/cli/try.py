@@ -2,24 +2,25 @@
 
 import shutil
 import sys
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-import promptc_runtime
 from promptc_runtime import PromptcError
 from promptc_runtime.errors import count, listed
 from promptc_runtime.model import Prompt
+from promptc_runtime.terminal import say
 
-from ..diagnostics import errors_in
 from ..diagnostics.report import printable
 from ..diff import NotFound, read_old
 from ..source import disk
 from ..trying import Model, reports
 from ..trying.cases import Case, Trial, Version, read_cases, run
-from .render import Pairs, file_option, given_values, values_argument
-from .sources import fail_on, open_workspace
-from .terminal import progress, source_argument
+from .sources import find_prompt, unit_named
+from .terminal import progress
+from .values import Pairs, given_values, prompt_arguments
 
 _REPORTS = {".html": reports.as_html, ".xlsx": reports.as_xlsx}
 _INTERRUPTED = 130
@@ -34,10 +35,7 @@ def _report_path(ctx: click.Context, param: click.Parameter, path: Path | None) 
 
 
 @click.command()
-@source_argument(required=True)
-@click.argument("name")
-@values_argument
-@file_option
+@prompt_arguments
 @click.option(
     "--model",
     "model_name",
@@ -75,31 +73,18 @@ def command(
 ) -> None:
     """The prompt is sent to the server at OPENAI_BASE_URL, or else to OpenAI, with the key in OPENAI_API_KEY."""
     model = Model(model_name)
-    prompt, examples = _prompt_and_examples(source, name)
+    prompt, examples = find_prompt(source, name, with_examples=not (values or files or table))
     versions = [Version("Answer", prompt)]
     if against:
         versions = [Version(f"Old ({against})", _old(against, prompt)), Version("New", prompt)]
-    trial = Trial(model, versions, _cases(versions, given_values(values, files), table, examples))
+    given = given_values(values, files)
+    trial = Trial(model, versions, _rows(table, versions, given) if table else _cases(prompt, given, examples))
     is_interrupted = _run(trial)
     _show(trial, output)
-    failed = sum(any(answer.problem for answer in case.answers) for case in trial.cases)
-    outcome = f"{count(len(trial.cases) - failed, 'case')} answered" + (f", {failed:,} failed" if failed else "")
-    click.echo(f"Stopped with {outcome}." if is_interrupted else f"{outcome}.", err=True)
-    raise click.exceptions.Exit(_INTERRUPTED if is_interrupted else 1 if failed else 0)
-
-
-def _prompt_and_examples(source: Path, name: str) -> tuple[Prompt, list[Case]]:
-    """A draft can be tried, and another prompt's mistakes are not in the way."""
-    if not source.is_dir():
-        return promptc_runtime.load(source).find(name), []
-    workspace = open_workspace(source)
-    named = [unit for unit in workspace.units.values() if name in unit.names]
-    if not named:
-        return workspace.catalog.find(name), []
-    unit = workspace.preview(min(named, key=lambda unit: unit.draft).path, {})  # the cache holds no examples
-    fail_on(errors_in(unit.diagnostics), source)
-    assert unit.prompt
-    return unit.prompt, [Case(title or f"Example {n}", values) for n, (title, values) in enumerate(unit.examples, 1)]
+    outcomes = Counter(case.outcome for case in trial.cases)
+    others = "".join(f", {outcomes[word]:,} {word}" for word in ("failed", "not asked") if outcomes[word])
+    say(f"{'Stopped with ' if is_interrupted else ''}{count(outcomes['answered'], 'case')} answered{others}.")
+    raise click.exceptions.Exit(_INTERRUPTED if is_interrupted else 1 if others else 0)
 
 
 def _old(typed: str, new: Prompt) -> Prompt:
@@ -107,30 +92,41 @@ def _old(typed: str, new: Prompt) -> Prompt:
         side = read_old(typed, progress)
     except NotFound as error:
         raise click.UsageError(str(error)) from error
-    drafts = {unit.name: unit.prompt for unit in side.units.values() if unit.draft}
-    name = new.entry["name"]
-    old = next(filter(None, map((drafts | side.catalog.by_name).get, (name, *new.entry.get("aliases", ())))), None)
+    for name in (new.entry["name"], *new.entry.get("aliases", ())):
+        unit = unit_named(side.units.values(), name)
+        if (old := unit.prompt if unit else side.catalog.by_name.get(name)) or unit:
+            break
+    else:
+        raise PromptcError(f"{typed} has no prompt called `{new.entry['name']}`.")
     if not old or old.problem:
-        raise PromptcError(f"`{name}` has errors in {typed}." if old else f"{typed} has no prompt called `{name}`.")
+        raise PromptcError(f"`{name}` has errors in {typed}.")
     if all(old.entry.get(key) == new.entry.get(key) for key in ("body", "arguments", "files")):
-        click.echo(f"The wording in {typed} is the same, so the answers differ only by chance.", err=True)
+        say(f"The wording in {typed} is the same, so the answers differ only by chance.")
     return old
 
 
-def _cases(versions: list[Version], given: dict[str, str], table: Path | None, examples: list[Case]) -> list[Case]:
-    if not table:
-        return [Case("The values given", given)] if given else examples or [Case("No values", {})]
+def _cases(prompt: Prompt, given: dict[str, str], examples: Sequence[tuple[str, dict[str, str]]]) -> list[Case]:
+    if given:
+        return [Case("The values given", given)]
+    if examples:
+        return [Case(title or f"Example {n}", values) for n, (title, values) in enumerate(examples, 1)]
+    if needed := " ".join(f'{each["name"]}="..."' for each in prompt.entry["arguments"] if each["required"]):
+        raise PromptcError(f"There are no examples to try. Add {needed} to the command, or give a table with --cases.")
+    return [Case("No values", {})]
+
+
+def _rows(table: Path, versions: list[Version], given: dict[str, str]) -> list[Case]:
     arguments = {each["name"]: each for version in versions for each in version.prompt.entry["arguments"]}
     cases, unused = read_cases(table, list(arguments.values()), given)
     if unused:
-        click.echo(printable(f"Left out, as no argument has the name: {listed(unused, 'and')}."), err=True)
-    return [Case(case.name, {**given, **case.values}) for case in cases]
+        say(printable(f"Left out, as no argument has the name: {listed(unused, 'and')}."))
+    return cases
 
 
 def _run(trial: Trial) -> bool:
     """True if Ctrl+C ended it."""
     requests = len(trial.cases) * len(trial.versions)
-    click.echo(f"Asking {trial.model.name} at {trial.model.host} for {count(requests, 'answer')}.", err=True)
+    say(f"Asking {trial.model.name} at {trial.model.host} for {count(requests, 'answer')}.")
     try:
         with click.progressbar(length=requests, show_pos=True, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
             run(trial, lambda: bar.update(1))
@@ -140,18 +136,23 @@ def _run(trial: Trial) -> bool:
 
 
 def _show(trial: Trial, output: Path | None) -> None:
-    """The answers were paid for, so they are printed even if their file cannot be written."""
-    text = reports.as_text(trial, shutil.get_terminal_size((120, 24)).columns)
     if not output:
-        click.echo(text)
+        _print(trial)
+        return
+    for line in reports.failures(trial):
+        say(line)
+    if output.exists() and not any(answer.text for case in trial.cases for answer in case.answers):
+        say(f"Nothing was answered, so {output} is left as it is.")
         return
     try:
         if not reports.may_replace(output):
             raise PromptcError(f"{output} was changed meanwhile, so it is left as it is.")
         disk.save(output, _REPORTS[output.suffix.lower()](trial))
     except (OSError, PromptcError):
-        click.echo(text)
+        _print(trial)  # the answers were paid for
         raise
-    problems = dict.fromkeys(answer.problem for case in trial.cases for answer in case.answers if answer.problem)
-    click.echo("".join(f"Failed: {printable(problem)}\n" for problem in problems), err=True, nl=False)
     click.echo(f"Wrote {output}.")
+
+
+def _print(trial: Trial) -> None:
+    click.echo(reports.as_text(trial, shutil.get_terminal_size((120, 24)).columns))

@@ -1,11 +1,12 @@
 """The values to try a prompt with, and the answers to them."""
 
 import asyncio
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from promptc_runtime import PromptcError
 from promptc_runtime.errors import listed
@@ -15,6 +16,9 @@ from ..compile import tables
 from .model import Answer, Model
 
 _AT_ONCE = 4
+_MOST_IN_VAIN = 12
+"""If the first so many requests all get no text, as with a wrong key or address, no more are sent."""
+_NOT_ASKED = "It was not asked."
 
 
 class Version(NamedTuple):
@@ -29,6 +33,11 @@ class Case:
     answers: list[Answer] = field(default_factory=list)
     """One for each version."""
 
+    @property
+    def outcome(self) -> Literal["answered", "failed", "not asked"]:
+        problems = {answer.problem for answer in self.answers}
+        return "answered" if problems == {""} else "not asked" if problems == {_NOT_ASKED} else "failed"
+
 
 class Trial(NamedTuple):
     model: Model
@@ -41,8 +50,8 @@ class Trial(NamedTuple):
         return f"{self.versions[-1].prompt.entry['name']} on {self.model.name}"
 
 
-def read_cases(path: Path, arguments: Sequence[Argument], given: Collection[str]) -> tuple[list[Case], list[str]]:
-    """A case for each row, and the headings that name no argument. Those in `given` need no column."""
+def read_cases(path: Path, arguments: Sequence[Argument], given: Mapping[str, str]) -> tuple[list[Case], list[str]]:
+    """A case for each row, and the headings that name no argument. `given` fills what a row lacks."""
     names = {_folded(word): each for each in arguments for word in (each.get("title", each["name"]), each["name"])}
     with path.open("rb") as stream:
         content = stream.read(tables.MOST_BYTES + 1)
@@ -60,10 +69,10 @@ def read_cases(path: Path, arguments: Sequence[Argument], given: Collection[str]
         raise PromptcError(f"{path} has two columns for `{twice[0]}`.")
     if not table.rows:
         raise PromptcError(f"{path} has no rows below its headings.")
-    cases = [
-        Case(f"Row {number}", {each["name"]: _value(row[n], each) for n, each in columns.items() if row[n].strip()})
-        for number, row in zip(table.row_numbers, table.rows, strict=True)
-    ]
+    cases = []
+    for number, row in zip(table.row_numbers, table.rows, strict=True):
+        values = {argument["name"]: _value(row[n], argument) for n, argument in columns.items() if row[n].strip()}
+        cases.append(Case(f"Row {number}", {**given, **values}))
     return cases, [heading for n, heading in enumerate(table.headings) if n not in columns]
 
 
@@ -72,7 +81,7 @@ def _folded(heading: str) -> str:
 
 
 def _value(cell: str, argument: Argument) -> str:
-    """A number argument would refuse `1,200.00`, so it gets the number that the cell shows in that way."""
+    """A number argument would refuse `1,200.00`, so it gets the plain number behind such a cell."""
     is_number = argument.get("type") == "number"
     return f"{Decimal(str(cell.number)):f}" if is_number and isinstance(cell, tables.Number) else cell
 
@@ -80,20 +89,26 @@ def _value(cell: str, argument: Argument) -> str:
 def run(trial: Trial, on_answer: Callable[[], None]) -> None:
     """Fill in the cases' answers, a few at a time. After Ctrl+C, they hold what had arrived."""
     for case in trial.cases:
-        case.answers = [Answer(problem="It was not asked.") for _ in trial.versions]
+        case.answers = [Answer(problem=_NOT_ASKED) for _ in trial.versions]
     waiting = ((case, n) for case in trial.cases for n in range(len(trial.versions)))
     names = [{argument["name"] for argument in version.prompt.entry["arguments"]} for version in trial.versions]
+    sent: list[Answer] = []
 
     async def work() -> None:
         for case, n in waiting:
+            if len(sent) >= _MOST_IN_VAIN and not any(answer.text for answer in sent):
+                return
             only_in_other = set().union(*names) - names[n]
-            case.answers[n] = Answer()
             values = {name: value for name, value in case.values.items() if name not in only_in_other}
-            async for _ in trial.model.ask(trial.versions[n].prompt, values, case.answers[n]):
+            answer = case.answers[n] = Answer()
+            async for _ in trial.model.ask(trial.versions[n].prompt, values, answer):
                 pass
+            if answer.seconds is not None:
+                sent.append(answer)
             on_answer()
 
     async def together() -> None:
-        await asyncio.gather(*(work() for _ in range(_AT_ONCE)))
+        async with aclosing(trial.model):
+            await asyncio.gather(*(work() for _ in range(_AT_ONCE)))
 
     asyncio.run(together())

@@ -36,17 +36,20 @@ class Answer:
     """Why the text is missing or incomplete. Empty once it is whole."""
     input_tokens: int | None = None
     output_tokens: int | None = None
-    seconds: float = 0
+    seconds: float | None = None
+    """None if nothing was sent."""
 
     @property
     def cost(self) -> str:
         """The tokens, if the server counts them, and the time."""
+        if self.seconds is None:
+            return ""
         counts = ((self.input_tokens, "tokens in"), (self.output_tokens, "out"))
         return ", ".join([*(f"{n:,} {what}" for n, what in counts if n is not None), f"{self.seconds:.1f} s"])
 
 
 class Model:
-    """Making one sends nothing. It raises `PromptcError` if the environment cannot work."""
+    """Making one sends nothing. It raises `PromptcError` if the environment cannot work. Close it after use."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -59,20 +62,25 @@ class Model:
         self._address = address or _OPENAI
         self.host = _host(self._address)
         """Where the prompts go, without any password in the address."""
+        self._client: AsyncOpenAI | None = None
+
+    async def aclose(self) -> None:
+        if self._client:
+            await self._client.close()
 
     async def ask(self, prompt: Prompt, values: Mapping[str, object], answer: Answer) -> AsyncGenerator[str]:
         """Yields the text as it arrives, and fills in `answer`. A failure is not raised: see `answer.problem`."""
         import openai
 
         try:
-            messages, client = apis.request(prompt, values, "openai")["messages"], self._client()
+            messages, client = apis.request(prompt, values, "openai")["messages"], self._connect()
         except PromptcError as error:
             answer.problem = str(error)
             return
         create = client.chat.completions.create  # this imports much, which is not the model's time
-        start, ending = time.monotonic(), None
+        start, ending, answer.seconds = time.monotonic(), None, 0
         try:
-            async with client, aclosing(_chunks(partial(create, model=self.name, messages=messages))) as chunks:
+            async with aclosing(_chunks(partial(create, model=self.name, messages=messages))) as chunks:
                 async for chunk in chunks:
                     piece, reason = _read(chunk, answer)
                     answer.text += piece
@@ -83,16 +91,18 @@ class Model:
         except openai.APIError as error:
             answer.problem = self._explain(error, messages)
         except Exception:  # the SDK checks nothing that it reads, and lets a broken connection's own errors through
-            answer.problem = self._ending(None, answer)
+            answer.problem = self._ending(ending, answer)
         answer.seconds = time.monotonic() - start
 
-    def _client(self) -> "AsyncOpenAI":
+    def _connect(self) -> "AsyncOpenAI":
+        """One client for all requests, since each new one reads the certificates again."""
         import openai
 
         try:
-            return openai.AsyncOpenAI(api_key=self._key or "none", base_url=self._address)
+            self._client = self._client or openai.AsyncOpenAI(api_key=self._key or "none", base_url=self._address)
         except Exception:  # its words could hold a proxy's password
             raise PromptcError("OPENAI_BASE_URL, or a setting for a proxy or certificates, cannot be used.") from None
+        return self._client
 
     def _ending(self, reason: str | None, answer: Answer) -> str:
         if reason is None and answer.text:
@@ -107,7 +117,7 @@ class Model:
         said = self._said(getattr(error, "body", None))
         match error:
             case openai.APITimeoutError():
-                return f"{self.host} took too long to answer."
+                return f"{self.host} took too long to answer. If it always does, check OPENAI_BASE_URL."
             case openai.APIConnectionError():
                 return f"The connection to {self.host} failed. Is the server running? {_CHECK_ADDRESS}"
             case openai.AuthenticationError():  # what the server says quotes a part of the key
@@ -120,8 +130,7 @@ class Model:
                 return f"{self.host} has no model called {quoted(self.name)}.{said}"
             case openai.NotFoundError():
                 return f"{self.host} has no Chat Completions at that address, or no such model. {_CHECK_ADDRESS}"
-        parts = (part for message in messages if isinstance(message["content"], list) for part in message["content"])
-        kinds = " or ".join(dict.fromkeys(_ATTACHMENTS[part["type"]] for part in parts if part["type"] in _ATTACHMENTS))
+        kinds = _attached(messages)
         cause = f" The prompt attaches {kinds}, which this model may not be able to take." if kinds else ""
         is_refusal = getattr(error, "status_code", 500) < 500
         return f"{self.host} {'refused the request' if is_refusal else 'failed to answer'}.{cause}{said}"
@@ -133,6 +142,12 @@ class Model:
             return ""
         words = " ".join((words.replace(self._key, "[the key]") if self._key else words).split())
         return f" It says: {words[:_MOST_QUOTED].encode(errors='replace').decode()}"
+
+
+def _attached(messages: list[Json]) -> str:
+    """What is sent besides text, as in `an image or a PDF`."""
+    parts = (part for message in messages if isinstance(message["content"], list) for part in message["content"])
+    return " or ".join(dict.fromkeys(_ATTACHMENTS[part["type"]] for part in parts if part["type"] in _ATTACHMENTS))
 
 
 def _host(address: str) -> str:

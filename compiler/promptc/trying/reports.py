@@ -10,6 +10,7 @@ from pathlib import Path
 
 import wcwidth
 
+from promptc_runtime.errors import listed
 from promptc_runtime.model import digest
 
 from ..diagnostics.report import printable
@@ -33,10 +34,22 @@ article p { margin: .5rem 0 0 }
 .problem { color: light-dark(#b3261e, #ffb4ab) }
 """
 _SEAL_BYTES = 85
+"""The length of every `_seal`."""
 
 
 def as_text(trial: Trial, width: int) -> str:
-    return "\n\n".join("\n".join(_case_lines(trial, case, width)) for case in trial.cases)
+    """Without the cases that were not asked, which would push the answers off the screen."""
+    asked = (case for case in trial.cases if case.outcome != "not asked")
+    return "\n\n".join("\n".join(_case_lines(trial, case, width)) for case in asked)
+
+
+def failures(trial: Trial) -> list[str]:
+    """A line for each problem, with the cases that had it."""
+    names: dict[str, list[str]] = {}
+    for case in trial.cases:
+        for problem in dict.fromkeys(answer.problem for answer in case.answers) if case.outcome == "failed" else ():
+            names.setdefault(problem, []).append(case.name)
+    return [printable(f"{listed(cases, 'and', 3)} failed: {problem}") for problem, cases in names.items() if problem]
 
 
 def _case_lines(trial: Trial, case: Case, width: int) -> Iterator[str]:
@@ -56,7 +69,8 @@ def _case_lines(trial: Trial, case: Case, width: int) -> Iterator[str]:
 
 def _shown(answer: Answer) -> str:
     problem = f"Failed: {answer.problem}" if answer.problem else ""
-    return "\n".join(filter(None, (answer.text.replace("\r\n", "\n").rstrip(), problem, f"[{answer.cost}]")))
+    cost = answer.cost and f"[{answer.cost}]"
+    return "\n".join(filter(None, (answer.text.replace("\r\n", "\n").rstrip(), problem, cost)))
 
 
 def _one_line(text: str, width: int) -> str:
@@ -125,7 +139,7 @@ def _columns(trial: Trial) -> Iterator[tuple[str, int, Sequence[str | float | No
         yield f"{heading}: failed", 30, [answer.problem for answer in answers]
         yield f"{heading}: tokens in", 14, [answer.input_tokens for answer in answers]
         yield f"{heading}: tokens out", 14, [answer.output_tokens for answer in answers]
-        yield f"{heading}: seconds", 14, [round(answer.seconds, 1) for answer in answers]
+        yield f"{heading}: seconds", 14, [answer.seconds and round(answer.seconds, 1) for answer in answers]
 
 
 def _cell_text(text: str) -> str:
