@@ -11,28 +11,46 @@ import promptc as compiler
 from promptc.format.schema import KINDS, generate
 from promptc_runtime import PromptcError
 from support import EXAMPLE, PROMPTC, ROOT, diagnostics, promptc, write
+from support.inline import inline
 
 BROKEN = {"a,b/x%.yaml": "name: x\ndescription: 説明\narguments: {customer: C}\ntemplate: 日本語 {{ custmer }}\n"}
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links or a pseudo-terminal")
 
 
 def test_list_and_render_show_what_a_client_gets(tmp_path):
-    assert "reply message region [urgent] [tone]\n    Draft a support reply" in promptc("list", cwd=ROOT).stdout
-    assert json.loads(promptc("list", EXAMPLE, "--json").stdout) == {"prompts": compiler.load(EXAMPLE).listing}
+    assert "reply message region [urgent] [tone]\n    Draft a support reply" in inline("list", cwd=ROOT).stdout
+    assert json.loads(inline("list", EXAMPLE, "--json").stdout) == {"prompts": compiler.load(EXAMPLE).listing}
     write(tmp_path, {"problem.txt": "\ufeffa = b\x1b[1m"})
     expected = "Write a two-sentence apology from Acme for this: a = b\x1b[1m"
     assert promptc("render", EXAMPLE, "apology", "problem=a = b\x1b[1m").stdout == expected + "\n"
     assert promptc("render", EXAMPLE, "apology", "--file", "problem=-", input="a = b\x1b[1m").stdout == expected + "\n"
-    result = promptc("render", EXAMPLE, "apology", "--file", f"problem={tmp_path / 'problem.txt'}", "--json")
+    result = inline("render", EXAMPLE, "apology", "--file", f"problem={tmp_path / 'problem.txt'}", "--json")
     assert json.loads(result.stdout)["messages"] == [{"role": "user", "content": {"type": "text", "text": expected}}]
 
 
 def test_render_previews_a_draft_and_is_not_held_up_by_another_file(tmp_path):
-    write(tmp_path, {"draft.yaml": "draft: yes\ntemplate: Soon", **BROKEN})
-    draft, broken = promptc("render", tmp_path, "draft"), promptc("render", tmp_path, "x")
-    assert (draft.returncode, draft.stdout) == (0, "Soon\n")
+    write(tmp_path, {"caf\u00e9.yaml": "draft: yes\naliases: [was]\ntemplate: Soon", **BROKEN})
+    for name in ("caf\u00e9", "cafe\u0301", "was"):
+        draft = inline("render", tmp_path, name)
+        assert (draft.returncode, draft.stdout, "is a draft" in draft.stderr) == (0, "Soon\n", True)
+    broken = inline("render", tmp_path, "x")
     assert (broken.returncode, broken.stdout) == (1, "")
     assert "error[unknown-variable]" in broken.stderr
+
+
+def test_render_gives_what_clients_get_where_two_files_have_one_name(tmp_path):
+    write(tmp_path, {"a/p.yaml": "draft: yes\ntemplate: Next", "b/p.yaml": "template: Now"})
+    assert inline("render", tmp_path, "p").stdout == "Now\n"
+    result = inline("render", write(tmp_path, {"c/p.yaml": "template: Rival"}), "p")
+    assert (result.returncode, result.stdout) == (1, "")
+
+
+@pytest.mark.parametrize("name", ["new.yaml", "a/NEW.YML", "promptc.yaml", "new.yaml.txt", "../other/new.yaml"])
+def test_a_bundle_is_not_written_under_a_prompts_name(tmp_path, name):
+    write(tmp_path, {"catalog/p.yaml": "template: Hi"})
+    result = inline("build", "-o", f"catalog/{name}", cwd=tmp_path)
+    assert (result.returncode, (tmp_path / "catalog" / name).exists()) == (2, False)
+    assert "would be taken for a prompt" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -44,12 +62,13 @@ def test_render_previews_a_draft_and_is_not_held_up_by_another_file(tmp_path):
         (["render", EXAMPLE, "apology", "problem=a", "problem=b"], 2, "given twice"),
         (["render", EXAMPLE, "apology"], 1, "required argument `problem`"),
         (["render", EXAMPLE, "apology", "--file", "problem=none.txt"], 1, "none.txt"),
+        (["render", EXAMPLE / "support/reply.yaml", "message=Hi"], 2, "Give the catalog's folder"),
         (["list", EXAMPLE / "promptc.yaml"], 1, "is not a promptc bundle"),
         (["build", EXAMPLE, "-o", EXAMPLE / "promptc.yaml/x"], 1, "promptc.yaml"),
     ],
 )
 def test_a_wrong_call_gets_a_sentence_and_the_right_status(tmp_path, words, status, sentence):
-    result = promptc(*words, cwd=tmp_path)
+    result = inline(*words, cwd=tmp_path)
     assert (result.returncode, result.stdout) == (status, "")
     assert sentence in result.stderr
     assert "Traceback" not in result.stderr
@@ -57,7 +76,7 @@ def test_a_wrong_call_gets_a_sentence_and_the_right_status(tmp_path, words, stat
 
 def test_the_three_formats_agree(tmp_path):
     write(tmp_path / "catalog", BROKEN)
-    [found] = json.loads(promptc("check", "--format", "json", cwd=tmp_path).stdout)["diagnostics"]
+    [found] = json.loads(inline("check", "--format", "json", cwd=tmp_path).stdout)["diagnostics"]
     advice = found.pop("help")
     assert advice.startswith("Did you mean `customer`?\nWrite `customer`:\ntemplate: 日本語 {{ customer }}")
     assert found == {
@@ -71,12 +90,12 @@ def test_the_three_formats_agree(tmp_path):
         "end_column": 25,
     }
     escaped = advice.replace("%", "%25").replace("\n", "%0A")
-    assert promptc("build", "--format", "github", cwd=tmp_path).stdout == (
+    assert inline("build", "--format", "github", cwd=tmp_path).stdout == (
         "::error file=catalog/a%2Cb/x%25.yaml,line=4,endLine=4,col=18,endColumn=25,title=unknown-variable::"
         f"There is no argument or variable called `custmer`.%0A{escaped}\n"
     )
     carets = "   4 | template: 日本語 {{ custmer }}\n     |                     ^^^^^^^\n"
-    assert carets in promptc("check", cwd=tmp_path).stdout
+    assert carets in inline("check", cwd=tmp_path).stdout
 
 
 @posix_only
@@ -94,7 +113,7 @@ def test_fix_says_what_it_did_and_keeps_the_files_mode(tmp_path):
     path = write(tmp_path, {"a.yaml": "Description: When: now\ntemplate: Hi\n"}) / "a.yaml"
     path.chmod(0o640)
     mode = path.stat().st_mode
-    result = promptc("check", ".", "--fix", cwd=tmp_path)
+    result = inline("check", ".", "--fix", cwd=tmp_path)
     assert result.stdout == (
         "Fixed a.yaml:1 [unknown-key]: Write `description`.\n"
         "Fixed a.yaml:1 [needs-quotes]: Put quotes round the text.\n"
@@ -145,7 +164,7 @@ def test_loading_a_folder_with_errors_raises_them(tmp_path):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_schemas_are_current(kind):
-    assert promptc("schema", kind).stdout == (ROOT / f"schemas/{kind}.schema.json").read_text(encoding="utf-8")
+    assert inline("schema", kind).stdout == (ROOT / f"schemas/{kind}.schema.json").read_text(encoding="utf-8")
 
 
 def test_the_schemas_accept_the_example_catalog_and_refuse_slips():
@@ -164,7 +183,7 @@ def test_every_key_has_hover_text_and_an_example_that_fits(kind):
     assert len(keys) > 10
     for key in keys:
         assert key["description"].endswith(".")
-        jsonschema.validate(key["examples"][0], key | {"$defs": schema["$defs"]})
+        jsonschema.Draft202012Validator(key | {"$defs": schema["$defs"]}).validate(key["examples"][0])
 
 
 def test_many_warnings_do_not_hide_an_error(tmp_path):

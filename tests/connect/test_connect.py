@@ -19,7 +19,8 @@ from hypothesis import strategies as st
 
 from promptc.connect import LeftAlone, clients, connect, jsonc
 from promptc_runtime import PromptcError
-from support import DEADLINE, move_home, needs_links, promptc, write
+from support import DEADLINE, move_home, needs_links, write
+from support.inline import inline
 from support.repository import snapshot
 
 URL = "https://prompts.example.com/mcp"
@@ -81,7 +82,7 @@ def ask(entry, folder, method, params):
 
 @pytest.mark.parametrize("client", FILES)
 def test_each_entry_starts_from_another_folder_with_an_empty_environment(tmp_path, client):
-    assert promptc("connect", client).returncode == 0
+    assert inline("connect", client).returncode == 0
     elsewhere = write(tmp_path / "elsewhere", {"promptc/__init__.py": "raise SystemExit(3)"})
     entry = entries(client)["Equipe-A-b"]
     if client in ("codex", "opencode"):
@@ -100,7 +101,7 @@ def test_a_second_run_changes_nothing(client):
 
 
 def test_a_bundle_can_be_connected(tmp_path):
-    promptc("build", "-o", "team.promptc")
+    inline("build", "-o", "team.promptc")
     connect("cursor", Path("team.promptc"))
     assert ask(entries("cursor")["Equipe-A-b"], tmp_path, "prompts/list", {})["prompts"][0]["name"] == "hello"
 
@@ -108,7 +109,7 @@ def test_a_bundle_can_be_connected(tmp_path):
 @pytest.mark.parametrize("client", ["vscode", "codex"])
 def test_print_shows_what_would_be_written_and_writes_nothing(tmp_path, client):
     before = snapshot(tmp_path)
-    printed = promptc("connect", client, "--print").stdout
+    printed = inline("connect", client, "--print").stdout
     assert snapshot(tmp_path) == before
     assert connect(client, CATALOG).file.read_text("utf-8") == printed
 
@@ -235,10 +236,10 @@ def test_the_hook_joins_the_others_once_and_calls_the_entry_by_the_name_it_got()
 @pytest.mark.parametrize("text", ["{", '{"hooks": []}', '{"hooks": {"UserPromptExpansion": {"a": 1}}}'])
 def test_settings_that_cannot_take_the_hook_are_left_alone_and_the_hook_is_printed(text):
     write(Path(), {SETTINGS: text})
-    result = promptc("connect", "claude-code")
+    result = inline("connect", "claude-code")
     assert (result.returncode, SETTINGS.read_text("utf-8")) == (1, text)
     assert "Added `Equipe-A-b`" in result.stderr
-    assert result.stdout in promptc("connect", "claude-code", "--print").stderr
+    assert result.stdout in inline("connect", "claude-code", "--print").stderr
     assert "mcp_tool" in result.stdout
 
 
@@ -319,7 +320,7 @@ def test_another_server_of_the_same_name_is_never_replaced(project):
 def test_a_file_that_is_not_understood_is_left_alone_and_the_entry_is_printed(tmp_path, client, content, said):
     given_file(client, content)
     before = snapshot(tmp_path)
-    result = promptc("connect", client)
+    result = inline("connect", client)
     assert (result.returncode, snapshot(tmp_path)) == (1, before)
     assert said in result.stderr
     assert '"serve"' in result.stdout
@@ -347,7 +348,7 @@ def test_a_file_that_is_not_understood_is_left_alone_and_the_entry_is_printed(tm
 )
 def test_a_team_server_takes_the_place_of_the_folder_and_its_token_is_only_named(client, entry):
     connect(client, CATALOG)
-    result = promptc("connect", client, "--url", "https://prompts.example.com/", env={"PROMPTC_TOKEN": "s3cret"})
+    result = inline("connect", client, "--url", "https://prompts.example.com/", env={"PROMPTC_TOKEN": "s3cret"})
     assert entries(client) == {"Equipe-A-b": entry}
     assert "s3cret" not in file_of(client).read_text("utf-8") + result.stdout + result.stderr
     assert not any(connect(client, CATALOG, url=URL, token=token).changed for token in (None, True))

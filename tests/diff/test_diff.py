@@ -17,8 +17,9 @@ from promptc.source.writer import dump
 from promptc_runtime.arguments import bind
 from promptc_runtime.render import budget
 from promptc_runtime.templating.sandbox import Compiled
-from support import EXAMPLE, PNG, promptc, write
+from support import EXAMPLE, PNG, write
 from support.documents import paragraph, pdf, placed, word
+from support.inline import inline
 from support.repository import commit, git, needs_git, snapshot
 
 
@@ -269,17 +270,17 @@ def test_a_name_may_go_only_if_an_alias_stands_for_it(report, changed, gone, sai
 def test_it_exits_with_0_unless_asked_to_fail_on_a_breaking_change(tmp_path):
     write(tmp_path, {"one/p.yaml": prompt(), "two/p.yaml": prompt("Hi"), "two/q.yaml": prompt()})
     runs = [("two", "one"), ("one", "two", "--fail-on-breaking"), ("two", "one", "--fail-on-breaking")]
-    assert [promptc("diff", *args, cwd=tmp_path).returncode for args in runs] == [0, 0, 1]
+    assert [inline("diff", *args, cwd=tmp_path).returncode for args in runs] == [0, 0, 1]
 
 
 def test_the_change_that_mends_an_error_can_be_reviewed_but_a_broken_one_cannot(tmp_path):
     write(tmp_path, {"bad/p.yaml": prompt("{{ oops }}"), "bad/q.yaml": prompt("A")})
     write(tmp_path, {"good/p.yaml": prompt("Mended"), "good/q.yaml": prompt("B")})
-    assert promptc("diff", "bad", "good", "--fail-on-breaking", cwd=tmp_path).returncode == 1
-    result = promptc("diff", "bad", "good", cwd=tmp_path)
+    assert inline("diff", "bad", "good", "--fail-on-breaking", cwd=tmp_path).returncode == 1
+    result = inline("diff", "bad", "good", cwd=tmp_path)
     assert result.returncode == 0
     assert all(words in result.stdout for words in ("bad has 1 error", "+   Mended", "-   A\n+   B"))
-    result = promptc("diff", "good", "bad", cwd=tmp_path)
+    result = inline("diff", "good", "bad", cwd=tmp_path)
     assert (result.returncode, result.stdout) == (1, "")
     assert "bad/p.yaml:2" in result.stderr
 
@@ -334,7 +335,7 @@ def test_a_folder_its_bundle_and_its_revision_are_the_same_and_git_is_left_as_it
     if os.name != "nt":
         (catalog / "code/guides/go.md").rename(catalog / "code/go.md")
         (catalog / "code/guides/go.md").symlink_to("../go.md")
-    assert promptc("build", catalog, "-o", tmp_path / "built.promptc").returncode == 0
+    assert inline("build", catalog, "-o", tmp_path / "built.promptc").returncode == 0
     commit(tmp_path)
     before = snapshot(tmp_path)
     for folder, old, new in [
@@ -344,7 +345,7 @@ def test_a_folder_its_bundle_and_its_revision_are_the_same_and_git_is_left_as_it
         (catalog, "HEAD:.", "../../built.promptc"),
         (catalog / "code", "HEAD:..", ".."),
     ]:
-        assert promptc("diff", old, new, cwd=folder).stdout == "No changes.\n"
+        assert inline("diff", old, new, cwd=folder).stdout == "No changes.\n"
     assert snapshot(tmp_path) == before
 
 
@@ -353,8 +354,8 @@ def test_a_revision_is_compared_and_not_what_is_staged_or_in_the_folder(tmp_path
     for text in ("first", "second"):
         commit(write(tmp_path, {"p.yaml": prompt('{% include "_a.md" %}'), "_a.md": text}))
     git(write(tmp_path, {"_a.md": "third"}), "add", "-A")
-    assert "-   first\n+   second" in promptc("diff", "HEAD~1:", "HEAD:.", cwd=tmp_path).stdout
-    assert "-   second\n+   third" in promptc("diff", "HEAD:.", ".", cwd=tmp_path).stdout
+    assert "-   first\n+   second" in inline("diff", "HEAD~1:", "HEAD:.", cwd=tmp_path).stdout
+    assert "-   second\n+   third" in inline("diff", "HEAD:.", ".", cwd=tmp_path).stdout
 
 
 @needs_git
@@ -363,7 +364,7 @@ def test_a_file_kept_in_lfs_is_read(tmp_path):
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {len(PNG)}\n"
     commit(write(tmp_path, {"p.yaml": "description: D.\nmessages: [image: a.png]", "a.png": pointer}))
     write(tmp_path, {"a.png": PNG, f".git/lfs/objects/{oid[:2]}/{oid[2:4]}/{oid}": PNG})
-    assert promptc("diff", "HEAD:.", ".", cwd=tmp_path).stdout == "No changes.\n"
+    assert inline("diff", "HEAD:.", ".", cwd=tmp_path).stdout == "No changes.\n"
 
 
 @needs_git
@@ -396,19 +397,19 @@ def with_submodules(tmp_path):
 def test_submodules_are_read_at_the_commit_that_the_revision_names(with_submodules):
     commit(write(with_submodules / "catalog/shared/inner", {"_voice.md": "Be kind."}))
     write(with_submodules, {"catalog/shared/q.yaml": prompt()})
-    result = promptc("diff", "HEAD:catalog", "catalog", "--fail-on-breaking", cwd=with_submodules)
+    result = inline("diff", "HEAD:catalog", "catalog", "--fail-on-breaking", cwd=with_submodules)
     assert result.returncode == 1
     assert all(words in result.stdout for words in ("`a` is gone", "`b` is gone", "-   Be brief.\n+   Be kind."))
-    assert "`b` is gone" in promptc("diff", "HEAD:catalog/shared", "catalog/shared", cwd=with_submodules).stdout
+    assert "`b` is gone" in inline("diff", "HEAD:catalog/shared", "catalog/shared", cwd=with_submodules).stdout
 
 
 @needs_git
 def test_a_repository_that_was_cloned_in_place_is_read_once_it_is_committed(tmp_path):
     commit(write(tmp_path, {"p.yaml": prompt()}))
     commit(write(tmp_path / "more", {"q.yaml": prompt()}))
-    assert "repository of its own" in promptc("diff", "HEAD:more", "more", cwd=tmp_path).stderr
+    assert "repository of its own" in inline("diff", "HEAD:more", "more", cwd=tmp_path).stderr
     commit(tmp_path)
-    assert promptc("diff", "HEAD:.", ".", cwd=tmp_path).stdout == "No changes.\n"
+    assert inline("diff", "HEAD:.", ".", cwd=tmp_path).stdout == "No changes.\n"
 
 
 @needs_git
@@ -416,7 +417,7 @@ def test_a_submodule_that_the_clone_lacks_fails_the_gate(with_submodules, tmp_pa
     commit(write(with_submodules, {"catalog/p.yaml": prompt()}))
     git(tmp_path, "clone", "top", "clone")
     for path in ("catalog", "catalog/shared"):
-        result = promptc("diff", f"HEAD:{path}", path, "--fail-on-breaking", cwd=tmp_path / "clone")
+        result = inline("diff", f"HEAD:{path}", path, "--fail-on-breaking", cwd=tmp_path / "clone")
         assert result.returncode == 1
         assert "lacks the submodule" in result.stdout + result.stderr
 
@@ -437,7 +438,7 @@ def test_a_submodule_that_the_clone_lacks_fails_the_gate(with_submodules, tmp_pa
 def test_a_side_that_is_not_there_gets_a_plain_error(tmp_path, old, status, said):
     commit(write(tmp_path, {"p.yaml": prompt()}))
     before = snapshot(tmp_path)
-    result = promptc("diff", "--", old, ".", cwd=tmp_path)
+    result = inline("diff", "--", old, ".", cwd=tmp_path)
     assert (result.returncode, snapshot(tmp_path)) == (status, before)
     assert said in result.stderr
 

@@ -14,7 +14,8 @@ import pytest
 import yaml
 
 from promptc.editing.scaffold import STARTERS, init_catalog
-from support import EXAMPLE, ROOT, diagnostics, move_home, promptc, write
+from support import EXAMPLE, ROOT, diagnostics, move_home, write
+from support.inline import inline
 from support.repository import commit, git, needs_git, snapshot
 
 WORKFLOW = ".github/workflows/promptc.yml"
@@ -23,15 +24,15 @@ PLAIN = "description: D.\ntemplate: Hello\n"
 
 @pytest.mark.parametrize("folder", ["catalog", "my prompts #1/No: 日本" if os.name != "nt" else "my prompts #1/日本"])
 def test_a_new_catalog_builds_without_a_warning_and_has_its_name_set(tmp_path, folder):
-    assert promptc("init", *[folder] * (folder != "catalog"), cwd=tmp_path).returncode == 0
-    assert promptc("build", folder, "--strict", cwd=tmp_path).returncode == 0
+    assert inline("init", *([] if folder == "catalog" else [folder]), cwd=tmp_path).returncode == 0
+    assert inline("build", folder, "--strict", cwd=tmp_path).returncode == 0
     assert yaml.safe_load((tmp_path / folder / "promptc.yaml").read_bytes())["name"] == Path(folder).name
 
 
 def test_every_starter_passes_and_fits_the_schema_that_its_first_line_names(tmp_path):
     init_catalog(tmp_path)
     for starter in STARTERS:
-        assert promptc("new", f"a/b/my {starter}", tmp_path, "--starter", starter).returncode == 0
+        assert inline("new", f"a/b/my {starter}", tmp_path, "--starter", starter).returncode == 0
     assert diagnostics(tmp_path) == []
     files = list(tmp_path.rglob("*.yaml"))
     assert len(files) == 3 + len(STARTERS)
@@ -42,15 +43,15 @@ def test_every_starter_passes_and_fits_the_schema_that_its_first_line_names(tmp_
 
 
 def test_the_command_line_offers_every_starter():
-    assert f"[{'|'.join(STARTERS)}]" in promptc("new", "--help").stdout
+    assert f"[{'|'.join(STARTERS)}]" in inline("new", "--help").stdout
 
 
 def test_init_overwrites_nothing_and_brings_back_no_deleted_prompt(tmp_path):
-    promptc("init", "--github", cwd=tmp_path)
+    inline("init", "--github", cwd=tmp_path)
     write(tmp_path, {"catalog/promptc.yaml": "name: mine\n", "catalog/reply.yaml": PLAIN, WORKFLOW: "mine"})
     (tmp_path / "catalog/summarize.yaml").unlink()
     before = snapshot(tmp_path)
-    again = promptc("init", "--github", cwd=tmp_path)
+    again = inline("init", "--github", cwd=tmp_path)
     assert (again.returncode, again.stdout, snapshot(tmp_path)) == (0, "", before)
     assert "left as" in again.stderr
 
@@ -88,7 +89,7 @@ def test_new_refuses_a_name_that_is_taken_or_would_not_work(tmp_path, name, said
     }
     write(tmp_path / "catalog", files)
     before = snapshot(tmp_path)
-    result = promptc("new", name, cwd=tmp_path)
+    result = inline("new", name, cwd=tmp_path)
     assert (result.returncode, snapshot(tmp_path)) == (1, before)
     assert said in result.stderr
 
@@ -106,20 +107,20 @@ def test_new_refuses_a_name_that_is_taken_or_would_not_work(tmp_path, name, said
 )
 def test_new_meets_house_rules_and_says_that_it_guessed(tmp_path, rules, others):
     write(tmp_path, {"promptc.yaml": "rules: rules.json\n", "rules.json": json.dumps(rules), **others})
-    result = promptc("new", "fresh", tmp_path)
+    result = inline("new", "fresh", tmp_path)
     assert (result.returncode, diagnostics(tmp_path)) == (0, [])
     assert "Check what was filled in" in result.stderr
 
 
 def test_new_passes_in_the_example_catalog(tmp_path):
     shutil.copytree(EXAMPLE, tmp_path / "catalog")
-    assert promptc("new", "code/fresh.yaml", cwd=tmp_path).stdout == "Wrote catalog/code/fresh.yaml\n"
+    assert inline("new", "code/fresh.yaml", cwd=tmp_path).stdout == "Wrote catalog/code/fresh.yaml\n"
     assert diagnostics(tmp_path / "catalog") == []
 
 
 def test_new_says_what_is_missing_when_it_cannot_meet_a_rule(tmp_path):
     write(tmp_path, {"promptc.yaml": "rules: rules.json\n", "rules.json": '{"required": ["icon"]}'})
-    result = promptc("new", "fresh", tmp_path)
+    result = inline("new", "fresh", tmp_path)
     assert (result.returncode, (tmp_path / "fresh.yaml").exists()) == (1, True)
     assert "must have `icon`" in result.stderr
 
@@ -140,12 +141,13 @@ COMMIT = {"vcs_info": {"vcs": "git", "commit_id": "abc123", "requested_revision"
         (None, "", "not known"),
     ],
 )
-def test_the_workflow_installs_promptc_from_where_this_copy_came(tmp_path, record, source, said):
+def test_the_workflow_installs_promptc_from_where_this_copy_came(tmp_path, monkeypatch, record, source, said):
     repository = write(tmp_path / "repository", {})
     installed = {"METADATA": "Name: promptc-mcp\nVersion: 1\n"}
     installed |= {"direct_url.json": json.dumps(record).replace("HERE", repository.as_uri())} if record else {}
     write(tmp_path / "site/promptc_mcp-1.dist-info", installed)
-    result = promptc("init", "--github", cwd=repository, env={"PYTHONPATH": str(tmp_path / "site")})
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    result = inline("init", "--github", cwd=repository)
     text = (repository / WORKFLOW).read_text("utf-8")
     assert yaml.safe_load(text)["env"]["PROMPTC_SOURCE"] == source
     assert "s3cret" not in text + result.stdout + result.stderr
@@ -176,7 +178,7 @@ def run_workflow(repository, scratch):
 def test_the_workflow_reports_on_a_pull_request_even_the_one_that_adds_the_catalog(tmp_path, folder):
     repository = write(tmp_path / "repository", {"team/notes.txt": ""})
     commit(repository)
-    promptc("init", "--github", repository / folder, cwd=repository / "team")
+    inline("init", "--github", repository / folder, cwd=repository / "team")
 
     def pull_request(number):
         git(repository, "switch", "-qc", f"change{number}")
@@ -199,7 +201,7 @@ def test_the_workflow_reports_on_a_pull_request_even_the_one_that_adds_the_catal
 def run_page(name, folder):
     page = (ROOT / "docs/authors" / name).read_text("utf-8")
     lines = "".join(re.findall(r"(?s)```sh\n(.*?)```", page)).splitlines()
-    results = [promptc(*shlex.split(line)[1:], cwd=folder) for line in lines]
+    results = [inline(*shlex.split(line)[1:], cwd=folder) for line in lines]
     assert {result.returncode for result in results} == {0}
     return page, results
 

@@ -16,6 +16,7 @@ from promptc.exporters import skill_items, skill_zip, update
 from promptc.importers.run import import_prompts
 from promptc.source.writer import dump, literal_template
 from support import EXAMPLE, PNG, ROOT, needs_links, promptc, write
+from support.inline import inline
 from support.repository import snapshot
 
 
@@ -27,7 +28,7 @@ def prompt(template="Hello", **keys):
 def export(tmp_path):
     def export(files, *options, to="skills", source="catalog"):
         write(tmp_path / source, files)
-        return promptc("export", source, "--to", to, "-o", "out", *options, cwd=tmp_path)
+        return inline("export", source, "--to", to, "-o", "out", *options, cwd=tmp_path)
 
     return export
 
@@ -201,10 +202,9 @@ def test_a_description_stays_text_in_the_front_matter(tmp_path, description):
 def test_the_bytes_are_the_same_each_time_and_from_a_bundle(tmp_path, options):
     copy = shutil.copytree(EXAMPLE, tmp_path / "elsewhere")
     if options != ["promptfoo"]:
-        promptc("build", copy, "-o", copy := tmp_path / "built.promptc")
-    for n, source in enumerate((EXAMPLE, copy)):
-        result = promptc("export", source, "--to", *options, "-o", tmp_path / f"{n}", env={"PYTHONHASHSEED": str(n)})
-        assert result.returncode == 0
+        inline("build", copy, "-o", copy := tmp_path / "built.promptc")
+    for n, (run, source) in enumerate([(inline, EXAMPLE), (promptc, copy)]):  # each process has its own order of sets
+        assert run("export", source, "--to", *options, "-o", tmp_path / f"{n}").returncode == 0
     assert files_in(tmp_path / "0") == files_in(tmp_path / "1")
     assert not any("release-notes" in path for path in files_in(tmp_path / "0"))
 
@@ -302,8 +302,8 @@ def test_a_mistake_gets_a_plain_error_and_changes_nothing(export, tmp_path, file
 
 
 def test_the_commands_in_the_manual_run_and_write_the_skill_that_it_shows(tmp_path):
-    promptc("init", cwd=tmp_path)
+    inline("init", cwd=tmp_path)
     page = (ROOT / "docs/authors/export.md").read_text("utf-8")
     commands = [line.split()[1:] for line in page.splitlines() if line.startswith("promptc ")]
-    assert [promptc(*words, cwd=tmp_path).returncode for words in commands] == [0] * 5
+    assert [inline(*words, cwd=tmp_path).returncode for words in commands] == [0] * 5
     assert f"```markdown\n{(tmp_path / '.agents/skills/reply/SKILL.md').read_text('utf-8')}```" in page

@@ -19,8 +19,9 @@ from promptc.source.writer import dump
 from promptc.trying import Answer, Model
 from promptc.trying.reports import may_replace
 from promptc_runtime import PromptcError
-from support import DEADLINE, PNG, PROMPTC, ROOT, promptc, write
+from support import DEADLINE, PNG, PROMPTC, ROOT, write
 from support.documents import workbook
+from support.inline import inline
 from support.model import KEY, NASTY, model_server
 
 
@@ -124,7 +125,7 @@ def test_settings_that_cannot_work_are_refused_before_anything_is_sent(monkeypat
 @pytest.fixture
 def run(tmp_path, server):
     def run(files, *options, **env):
-        return promptc("try", "new", "p", *options, cwd=write(tmp_path, files), env=env)
+        return inline("try", "new", "p", *options, cwd=write(tmp_path, files), env=env)
 
     return run
 
@@ -200,6 +201,7 @@ def test_an_answer_stays_text_in_a_page_and_a_cell(run, tmp_path):
         ("-o r.txt", {}, "must end in .html or .xlsx"),
         ("-o mine.html", {}, "is no report of promptc's"),
         ("--against old", {}, "old has no prompt called `p`"),
+        ("--against bad", {}, "`p` has errors in bad"),
         ("--against nowhere", {}, "no folder or bundle called nowhere"),
         ("--cases c.csv", {}, "c.csv has no column for `text`"),
         ("txet=a", {}, "Did you mean `text`?"),
@@ -207,7 +209,7 @@ def test_an_answer_stays_text_in_a_page_and_a_cell(run, tmp_path):
 )
 def test_a_slip_costs_no_request(run, server, options, env, said):
     files = {"new/p.yaml": prompt(words=["a"]), "old/q.yaml": prompt(), "mine.html": "Mine", "c.csv": "a,b\n1,2\n"}
-    result = run(files, *options.split(), **env)
+    result = run(files | {"bad/p.yaml": prompt("{{ oops }}", draft="yes")}, *options.split(), **env)
     assert (bool(result.returncode), server.requests) == (True, [])
     assert said in result.stdout + result.stderr
 
@@ -227,9 +229,33 @@ def test_four_are_asked_at_a_time_and_ctrl_c_keeps_the_answers_so_far(server, tm
     assert len(server.requests) == 5
 
 
+def test_a_key_that_is_refused_ends_the_run_early_and_leaves_the_last_report(run, server, tmp_path):
+    assert run({"new/p.yaml": prompt(words=["one"])}, "-o", "r.html").returncode == 0
+    before = (tmp_path / "r.html").read_bytes()
+    result = run({"c.csv": "text\n" + "401\n" * 40}, "--cases", "c.csv", "-o", "r.html")
+    assert (result.returncode, (tmp_path / "r.html").read_bytes()) == (1, before)
+    assert 12 <= len(server.requests[1:]) < 16
+    assert result.stderr.count("refused the key") == 1
+    assert "`Row 2`, `Row 3`" in result.stderr
+    printed = run({}, "--cases", "c.csv").stdout
+    assert printed.count("== Row") == printed.count("refused the key") < 16
+
+
+@pytest.mark.parametrize("words", [["first", *["401"] * 30], [*[" "] * 30, "last"]])
+def test_failures_after_an_answer_or_before_sending_do_not_end_the_run(run, words):
+    table = "text,note\n" + "".join(f"{word},x\n" for word in words)
+    assert "1 case answered, 30 failed.\n" in run({"new/p.yaml": prompt(), "c.csv": table}, "--cases", "c.csv").stderr
+
+
+def test_a_prompt_without_examples_says_which_values_to_give(run, server):
+    result = run({"new/p.yaml": prompt()})
+    assert (result.returncode, server.requests) == (1, [])
+    assert 'Add text="..." to the command' in result.stderr
+
+
 def test_the_commands_in_the_manual_run(server, tmp_path):
-    promptc("init", cwd=tmp_path)
-    promptc("build", "-o", "released.promptc", cwd=write(tmp_path, {"cases.csv": "message\nWhere is my parcel?\n"}))
+    inline("init", cwd=tmp_path)
+    inline("build", "-o", "released.promptc", cwd=write(tmp_path, {"cases.csv": "message\nWhere is my parcel?\n"}))
     page = (ROOT / "docs/authors/try.md").read_text("utf-8")
     commands = [shlex.split(line)[1:] for line in page.splitlines() if line.startswith("promptc ")]
-    assert [promptc(*words, cwd=tmp_path).returncode for words in commands] == [0, 0, 0]
+    assert [inline(*words, cwd=tmp_path).returncode for words in commands] == [0, 0, 0]
