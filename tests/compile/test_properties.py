@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from promptc.diagnostics import Source
 from promptc.format.definitions import Definition, PromptFile, slot
-from promptc.source.advice import short_key
 from promptc.source.layout import explain
 from promptc.source.writer import dump, literal_template
 from promptc.workspace import Workspace
@@ -81,7 +80,7 @@ def test_damaged_files_get_sound_diagnostics_and_fixes_that_settle(tmp_path, fir
 
 def test_the_key_that_a_short_form_stands_for_is_listed_first():
     models = [model for model in Definition.__subclasses__() if model.short]
-    assert len(models) > 2 and [short_key(slot(model)) for model in models] == [model.short for model in models]
+    assert len(models) > 2 and [slot(model).short_key for model in models] == [model.short for model in models]
 
 
 @given(st.lists(NOT_BLANK, min_size=1, max_size=3, unique_by=lambda text: text.strip().casefold()))

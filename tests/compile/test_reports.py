@@ -1,6 +1,10 @@
+from itertools import product
+
 import pytest
 
 from promptc.diagnostics import Findings, Source, fixes, report
+from promptc.format.definitions import PromptFile
+from promptc.format.document import read_document
 from promptc.workspace import Workspace
 from support import write
 
@@ -61,3 +65,23 @@ def test_one_file_gives_at_most_a_hundred_messages(tmp_path):
 )
 def test_a_file_that_cannot_be_read_gives_one_message_with_the_cause(tmp_path, content, code):
     assert [diagnostic.code for diagnostic in checked(tmp_path, content)] == [code]
+
+
+def test_a_character_that_yaml_cannot_keep_is_reported_wherever_it_stands():
+    codes = [*range(9), *range(11, 32), *range(127, 160), 0x2028, 0x2029, 0xFFFE, 0xFFFF]
+    texts = ["template: a¤b\n", "template: |\n  a¤\n", "template: a  # ¤\n", "template: a\n...\n¤"]
+    for code, text in product(codes, texts):
+        found = read_document(Source("p.yaml", text.replace("¤", chr(code))), PromptFile).diagnostics
+        assert [(slip.code, slip.span.text) for slip in found] == [("bad-character", chr(code))]
+
+
+def test_a_file_that_may_be_no_prompt_is_told_how_to_be_left_out(tmp_path):
+    chart = checked(tmp_path, "apiVersion: v2\nname: web\ndescription: A chart\nversion: 1.0.0\n")
+    assert [(d.code, "with `_`" in d.help) for d in chart] == [("unknown-key", True)] * 2
+    prompt = checked(tmp_path, "description: Greet.\nversion: 1\ntemplate: Hi\n")
+    assert [(d.code, "with `_`" in d.help) for d in prompt] == [("unknown-key", False)]
+
+
+def test_a_fix_that_moves_a_line_past_a_long_text_shows_where_it_lands(tmp_path):
+    found = checked(tmp_path, "description: Greet.\nowner: Al\ntemplate: |\n" + "  Hi\n" * 20)
+    assert report.record(found[0])["help"].endswith("Move it under `meta`:\nmeta:\n  owner: Al")

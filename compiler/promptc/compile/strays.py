@@ -2,8 +2,9 @@
 
 import posixpath
 import re
+from dataclasses import replace
 
-from ..diagnostics import Source
+from ..diagnostics import Diagnostic, Source
 from ..format.definitions import PromptFile
 from ..format.document import Document
 from ..format.heading import read_heading
@@ -12,7 +13,7 @@ from ..source.nodes import Map, Node, Scalar
 from ..source.reader import Reader
 from ..source.salvage import top_level
 
-_LEAVE_OUT = "If it is not meant as a prompt, start its name, or its folder's, with `_`."
+_LEAVE_OUT = "If this file is not meant as a prompt, start its name, or its folder's, with `_`."
 
 
 def report_extension(reader: Reader, path: str) -> None:
@@ -25,15 +26,10 @@ def report_extension(reader: Reader, path: str) -> None:
 
 
 def report_stray(reader: Reader, document: Document[PromptFile]) -> bool:
-    """True if the file is one, and so is not to be compiled."""
+    """True if the file is one, and so is not to be compiled. If it may be one, its errors say how to leave it out."""
     source, tree, definition = document.source, document.tree, document.definition
-    original = original_of(source.path)
-    if original and not (definition and definition.name):
-        reader.reads[original] = fingerprint = reader.files.fingerprint(original)
-        if fingerprint:
-            help = f"Move what you want to keep into `{original}`, and delete this. Or give it another name."
-            reader.found.error("sync-copy", source.span(), f"This looks like a sync tool's copy of `{original}`.", help)
-            return True
+    if not (definition and definition.name) and _report_sync_copy(reader, source):
+        return True
     if definition and not document.diagnostics and (definition.template or definition.messages):
         return False
     if tree and tree.data() in ("", {}):
@@ -41,17 +37,38 @@ def report_stray(reader: Reader, document: Document[PromptFile]) -> bool:
         reader.found.error("empty-file", source.span(), "This file is empty.", help)
         return True
     likeness = read_heading(source).likeness
+    if likeness == "sure" and (definition or not tree):
+        return False
     first_line = source.span(start := tree.start if tree else 0, source.line_end(start))
     if likeness != "sure" and re.fullmatch(r"(?i)(?:promptc(?: .*)?|settings)\.ya?ml", posixpath.basename(source.path)):
         help = f"Settings are read only from `{SETTINGS}`, spelt so, in the catalog's top folder."
         reader.found.error("not-a-prompt", first_line, "This file looks like settings, but is read as a prompt.", help)
-    elif (tree and not definition) or (likeness == "none" and (tree or top_level(source))):
-        help = f"A prompt has keys such as `description:` and `template:`. {_LEAVE_OUT}"
-        if tree and any(isinstance(node.child("template"), Scalar) or node.child("messages") for node in _inner(tree)):
-            help = "Each prompt has a file of its own, whose keys start their lines, with no name or `-` before them."
-        reader.found.error("not-a-prompt", first_line, "This file does not look like a prompt.", help)
-    return bool(reader.found)
+        return True
+    if (tree and not definition) or (likeness == "none" and (tree or top_level(source))):
+        reader.found.error("not-a-prompt", first_line, "This file does not look like a prompt.", _what_to_do(tree))
+        return True
+    document.diagnostics[:] = map(_with_way_out, document.diagnostics)
+    return False
 
 
-def _inner(tree: Node) -> list[Node]:
-    return [value for _, value in tree.pairs.values()] if isinstance(tree, Map) else getattr(tree, "items", [])
+def _report_sync_copy(reader: Reader, source: Source) -> bool:
+    if not (original := original_of(source.path)):
+        return False
+    reader.reads[original] = fingerprint = reader.files.fingerprint(original)
+    if fingerprint:
+        help = f"Move what you want to keep into `{original}`, and delete this. Or give it another name."
+        reader.found.error("sync-copy", source.span(), f"This looks like a sync tool's copy of `{original}`.", help)
+    return bool(fingerprint)
+
+
+def _what_to_do(tree: Node | None) -> str:
+    parts = [value for _, value in tree.pairs.values()] if isinstance(tree, Map) else getattr(tree, "items", [])
+    if any(isinstance(part.child("template"), Scalar) or part.child("messages") for part in parts):
+        return "Each prompt has a file of its own, whose keys start their lines, with no name or `-` before them."
+    return f"A prompt has keys such as `description:` and `template:`. {_LEAVE_OUT}"
+
+
+def _with_way_out(diagnostic: Diagnostic) -> Diagnostic:
+    if diagnostic.severity != "error":
+        return diagnostic
+    return replace(diagnostic, help=f"{diagnostic.help}\n{_LEAVE_OUT}".lstrip())

@@ -8,7 +8,8 @@ from promptc_runtime.errors import closest
 
 from .codes import Code
 
-_MOST_PER_FILE = 100
+MOST_PER_FILE = 100
+"""Nobody reads on past this many diagnostics, and wording each takes time."""
 
 Severity = Literal["error", "warning"]
 
@@ -114,8 +115,8 @@ class Findings(list[Diagnostic]):
 
     @property
     def crowded(self) -> bool:
-        """Nobody reads on past this many, and wording each takes time."""
-        return len(self) >= _MOST_PER_FILE
+        """Whether further warnings are dropped."""
+        return len(self) >= MOST_PER_FILE
 
     @property
     def full(self) -> bool:

@@ -14,6 +14,7 @@ from .model import Diagnostic, Edit, Fix, Source, Span
 
 _WIDTH = 160
 _MOST_LINES = 8
+_MOST_BETWEEN = 3
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
 
@@ -39,16 +40,29 @@ def _window(line: str, column: int) -> tuple[str, int]:
 
 
 def _corrected(source: Source, fix: Fix) -> list[str]:
-    """The lines that the fix touches, as they would then read."""
-    edits = fix.edits
-    start, end = source.line_start(min(edits).start), max(edit.end for edit in edits)
+    """The lines that the fix touches, as they would then read. A long way between two edits is left out."""
+    runs: list[list[Edit]] = []
+    for edit in sorted(fix.edits):
+        if not runs or source.text.count("\n", runs[-1][-1].end, edit.start) > _MOST_BETWEEN:
+            runs.append([])
+        runs[-1].append(edit)
+    lines: list[str] = []
+    for shown in filter(None, (_edited_lines(source, run) for run in runs)):
+        lines += ["...", *shown] if lines else shown
+        if len(lines) > _MOST_LINES:
+            return lines[:_MOST_LINES] if lines[_MOST_LINES - 1] == "..." else [*lines[:_MOST_LINES], "..."]
+    return lines
+
+
+def _edited_lines(source: Source, edits: list[Edit]) -> list[str]:
+    start, end = source.line_start(edits[0].start), edits[-1].end
     if not (end > start and source.text.endswith("\n", 0, end)):
         end = source.line_end(end)
     text = fixes.apply(source.text[start:end], (Edit(a - start, b - start, new) for a, b, new in edits))
-    lines = [_window(line, 0 if n else min(edits).start - start)[0] for n, line in enumerate(text.split("\n"))]
+    lines = [_window(line, 0 if n else edits[0].start - start)[0] for n, line in enumerate(text.split("\n"))]
     while lines and not lines[-1].strip():
         lines.pop()
-    return lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], "..."]
+    return lines
 
 
 def _excerpt(span: Span, folder: str, label: str, paint: Callable[[str], str]) -> list[str]:

@@ -12,8 +12,7 @@ from promptc_runtime.model import ArgumentType
 from promptc_runtime.values import parse_boolean
 
 from ..source.nodes import ANYTHING, Slot
-
-MESSAGE_KINDS = ("user", "assistant", "system", "resource", "image", "audio", "link", "for")
+from ..source.nodes import MESSAGE_KINDS as MESSAGE_KINDS
 
 _NOT_PROSE = {
     *("type", "required", "draft", "role", "when", "aliases", "rules", "for", "as", "choices_from"),
@@ -32,6 +31,8 @@ TextOrList = str | list[str]
 
 def key(description: str, example: Any, default: Any = None, *, alias: str | None = None) -> Any:
     """`alias` is the key as authors write it, where Python keeps that word for itself."""
+    if isinstance(default, list | dict):  # pydantic would make a deep copy for each file
+        return Field(default_factory=type(default), description=description, examples=[example])
     return Field(default, description=description, examples=[example], alias=alias)
 
 
@@ -51,7 +52,7 @@ class Definition(BaseModel):
     def _long_form(cls, data: Any) -> Any:
         if isinstance(data, str) and cls.short:
             return {cls.short: data}
-        if isinstance(data, dict):  # a list or mapping that is left empty is as good as left out
+        if isinstance(data, dict) and not all(data.values()):  # an empty list or mapping is as good as left out
             keys = slot(cls).keys
             return {
                 name: value for name, value in data.items() if not (name in keys and keys[name].is_left_empty(value))

@@ -1,6 +1,5 @@
 """What can be made out of a file that has mistakes: whether it is a prompt, what it is called, and who may see it."""
 
-import difflib
 import re
 import unicodedata
 from typing import Any, Literal, NamedTuple
@@ -8,13 +7,15 @@ from typing import Any, Literal, NamedTuple
 from promptc_runtime.values import parse_boolean
 
 from ..diagnostics import Source
-from ..source.salvage import top_level
-from .definitions import MESSAGE_KINDS, PromptFile
+from ..source.nodes import MESSAGE_KINDS
+from ..source.salvage import Keys, top_level
+from .definitions import PromptFile
 from .names import name_from_path
-from .validation.foreign import meant_key
+from .words import meant_key, near_keys
 
 Likeness = Literal["sure", "doubtful", "none"]
 
+_KEYS = tuple(PromptFile.model_fields)
 _PROMPT_WORDS = {"prompt", "system", "system_prompt"}
 """Other tools' keys for a prompt's text, which other kinds of file seldom have."""
 _NEAR_WORDS = {"model", "temperature", "max_tokens", "top_p", "attachments"}
@@ -35,9 +36,10 @@ class Heading(NamedTuple):
 
 def read_heading(source: Source) -> Heading:
     keys = top_level(source)
+    mended = [(_spelt_right(key), value) for key, value in keys]
 
     def values(wanted: str) -> list[Any]:
-        return [value for key, value in keys if _spelt_right(key) == wanted]
+        return [value for key, value in mended if key == wanted]
 
     def text(wanted: str) -> str:
         return unicodedata.normalize("NFC", next((value for value in values(wanted) if isinstance(value, str)), ""))
@@ -67,15 +69,15 @@ def _words(value: object) -> list[str]:
 
 def _spelt_right(key: str) -> str | None:
     """The prompt's key that `key` is, or is a slip of the fingers for."""
-    near = difflib.get_close_matches(key[:40].lower(), PromptFile.model_fields, n=1, cutoff=0.74)
+    near = near_keys(key[:40].lower(), _KEYS)
     return near[0] if near and abs(len(near[0]) - len(key)) <= 2 else None
 
 
-def _likeness(keys: list[tuple[str, Any]]) -> Likeness:
+def _likeness(keys: Keys) -> Likeness:
     """Many files that are no prompts have a `name`, a `description` or a `template`, so the other keys count too."""
     own = {known: value for key, value in keys if (known := _spelt_right(key))}
     others = {key: value for key, value in keys if not _spelt_right(key)}
-    meant = {key: meant_key(key, PromptFile.model_fields)[0] for key in others}
+    meant = {key: meant_key(key, _KEYS)[0] for key in others}
     borrowed_text = {
         key: value
         for key, value in others.items()

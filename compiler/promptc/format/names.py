@@ -4,6 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 
 from promptc_runtime.errors import quoted
 
@@ -22,6 +23,7 @@ _LONGEST_NAME = 255
 TAG = re.compile(r"\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|\bwhen:.*")
 
 
+@lru_cache(maxsize=1024)
 def _is_name_character(character: str) -> bool:
     return character in "_-." or unicodedata.category(character) in ("Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Nd")
 

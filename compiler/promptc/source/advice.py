@@ -5,10 +5,8 @@ import textwrap
 import unicodedata
 from collections.abc import Mapping, Sequence
 
-from promptc_runtime import errors
-
-from ..diagnostics import Edit, Findings, Fix, Offer, Related, Span
-from .nodes import Node, Scalar, Slot
+from ..diagnostics import Edit, Findings, Fix, Offer, Span
+from .nodes import Node, Slot
 from .writer import DOUBTFUL_ESCAPE, SUSPECT_ESCAPE, flow, quoted
 
 LIST_LINE = re.compile(r"(?:[-*+•]|(?:\d{1,2}|[a-hA-H])[.)]|#{1,6})(?: |$)|```|~~~|\|")
@@ -16,8 +14,6 @@ LIST_LINE = re.compile(r"(?:[-*+•]|(?:\d{1,2}|[a-hA-H])[.)]|#{1,6})(?: |$)|```
 
 KEY_IN_TEXT = re.compile(r"\b(\w+)(?: *[:：=]| \[| (?:number|boolean|yes|no)$)")
 """A word in unquoted text that is followed by what follows a key."""
-
-STARTS_MESSAGE = ("user", "assistant", "system", "resource", "image", "audio", "link", "for")
 
 _COMMENT = re.compile(r"  #(?: .*)?$")
 _SPACE_ESCAPES = {"\\t": ("a tab", "\\x09"), "\\n": ("a line break", "\\x0a")}
@@ -72,14 +68,9 @@ def as_list(span: Span, items: list[str], *, sure: bool) -> Fix:
     return span.fix(title, flow(items), sure=sure)
 
 
-def short_key(slot: Slot) -> str:
-    """The key that a short form's text stands for. The definitions list it first."""
-    return next(iter(slot.keys))
-
-
 def as_long_form(words: Span, slot: Slot, column: int, indent: int) -> Fix:
     """A short form's words on a line of their own, under their key. `column` is that of the key above them."""
-    source, key = words.source, short_key(slot)
+    source, key = words.source, slot.short_key
     before = source.text[source.line_start(words.start) : words.start]
     start = words.start - len(before) + len(before.rstrip())
     line = f"{' ' * indent}{key}: {shifted(words.text, indent - column)}"
@@ -87,7 +78,7 @@ def as_long_form(words: Span, slot: Slot, column: int, indent: int) -> Fix:
 
 
 def report_short_form(found: Findings, key: Span, slot: Slot, fix: Offer) -> None:
-    message = f"This key cannot be added while the words above stand alone. They need a key too, `{short_key(slot)}`."
+    message = f"This key cannot be added while the words above stand alone. They need a key too, `{slot.short_key}`."
     found.error("short-form", key, message, "", fix)
 
 
@@ -203,34 +194,6 @@ def report_false_bar(found: Findings, span: Span, column: int) -> bool:
     message = f"YAML needs the upright bar `|` here, not `{bar.text}`."
     found.error("bad-character", bar, message, "", offer)
     return True
-
-
-def report_duplicate(found: Findings, first: tuple[Scalar, Node], second: tuple[Scalar, Node]) -> None:
-    if found.full:
-        return
-    key, source = second[0], second[0].source
-    lead = source.span(source.line_start(key.start), key.start)
-    help, offer = "Keep one of the two, or put both values under one key.", list[Fix]()
-    if key.value in (*STARTS_MESSAGE, "role", "content") and lead.text.endswith("  "):
-        help, offer = "", [lead.fix("Start a new message with `-`", f"{lead.text[:-2]}- ", sure=False)]
-    elif not key.in_flow and not lead.text.strip():
-        offer = _joined(first, second)
-        if not offer or isinstance(second[1], Scalar):
-            pairs = {"Remove the first": lines_of(*first), "Remove the second": lines_of(*second)}
-            offer += [old.fix(title, "", sure=False) for title, old in pairs.items() if old.text.lstrip()[0] != "-"]
-    message = f"{errors.quoted(key.value)} is written twice, so one of its values would be lost."
-    found.error("duplicate-key", key.span, message, help, offer, Related(first[0].span, "first written here"))
-
-
-def _joined(first: tuple[Scalar, Node], second: tuple[Scalar, Node]) -> list[Fix]:
-    """The lines below the second key after those below the first, if both are of one kind."""
-    upper, lower = lines_of(*first), lines_of(*second)
-    bodies = [re.match(r"[^:\n]*: *(?:\|-?)?\n+(( *).+)", lines.text, re.DOTALL) for lines in (upper, lower)]
-    if not bodies[0] or not bodies[1] or type(first[1]) is not type(second[1]):
-        return []
-    body = shifted(f"\n{bodies[1][1].rstrip()}", len(bodies[0][2]) - len(bodies[1][2]))
-    end = upper.start + len(upper.text.rstrip("\n"))
-    return [Fix("Put both under the first", (Edit(end, end, body), Edit(lower.start, lower.end, "")), False)]
 
 
 def lines_of(key: Node, value: Node) -> Span:

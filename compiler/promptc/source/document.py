@@ -1,69 +1,75 @@
 """Reads one YAML file as its author typed it, or says where and why it cannot."""
 
 import re
+from itertools import islice
 
 from promptc_runtime import limits
 
-from ..diagnostics import Findings, Source
+from ..diagnostics import MOST_PER_FILE, Findings, Source
 from . import lost_text
 from .advice import KEY_IN_TEXT, character_name
 from .nodes import List, Map, Node, Scalar, Slot
 from .parser import Unreadable, parse
 
-_FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff\ufeff]")
-"""One class and no more, since `re` scans for that several times sooner."""
+_FORBIDDEN = r"\A\ufeff|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]"
+_PASSED_BY_YAML = "\r\x85\u2028\u2029\ufeff"
+"""The parser refuses the other forbidden characters, so a file that it reads need not be searched for them."""
 _LINE_BREAKS = "\x0b\x0c\x85\u2028\u2029"
-_ODD_START = re.compile(r"[\s\u200b\ufeff]")
 
 
 def read(source: Source, slot: Slot, found: Findings) -> Node | None:
     """The tree, which is an empty `Scalar` for an empty file, or None if its layout is wrong."""
-    if _forbidden_characters(source, found):
-        return None
-    noticed = Findings()
     try:
-        root = parse(source, noticed) or Scalar(source, 0, 0, "")
+        root, duplicates = parse(source)
     except Unreadable as problem:
-        found += _explain(source, slot, problem) or _fall_back(source, problem)
+        found += _forbidden_characters(source) or _explain(source, slot, problem) or _fall_back(source, problem)
         return None
-    if (noticed or not fits(root, slot)) and (mistakes := _explain(source, slot)):
-        found += mistakes
+    if any(character in source.text for character in _PASSED_BY_YAML) and (slips := _forbidden_characters(source)):
+        found += slips
         return None
-    found += noticed
+    if (duplicates or not fits(root, slot)) and (slips := _explain(source, slot)):
+        found += slips
+        return None
+    for first, second in duplicates[:MOST_PER_FILE]:
+        from .duplicates import report_duplicate
+
+        report_duplicate(found, first, second)
     lost_text.check(found, root, slot)
     return root
 
 
-def _forbidden_characters(source: Source, found: Findings) -> bool:
-    match = None
-    for match in (m for m in _FORBIDDEN.finditer(source.text) if m[0] != "\ufeff" or m.start() == 0):
+def _forbidden_characters(source: Source) -> Findings:
+    found = Findings()
+    for match in islice(re.finditer(_FORBIDDEN, source.text), MOST_PER_FILE):
         span = source.span(*match.span())
         message = f"There is an invisible character here that YAML cannot keep: {character_name(match[0])}."
         help = "Delete it, and press Enter in its place." if match[0] in _LINE_BREAKS else "Delete it."
         found.error("bad-character", span, message, help + " Such characters come along when text is pasted.")
-        if found.full:
-            break
-    return match is not None
+    return found
 
 
 def fits(node: Node, slot: Slot) -> bool:
     """Whether the tree has the expected outline. If not, the cause may be a slip in the layout."""
-    if isinstance(node, Map):
-        return (
-            all(
-                (name in slot.keys or (slot.value and not _ODD_START.match(key.span.text)))
-                and fits(value, slot.under(name))
-                for name, (key, value) in node.pairs.items()
-            )
-            and not slot.text_only
-        )
+    if isinstance(node, Scalar):
+        return not node.value or (slot.text and not (slot.keys and _holds_a_key(node, slot)))
     if isinstance(node, List):
-        return bool(slot.item) and all(fits(item, slot.under(0)) for item in node.items)
-    value = node.data()
-    if value and slot.text and slot.keys:
-        words = () if isinstance(node, Scalar) and node.style else KEY_IN_TEXT.findall(value)
-        return not re.match(r"\w+[:：]", value) and not any(word.lower() in slot.keys for word in words)
-    return not value or slot.text
+        return slot.item is not None and all(fits(item, slot.item) for item in node.items)
+    assert isinstance(node, Map)
+    for name, (key, value) in node.pairs.items():
+        inner = slot.keys.get(name) or (None if _starts_invisibly(key) else slot.value)
+        if not (inner and fits(value, inner)):
+            return False
+    return not slot.text_only
+
+
+def _holds_a_key(short_form: Scalar, slot: Slot) -> bool:
+    words = () if short_form.style else KEY_IN_TEXT.findall(short_form.value)
+    return bool(re.match(r"\w+[:：]", short_form.value)) or any(word.lower() in slot.keys for word in words)
+
+
+def _starts_invisibly(key: Scalar) -> bool:
+    """Indentation that is not made of plain spaces becomes part of the key."""
+    return not key.style and (key.value[:1].isspace() or key.value.startswith(("\u200b", "\ufeff")))
 
 
 def _explain(source: Source, slot: Slot, problem: Unreadable | None = None) -> Findings:

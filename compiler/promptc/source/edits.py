@@ -8,6 +8,7 @@ import difflib
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
@@ -19,6 +20,8 @@ from .nodes import List, Location, Map, Node, Scalar
 from .parser import Unreadable, parse
 from .writer import Data
 
+_MOST_LINES_READ = 4000
+
 
 class CannotEdit(PromptcError):
     pass
@@ -26,16 +29,14 @@ class CannotEdit(PromptcError):
 
 def tree(text: str) -> Map | List:
     """An empty text is an empty mapping."""
-    found, source = Findings(), Source("", text if text.endswith("\n") or not text else text + "\n")
-    try:
-        root = parse(source, found)
-    except Unreadable:
-        raise CannotEdit("Mend the mistakes in this file first.") from None
-    if root is None or root.data() == "":
-        return Map(source, len(source.text), len(source.text), flow=False)
-    if found or not isinstance(root, Map | List):
-        raise CannotEdit("Mend the mistakes in this file first.")
-    return root
+    source = Source("", text if text.endswith("\n") or not text else text + "\n")
+    with suppress(Unreadable):
+        root, duplicates = parse(source)
+        if isinstance(root, Map | List) and not duplicates:
+            return root
+        if root.data() == "":
+            return Map(source, len(source.text), len(source.text), flow=False)
+    raise CannotEdit("Mend the mistakes in this file first.")
 
 
 def put(text: str, location: Location, value: Data) -> str:
@@ -123,6 +124,12 @@ def fix(source: Source, title: str, change: Callable[[str], str], *, sure: bool 
     except CannotEdit:
         return None
     return Fix(title, tuple(made), sure) if made else None
+
+
+def is_affordable(found: Findings, source: Source) -> bool:
+    """Each edit reads the whole file several times, so a long file's later mistakes get advice and no `fix`."""
+    lines = source.text.count("\n") + len(source.text) // 100
+    return (len(found) + 1) * lines < _MOST_LINES_READ
 
 
 def line_edits(old: str, new: str) -> list[Edit]:

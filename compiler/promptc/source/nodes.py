@@ -11,6 +11,9 @@ from .writer import escape, quote
 
 Location = Sequence[str | int]
 
+MESSAGE_KINDS = ("user", "assistant", "system", "resource", "image", "audio", "link", "for")
+"""The keys that each start a message."""
+
 _MOST_CHANGES = 1000
 _ESCAPES = {
     '"': r"\\\n|\\x[0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\.|[^ \t\n]",
@@ -36,6 +39,10 @@ class Node:
     def data(self) -> Any:
         raise NotImplementedError
 
+    def copy(self) -> "Node":
+        """One that can be changed at any depth."""
+        raise NotImplementedError
+
     def child(self, step: str | int) -> "Node | None":
         return None
 
@@ -50,8 +57,16 @@ class Node:
 
     def find(self, *location: str | int) -> "Node | None":
         """The node at exactly `location`."""
-        child = self.child(location[0]) if location else None
-        return (child and child.find(*location[1:])) if location else self
+        node = self
+        for step in location:
+            if (child := node.child(step)) is None:
+                return None
+            node = child
+        return node
+
+    def names(self, *location: str | int) -> list[str]:
+        """The keys of the mapping at `location`, if there is one."""
+        return list(group.pairs) if isinstance(group := self.find(*location), Map) else []
 
     def scalar(self, *location: str | int) -> "Scalar":
         node = self.at(*location)
@@ -80,6 +95,9 @@ class Scalar(Node):
 
     def data(self) -> str:
         return self.value
+
+    def copy(self) -> "Scalar":
+        return Scalar(self.source, self.start, self.end, self.value, self.style, self.in_flow)
 
     def scalars(self) -> Iterator["Scalar"]:
         yield self
@@ -136,13 +154,20 @@ class Scalar(Node):
         return Fix(title, tuple(edits), sure)
 
 
+Pair = tuple[Scalar, Node]
+
+
 @dataclass(slots=True, eq=False)
 class Map(Node):
     flow: bool
-    pairs: dict[str, tuple[Scalar, Node]] = field(default_factory=dict)
+    pairs: dict[str, Pair] = field(default_factory=dict)
 
     def data(self) -> dict[str, Any]:
         return {name: value.data() for name, (_, value) in self.pairs.items()}
+
+    def copy(self) -> "Map":
+        pairs = {name: (key, value.copy()) for name, (key, value) in self.pairs.items()}
+        return Map(self.source, self.start, self.end, self.flow, pairs)
 
     def child(self, step: str | int) -> Node | None:
         return self.pairs[step][1] if isinstance(step, str) and step in self.pairs else None
@@ -159,6 +184,9 @@ class List(Node):
 
     def data(self) -> list[Any]:
         return [item.data() for item in self.items]
+
+    def copy(self) -> "List":
+        return List(self.source, self.start, self.end, self.flow, [item.copy() for item in self.items])
 
     def child(self, step: str | int) -> Node | None:
         return self.items[step] if isinstance(step, int) and 0 <= step < len(self.items) else None
@@ -183,6 +211,11 @@ class Slot:
     @property
     def text_only(self) -> bool:
         return self.text and not (self.item or self.keys or self.value)
+
+    @property
+    def short_key(self) -> str:
+        """The key that a short form's text stands for. The definitions list it first."""
+        return next(iter(self.keys))
 
     def is_left_empty(self, value: object) -> bool:
         return not self.text and (value == "" or (value == [] and not self.item))

@@ -25,14 +25,17 @@ SEVERAL_ITEMS = re.compile(r"[,;；|/]| or |^\S+(?: \S+){2,}$")
 """A list's only item, which may be meant as several unless it has quotes."""
 
 KEY_IN_BLOCK = re.compile(
-    r"(?m)^ *(?:(?:arguments|examples|messages|choices):$|- (?:user|assistant): |(?:tags|aliases|choices): \[|"
+    r"(?m)\n *+(?:(?:arguments|examples|messages|choices):$|- (?:user|assistant): |(?:tags|aliases|choices): \[|"
     r"(?:template|draft|when|default|required|type): |(?:- )?(?:resource|image|attachments?): \S+\.\w+$)"
 )
-"""A line of a `|` text that may be a key which is indented too far, unless the `|` states the text's indentation."""
+"""A line of a `|` text that may be a key which is indented too far, unless the `|` states the text's indentation.
+
+It starts with the line break before that line, which `re` finds several times sooner than a `^`.
+"""
 
 CURLY_QUOTED = re.compile("[“„][^“”„]*[”“]|‘[^‘’]*’")
 
-_PLAIN = re.compile(r"(?![-?:,\[\]{}#&*!|>'\"%@`\s])(?:[^\s:#]|:(?=\S)|(?<=\S)#| )+(?<! )")
+_PLAIN = re.compile(r"(?![-?:,\[\]{}#&*!|>'\"%@`\s])(?:[^\s:#]++|:(?=\S)|(?<=\S)#| )+(?<! )")
 _LOOKS_LIKE_A_KEY = re.compile(r"[\w-]+[:：]")
 _JINJA_OPENER = re.compile(r"\{[{%#]|\{\Z")
 _LITERAL_RUN = re.compile(r"\{[{%#](?:[^\n]*\}|[^\n]*\{[{%#])?|\{\Z")
@@ -74,7 +77,7 @@ def _scalar(text: str, indent: str) -> str:
     if "\n" not in text or not body.strip() or UNWRITABLE.search(text):
         return quote(text)
     breaks = len(text) - len(body)
-    states_indent = body.lstrip("\n")[0] in " \t" or KEY_IN_BLOCK.search(text)
+    states_indent = body.lstrip("\n")[0] in " \t" or KEY_IN_BLOCK.search(f"\n{text}")
     header = ("|2" if states_indent else "|") + {0: "-", 1: ""}.get(breaks, "+")
     return "\n".join([header, *(line and f"{indent}  {line}" for line in text.removesuffix("\n").split("\n"))])
 

@@ -1,8 +1,6 @@
-"""The words and shapes that people bring from other tools, and how each is written here."""
+"""The shapes that people bring from other tools, and how each is written here."""
 
-import difflib
 import re
-from collections.abc import Collection
 
 from promptc_runtime.values import parse_boolean
 
@@ -11,98 +9,8 @@ from ...source import edits
 from ...source.advice import lines_of, shifted
 from ...source.nodes import List, Map, Node, Scalar
 from ...source.writer import dump, flow, quote
+from ..words import MESSAGE_KEYS, VALUES
 from .place import Place
-
-_KEYS = {
-    "arguments": "args params parameters inputs input fields blanks placeholders values questions",
-    "template": "prompt text content body message instructions wording",
-    "description": "desc summary help hint question",
-    "type": "kind",
-    "choices": "enum options values dropdown",
-    "examples": "tests",
-    "equals": "expected",
-    "user": "human text prompt template",
-    "assistant": "ai bot model",
-    "system": "system_prompt developer instructions",
-    "default": "default_value preselected initial standard fallback",
-    "required": "mandatory",
-    "for": "for_each foreach each loop repeat",
-    "contains": "includes expect",
-    "resource": "file files document attachment attachments attach pdf doc docx word",
-    "image": "picture photo screenshot",
-    "file": "path",
-    "uri": "url href",
-    "link": "url website",
-    "when": "if condition",
-    "variables": "vars",
-    "title": "label",
-    "tags": "keywords categories",
-    "meta": "metadata _meta",
-    "mime_type": "mime",
-}
-VALUES = {
-    **dict.fromkeys(("string", "str", "textarea", "paragraph"), "text"),
-    **dict.fromkeys(
-        ("int", "integer", "float", "decimal", "double", "numeric", "amount", "price", "currency", "money", "percent"),
-        "number",
-    ),
-    **dict.fromkeys(("bool", "yes/no", "yes or no", "yesno", "true/false", "checkbox"), "boolean"),
-    "array": "list",
-    **dict.fromkeys(("required", "mandatory"), "yes"),
-    "optional": "no",
-    **dict.fromkeys(("system", "developer"), "system"),
-    "human": "user",
-    **dict.fromkeys(("model", "ai", "bot"), "assistant"),
-}
-MENU_WORDS = ("enum", "select", "choice", "choices", "dropdown", "drop-down", "menu", "option", "options", "radio")
-STATUS_KEYS = ("status", "hidden", "disabled", "enabled", "active", "published")
-ARGUMENT_WORDS = ("options", "enum", "optional", "example")
-"""Keys that an argument has in other tools."""
-
-MESSAGE_KEYS = {
-    **dict.fromkeys(("system", "system_prompt", "system_message"), "system"),
-    **dict.fromkeys(("attachments", "attachment", "attach", "files", "file", "documents", "document"), "resource"),
-    **dict.fromkeys(("resources", "resource"), "resource"),
-    **dict.fromkeys(("images", "image"), "image"),
-    **dict.fromkeys(("links", "link"), "link"),
-    "audio": "audio",
-    **dict.fromkeys(("template", "prompt", "user"), "user"),
-    "assistant": "assistant",
-}
-"""Keys at the top of a file that stand for a message, and its kind."""
-
-
-def meant_key(name: str, known: Collection[str]) -> tuple[str | None, bool]:
-    """The key that `name` most likely stands for, and whether no other comes near."""
-    word = re.sub(r"[-\s]", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[:80].strip())).lower()
-    for key in known:
-        if word == key or word in _KEYS.get(key, "").split():
-            return key, word != "vars"  # it may as well mean `arguments`
-    if word.startswith("not_"):  # or `not_equals` would be taken for its opposite
-        known = [key for key in known if key.startswith("not_")]
-    near = difflib.get_close_matches(word, known, n=2, cutoff=0.74)
-    # `subtitle` is near a key, but says something else.
-    return (
-        (near[0], len(near) == 1 and abs(len(word) - len(near[0])) <= 2 and word[0] == near[0][0])
-        if near
-        else (None, False)
-    )
-
-
-def advice(name: str, known: Collection[str]) -> str:
-    if name == "name" and "required" in known:
-        return "An argument's name is the key that it stands under. `title` gives it a label."
-    if name in ("multiple", "multiselect", "multi") and "choices" in known:
-        return "With `type: list`, people may pick several of the choices."
-    if name in ("min", "max", "minimum", "maximum", "range", "max_length") and "choices" in known:
-        return "Say the limit in the `description`, or list what is allowed under `choices`."
-    if name in STATUS_KEYS and "draft" in known:
-        return "`draft: yes` keeps a prompt out of the menu."
-    if name in ("template", "messages") and "rules" in known:
-        return "This file holds only the settings. Each prompt has a file of its own."
-    if name in ("model", "temperature", "max_tokens", "top_p", "config") and "template" in known:
-        return "The client chooses the model and its settings."
-    return ""
 
 
 def rewrite_key(place: Place) -> bool:

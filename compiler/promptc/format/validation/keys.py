@@ -8,9 +8,10 @@ from promptc_runtime.values import parse_boolean
 
 from ...diagnostics import Fix
 from ...source import edits
-from ...source.advice import STARTS_MESSAGE, indented, report_short_form, short_key
+from ...source.advice import indented, report_short_form
 from ...source.document import fits
-from ...source.nodes import Location, Map, Scalar
+from ...source.nodes import MESSAGE_KINDS, Location, Map, Scalar
+from ..words import STATUS_KEYS, advice_on, meant_key
 from . import foreign
 from .place import Place
 
@@ -23,7 +24,7 @@ def report_unknown(place: Place) -> bool:
     """True if the key could be renamed in the tree to what was meant."""
     parent, name, key = place.parent, place.name, place.key.span
     known, message = parent.slot.keys, f"There is no key {quoted(name)} here."
-    meant, sure = foreign.meant_key(name, known)
+    meant, sure = meant_key(name, known)
     rename = [key.fix(f"Write `{meant}`", meant, sure=sure)] if meant and meant not in parent.keys else []
     if (
         foreign.rewrite_key(place)
@@ -42,7 +43,7 @@ def report_unknown(place: Place) -> bool:
         place.found.error("unknown-key", key, message, f"Did you mean `{meant}`?", rename)
         group.pairs = {meant if other == name else other: pair for other, pair in group.pairs.items()}
         return True
-    help = f"If it means `{meant}`, that is already written here." if meant else foreign.advice(name, known)
+    help = f"If it means `{meant}`, that is already written here." if meant else advice_on(name, known)
     place.found.error(
         "unknown-key", key, message, help or f"The keys here are {listed(known, 'and')}.", _ways_out(place)
     )
@@ -54,7 +55,7 @@ def _moved(place: Place, home: Place, names: list[str], *, sure: bool) -> Fix | 
 
     def change(text: str, location: Location) -> str:
         if home.slot.text and home.slot.keys:
-            text = edits.expand(text, home.location, short_key(home.slot))
+            text = edits.expand(text, home.location, home.slot.short_key)
         elif len(home.location) == 1 and home.name not in place.at().keys:
             text = edits.insert(text, home.location, {}, _before_text(place))
         for name in names:
@@ -64,7 +65,7 @@ def _moved(place: Place, home: Place, names: list[str], *, sure: bool) -> Fix | 
 
     title = f"Move it {_where(home).replace('at the', 'to the').replace('in the', 'into the')}"
     if isinstance(words := place.root.find(*home.location), Scalar) and words.value and home.slot.keys:
-        title += f", and the words to `{short_key(home.slot)}:`"
+        title += f", and the words to `{home.slot.short_key}:`"
     return None if {*names} & {*home.keys} else place.fix(title, change, sure=sure)
 
 
@@ -108,7 +109,7 @@ def _homes(place: Place) -> list[Place]:
 def _report_value(place: Place, *, is_near_a_key: bool) -> bool:
     """Report a name that the author chose, which stands among promptc's keys."""
     parent, name, arguments, variables = place.parent, place.name, place.at("arguments"), place.at("variables")
-    has_settings = any(foreign.meant_key(key, arguments.slot.under("").keys)[0] for key in place.keys[:20])
+    has_settings = any(meant_key(key, arguments.slot.under("").keys)[0] for key in place.keys[:20])
     if "contains" in parent.slot.keys and name in arguments.keys:
         names = [key for key in parent.keys if key in arguments.keys and key not in parent.slot.keys]
         report_misplaced(place, [parent.under("arguments")], sure=True, names=names)
@@ -193,12 +194,12 @@ def _ways_out(place: Place) -> list[Fix | None]:
     """For a key that means nothing anywhere."""
     removal = place.fix("Remove it", edits.remove)
     if place.parent.location or not place.in_prompt:
-        if "user" in place.parent.slot.keys and not {*STARTS_MESSAGE} & {*place.parent.keys}:
+        if "user" in place.parent.slot.keys and not {*MESSAGE_KINDS} & {*place.parent.keys}:
             return [place.key.span.fix(f"Write `{role}`", role, sure=False) for role in ("user", "assistant")]
         return [removal] if len(place.parent.keys) > 1 or place.parent.slot.text else []
     lacks_text = isinstance(place.node, Scalar) and not {"template", "messages"} & {*place.parent.keys}
     as_template = place.key.span.fix("Write `template`", "template", sure=False) if lacks_text else None
     fixes = [as_template, removal, _moved(place, place.at("meta"), [place.name], sure=False)]
-    if place.name in foreign.STATUS_KEYS and "draft" not in place.parent.keys:
+    if place.name in STATUS_KEYS and "draft" not in place.parent.keys:
         fixes.append(place.fix("Keep the prompt out of the menu", lambda text, at: _swap(text, at, "draft", "yes")))
     return fixes

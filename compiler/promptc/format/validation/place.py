@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import reduce
+from dataclasses import dataclass
+from functools import lru_cache, reduce
 
 from ...diagnostics import Findings, Fix
 from ...source import edits
 from ...source.nodes import List, Location, Map, Node, Slot
 
-_EDIT_BUDGET = 4000
-"""Lines times mistakes. Each edit reads the whole file several times, so past this the later mistakes get none."""
+
+@lru_cache(maxsize=1)
+def _tags(text: str) -> str:
+    return "\n".join(re.findall(r"\{[{%][^{}]*\}|\b(?:when|for):.*", text))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Place:
     found: Findings
     root: Map
@@ -23,7 +25,7 @@ class Place:
     location: tuple[str | int, ...] = ()
 
     def at(self, *location: str | int) -> "Place":
-        return replace(self, location=location)
+        return Place(self.found, self.root, self.outline, self.lost, location)
 
     def under(self, *steps: str | int) -> "Place":
         return self.at(*self.location, *steps)
@@ -51,7 +53,7 @@ class Place:
 
     @property
     def keys(self) -> list[str]:
-        return list(group.pairs) if isinstance(group := self.root.find(*self.location), Map) else []
+        return self.root.names(*self.location)
 
     @property
     def parts(self) -> list["Place"]:
@@ -70,9 +72,8 @@ class Place:
 
     def is_used(self, name: str) -> bool:
         """Whether a tag or a condition in this file has the word, other than as a filter."""
-        text = self.root.source.text
-        word = re.compile(rf"(?<![\w.])(?<!\|)(?<!\| ){re.escape(name)}(?!\w)")
-        return any(map(word.search, re.findall(r"\{[{%][^{}]*\}|\b(?:when|for):.*", text)))
+        tags = _tags(self.root.source.text)
+        return name in tags and bool(re.search(rf"(?<![\w.])(?<!\|)(?<!\| ){re.escape(name)}(?!\w)", tags))
 
     def fix(self, title: str, change: Callable[[str, Location], str], *, sure: bool = False) -> Fix | None:
         """`change` gets the file's text and this location, and is made of `source.edits`."""
@@ -87,5 +88,4 @@ class Place:
                 raise edits.CannotEdit("Mend the other mistakes first.")
             return change(text, location)
 
-        is_cheap = (len(self.found) + 1) * (source.text.count("\n") + len(source.text) // 100) < _EDIT_BUDGET
-        return edits.fix(source, title, checked, sure=sure) if is_cheap else None
+        return edits.fix(source, title, checked, sure=sure) if edits.is_affordable(self.found, source) else None

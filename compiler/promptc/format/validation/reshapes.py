@@ -2,14 +2,14 @@
 
 import json
 import re
-from pathlib import PurePosixPath
 from typing import Any
 
 from ...diagnostics import Fix
 from ...source import edits
-from ...source.advice import STARTS_MESSAGE, as_list, items_in
-from ...source.nodes import Location, Scalar
-from ..names import TABLES, argument_name_from
+from ...source.advice import as_list, items_in
+from ...source.nodes import MESSAGE_KINDS, Location, Scalar
+from ..names import TABLES
+from ..table_files import TAKE_CHOICES, table_name, with_choices_from
 from .place import Place
 
 Fixes = list[Fix | None]
@@ -52,25 +52,16 @@ def _of_text(place: Place, node: Scalar) -> Fixes:
             return [_put(place, "Write each as `name: value`", pairs, sure=True)]
         return [_put(place, f"Make it the value of `{names[0]}`", {names[0]: node.value})]
     if place.location == ("tables",) and node.value.endswith(TABLES):
-        return [_put(place, "Give the table a name", {_table_name(node.value): node.value}, sure=True)]
-    if place.name == "choices" and (from_table := _from_table(place, node.value)):
+        return [_put(place, "Give the table a name", {table_name(place.root, node.value): node.value}, sure=True)]
+    if place.location[::2] == ("arguments", "choices") and (from_table := _from_table(place, node.value)):
         return [*from_table, *_as_list(place, node)]
     return _as_list(place, node) if wanted.item and wanted.item.text_only else []
 
 
-def _table_name(path: str) -> str:
-    return argument_name_from(PurePosixPath(path).stem).lower()
-
-
 def _from_table(place: Place, typed: str) -> Fixes:
     """`choices: teams.csv`, or `choices: prices.Plan`."""
-
-    def change(text: str, location: Location) -> str:
-        text = edits.put(text, ("tables", _table_name(typed)), typed)
-        return edits.rename(edits.put(text, location, _table_name(typed)), location, "choices_from")
-
     if typed.endswith(TABLES):
-        return [place.fix("Take the choices from this table", change)]
+        return [place.fix(TAKE_CHOICES, lambda text, at: with_choices_from(text, str(at[1]), str(at[2]), typed))]
     is_table = typed in place.at("tables").keys or re.fullmatch(r"[^\W\d]\w*\.[^\W\d][\w ]*", typed)
     return _renamed(place, "choices_from") if is_table else []
 
@@ -107,7 +98,7 @@ def _one_message_each(text: str, location: Location, paths: list[str]) -> str:
 def _of_groups(place: Place, groups: list[dict[str, Any]]) -> Fixes:
     pairs = [pair for group in groups for pair in group.items()]
     if place.location == ("template",):
-        return _renamed(place, "messages") if groups[0].keys() & {*STARTS_MESSAGE, "role"} else []
+        return _renamed(place, "messages") if groups[0].keys() & {*MESSAGE_KINDS, "role"} else []
     if place.slot.text_only or len(dict(pairs)) < len(pairs):
         return []
     return [_put(place, "Remove the dashes", dict(pairs), sure=True)]
@@ -122,7 +113,7 @@ def _of_keys(place: Place, keys: dict[str, Any]) -> Fixes:
         return []
     if not all(isinstance(value, str) for value in keys.values()):
         return []
-    if place.location == ("template",) and keys.keys() <= {*STARTS_MESSAGE}:
+    if place.location == ("template",) and keys.keys() <= {*MESSAGE_KINDS}:
         return _renamed(place, "messages")
     if len(keys) > 1 and place.name in ("template", "user", "assistant", "system"):
         return [_as_branches(place, keys)]
@@ -132,7 +123,7 @@ def _of_keys(place: Place, keys: dict[str, Any]) -> Fixes:
 def _messages(keys: dict[str, Any]) -> list[dict[str, Any]]:
     messages: list[dict[str, Any]] = []
     for key, value in keys.items():
-        if not messages or (key in STARTS_MESSAGE and messages[-1].keys() & {*STARTS_MESSAGE}):
+        if not messages or (key in MESSAGE_KINDS and messages[-1].keys() & {*MESSAGE_KINDS}):
             messages.append({})
         messages[-1][key] = value
     return messages

@@ -4,15 +4,14 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from ...diagnostics import Findings, Source
+from ...diagnostics import Source
 from ...source import edits
-from ...source.advice import indented, short_key
+from ...source.advice import indented
 from ...source.document import fits
 from ...source.nodes import List, Map, Scalar
 from ...source.parser import Unreadable, parse
 from ...source.writer import KEY_IN_BLOCK
-from .foreign import ARGUMENT_WORDS, MESSAGE_KEYS
-from .keys import report_misplaced
+from ..words import ARGUMENT_WORDS, MESSAGE_KEYS
 from .place import Place
 
 _TEXTS = ("template", "messages")
@@ -29,12 +28,15 @@ def check(top: Place) -> None:
             _report(place, home, sure=True)
     for example in top.at("examples").parts[:_MOST_CHECKS] if top.in_prompt else ():
         _check_example(example)
-    if any(text.style in ("|", ">") and KEY_IN_BLOCK.search(text.value) for text in top.root.scalars()):
+    text = top.root.source.text
+    if any(node.style in ("|", ">") and KEY_IN_BLOCK.search(text, node.start, node.end) for node in top.root.scalars()):
         for place in list(_blocks(top))[:_MOST_CHECKS]:
             _check_block(place)
 
 
 def _report(place: Place, home: Place, *, sure: bool) -> None:
+    from .keys import report_misplaced  # a catalog with no mistakes starts sooner without it
+
     report_misplaced(place, [home], sure=sure)
     place.lost.append(place.location)
 
@@ -112,17 +114,16 @@ def _check_block(place: Place) -> None:
     key = KEY_IN_BLOCK.search(source.text, text.start, text.end)
     if not first or not key or re.match(r"[|>][-+]?\d", text.span.text):
         return
-    above = source.text[source.line_start(len(source.text[: key.start()].rstrip())) : key.start()]
-    is_in_sample = key.start() > first.end() and re.match(r" *(?:(?:- )?[\w-]+: \S|```)", above)
-    lines = list(re.compile(r"(?m)^( *)(\S.*)").finditer(source.text, key.start(), text.end))
-    tail = _keys_or_items(source.text[key.start() : text.end])
+    start = key.start() + 1
+    above = source.text[source.line_start(len(source.text[:start].rstrip())) : start]
+    is_in_sample = start > first.end() and re.match(r" *(?:(?:- )?[\w-]+: \S|```)", above)
+    lines = list(re.compile(r"(?m)^( *)(\S.*)").finditer(source.text, start, text.end))
+    tail = _keys_or_items(source.text[start : text.end])
     if lines[0][1] != first[1] or is_in_sample or not tail or not (home := _home_of(place, tail)):
         return
     indent = len(first[1])
     if home is place:
-        keys = {short_key(place.slot): textwrap.dedent(source.text[first.start(1) : key.start()]).strip()} | dict(
-            tail.data()
-        )
+        keys = {place.slot.short_key: textwrap.dedent(source.text[first.start(1) : start]).strip()} | dict(tail.data())
         as_keys = place.fix("If it is a key, give the words one too", lambda typed, at: edits.put(typed, at, keys))
     else:
         columns = {source.span(*line.span(2)): len(line[1]) - indent + source.column(home.node.start) for line in lines}
@@ -135,7 +136,7 @@ def _check_block(place: Place) -> None:
 
 def _keys_or_items(lines: str) -> Map | List | None:
     try:
-        node = parse(Source("", textwrap.dedent(lines)), Findings())
+        node, _ = parse(Source("", textwrap.dedent(lines)))
     except Unreadable:
         return None
     return node if isinstance(node, Map | List) and any(text.value for text in node.scalars()) else None

@@ -1,7 +1,8 @@
 """Runs pydantic, and sets aside whatever it refuses so that the rest of the file can still be checked."""
 
 import re
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from pydantic import ValidationError
@@ -10,11 +11,10 @@ from pydantic_core import ErrorDetails
 from ...diagnostics import Findings
 from ...source.nodes import List, Location, Map, Node, Scalar
 from ..definitions import Definition, slot
-from . import keys, unnoticed, values
+from . import unnoticed
 from .place import Place
 
 D = TypeVar("D", bound=Definition)
-N = TypeVar("N", bound=Node)
 
 
 @dataclass
@@ -31,30 +31,32 @@ class Validated(Generic[D]):
 def validate(model: type[D], typed: Map, found: Findings) -> Validated[D]:
     lost: list[Location] = []
     unnoticed.check(Place(found, typed, slot(model), lost))
-    root, damaged, before = _copy(typed) if lost else typed, set[Node](), 0
+    if not lost:
+        with suppress(ValidationError):
+            return Validated(model.model_validate(typed.data()), typed, lost, set())
+    return _mend(model, Place(found, typed.copy(), slot(model), lost))
+
+
+def _mend(model: type[D], top: Place) -> Validated[D]:
+    """Report each mistake, and mend it in the tree or set it aside, until what is left is valid."""
+    root, lost = top.root, top.lost
+    damaged: set[Node] = set()
+    set_aside = 0
     while True:
-        for gone in lost[before:]:
+        for gone in lost[set_aside:]:
             damaged.update(root.at(*gone[:depth]) for depth in range(len(gone)))
-        for gone in reversed(lost[before:]):
+        for gone in reversed(lost[set_aside:]):
             _set_aside(root, gone)
+        set_aside = len(lost)
         try:
             return Validated(model.model_validate(root.data()), root, lost, damaged)
         except ValidationError as failure:
             errors = failure.errors(include_url=False, include_input=False)
-        root, before = _copy(typed) if root is typed else root, len(lost)
+        incomplete = {tuple(gone[:-1]) for gone in lost}
         for location, error in _innermost(root, errors).items():
-            is_cascade = error["type"] == "missing" and any(gone[:-1] == location for gone in lost[:before])
-            if is_cascade or found.full or not _explain(Place(found, root, slot(model), lost, location), error):
+            is_explained = error["type"] == "missing" and location in incomplete
+            if is_explained or top.found.full or not _explain(top.at(*location), error):
                 lost.append(location)
-
-
-def _copy(node: N) -> N:
-    twin = replace(node)
-    if isinstance(twin, Map):
-        twin.pairs = {name: (key, _copy(value)) for name, (key, value) in twin.pairs.items()}
-    elif isinstance(twin, List):
-        twin.items = [_copy(item) for item in twin.items]
-    return twin
 
 
 def _innermost(root: Map, errors: list[ErrorDetails]) -> dict[tuple[str | int, ...], ErrorDetails]:
@@ -87,6 +89,8 @@ def _set_aside(root: Map, location: Location) -> None:
 
 def _explain(place: Place, error: ErrorDetails) -> bool:
     """Report the error. True if the tree could be mended to say what was surely meant."""
+    from . import keys, values  # a catalog with no mistakes starts sooner without them
+
     if error["type"] == "extra_forbidden":
         return keys.report_unknown(place)
     if error["type"] == "missing":

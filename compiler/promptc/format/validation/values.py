@@ -8,6 +8,7 @@ from ...diagnostics import Fix
 from ...source import edits
 from ...source.advice import as_text, report_needs_quotes
 from ...source.nodes import Map, Scalar, Slot
+from ..words import MENU_WORDS, VALUES
 from . import foreign, reshapes
 from .place import Place
 
@@ -21,11 +22,11 @@ def report_bad_value(place: Place, node: Scalar, allowed: list[str]) -> bool:
     word, beside = node.value.strip().lower(), place.parent.keys
     if place.name == "role" and "content" in beside:
         return False  # reported with `content`
-    synonym = foreign.VALUES.get(word, word)
+    synonym = VALUES.get(word, word)
     meant = synonym if synonym in allowed else closest(word, allowed)
     help = f"It can be {listed(allowed)}."
     offer: list[Fix | None] = [node.span.fix(f"Write `{meant}`", meant)] if meant else []
-    if place.name == "type" and word in foreign.MENU_WORDS:
+    if place.name == "type" and word in MENU_WORDS:
         help = "A menu needs no `type`. List its values under `choices`."
         offer = [place.fix("Remove `type`", edits.remove, sure=bool({"choices", "options", "enum"} & {*beside}))]
     elif not meant:

@@ -13,7 +13,6 @@ from ..advice import (
     report_needs_quotes,
     report_odd_ending,
     report_unclosed,
-    short_key,
     without_comment,
 )
 from ..nodes import Map, Node, Scalar, Slot
@@ -27,9 +26,8 @@ _BAD_ESCAPE = re.compile(
 
 
 def _alone(text: str) -> Node | None:
-    duplicates = Findings()
     try:
-        root = parse(Source("", "k: " + text.replace("\n", "\n ")), duplicates)
+        root, duplicates = parse(Source("", "k: " + text.replace("\n", "\n ")))
     except Unreadable as problem:
         if problem.is_past_limit:
             raise
@@ -40,6 +38,8 @@ def _alone(text: str) -> Node | None:
 
 def examine(found: Findings, whole: Span, slot: Slot, column: int) -> None:
     """`whole` runs from the value's start to the end of its last line."""
+    if quote(whole.text) == whole.text:  # plain words
+        return
     node = _alone(whole.text)
     span = without_comment(whole)
     text = span.text
@@ -122,7 +122,7 @@ def _as_keys(span: Span, slot: Slot, column: int) -> list[Fix]:
     words, *rest = re.split(rf"(?i)(?:^|[,;]?(?<! ) +\(?)({'|'.join(slot.keys)}): +", span.text)
     if not rest or "\n" in span.text:
         return []
-    lines = [f"{short_key(slot)}: {quote(words)}"] if words else []
+    lines = [f"{slot.short_key}: {quote(words)}"] if words else []
     for key, value in zip(rest[::2], rest[1::2], strict=True):
         lines.append(f"{key.lower()}: {value.rstrip('.' if '(' in value else '.)')}")
     whole = span._replace(start=len(span.source.text[: span.start].rstrip()))

@@ -7,21 +7,23 @@ from typing import NamedTuple
 from promptc_runtime.errors import closest
 
 from ...diagnostics import Edit, Findings, Fix
-from ..advice import KEY_IN_TEXT, STARTS_MESSAGE, indented
-from ..nodes import Slot
+from ..advice import KEY_IN_TEXT, indented
+from ..nodes import MESSAGE_KINDS, Slot
 from .lines import Line, Lines
 
-ENTRY = re.compile(
+_ENTRY = re.compile(
     r"(?:-(?:\s+|$))*"
     r"""(?:(?P<key>"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[^\s"'\[{#&*!|>@`%](?:(?! #).){0,200}?) *:(?:[ \t]+|$))?"""
 )
 """Any dashes and any key that a line starts with."""
 
+_MOST_GUESSES = 500
+"""At misspelt keys, in one file. Each is slow."""
 _NO_COLON = re.compile(r"(?P<key>[a-z_]\w*)(?P<gap> *[=;] *| +[-–] +| +|$)")
 
 
 def entry(line: Line, position: int = 0) -> re.Match[str]:
-    match = ENTRY.match(line.text, position)
+    match = _ENTRY.match(line.text, position)
     assert match, "every part is optional"
     return match
 
@@ -47,6 +49,7 @@ class Levels:
         self.open: list[_Level] = []
         self.awaited: Slot | None = root
         """The slot of the key or dash above, while its value is yet to come."""
+        self._guesses = 0
 
     @property
     def column(self) -> int:
@@ -80,7 +83,7 @@ class Levels:
         groups = [level for level in levels if not level.is_list and key not in level.keys]
         if key is None and not lists:
             return [line.span(0, 2).fix("Remove the `-`", "", sure=False)] if entry(line)["key"] else []
-        if key in STARTS_MESSAGE and lists and key in lists[0].slot.under(0).keys:
+        if key in MESSAGE_KINDS and lists and key in lists[0].slot.under(0).keys:
             return [self._moved(line, lists[0], "Start a new message with `-`", dash="- ")]
         homes = lists[:1] if key is None else [level for level in groups if key in level.slot.keys]
         homes = homes or [level for level in groups if level.slot.value]
@@ -142,7 +145,7 @@ class Levels:
         key = re.match(r"""["']?([\w-]+)["']? *[:：]""", line.text)
         if not key or not level:
             return bool(key)
-        return key[1].islower() or bool(level.slot.value or closest(key[1], level.slot.keys, 0.85))
+        return key[1].islower() or bool(level.slot.value) or self._is_near_a_key(key[1], level.slot, 0.85)
 
     def surely_starts_entry(self, line: Line) -> bool:
         """Text has lines such as `tone: warm` too, but not one with a key of this file's, or one that ends in `|`."""
@@ -150,5 +153,10 @@ class Levels:
             return bool(self.missing_colon(line))
         key = entry(line)["key"] or ""
         level = next((level for level in reversed(self.open) if level.column <= line.indent + 1), self.open[0])
-        is_near = key.islower() and closest(key, level.slot.keys, 0.8)
-        return bool(self.knows(key) or is_near or level.slot.value or re.search(r"[|>][-+]?$", line.text))
+        if self.knows(key) or level.slot.value or re.search(r"[|>][-+]?$", line.text):
+            return True
+        return key.islower() and self._is_near_a_key(key, level.slot, 0.8)
+
+    def _is_near_a_key(self, word: str, slot: Slot, cutoff: float) -> bool:
+        self._guesses += 1
+        return self._guesses <= _MOST_GUESSES and bool(closest(word, slot.keys, cutoff))

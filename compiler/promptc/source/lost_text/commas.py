@@ -11,6 +11,7 @@ from ..writer import SEVERAL_ITEMS, quote, quoted
 _WIDE_COMMA = re.compile("[、，،]")
 _THOUSANDS = re.compile(r"(\D*)\d{1,3}(?:,\d{3})+(\D.*)?")
 _PAIRS = {"(": ")", "“": "”", "«": "»", "「": "」", "（": "）"}
+_MAY_SPLIT = re.compile(rf"[{''.join(_PAIRS)}]|{_WIDE_COMMA.pattern}|\d,\d")
 _MOST_PIECES = 20
 _LONGEST_WORDS = 70
 """A longer item is a sentence."""
@@ -39,7 +40,10 @@ def joined_items(found: Findings, node: List, key: Scalar) -> bool:
 
 
 def split_items(found: Findings, node: List, *, is_words: bool) -> None:
-    is_spaced = ", " in node.span.text
+    typed = node.span.text
+    if not _MAY_SPLIT.search(typed):
+        return
+    is_spaced = ", " in typed
     items, n = [], 0
     while n < len(node.items) and not found.full:
         run = _enclosed(node.items[n : n + _MOST_PIECES]) or _amount(node.items[n : n + _MOST_PIECES], is_spaced)

@@ -11,19 +11,23 @@ from . import commas, comments
 
 _WORD_LISTS = ("choices", "suggestions", "tags", "aliases")
 _NOT_PROSE = Slot(text=True)
+_COMMENT_NEXT = re.compile(r"\s*+#")
+_CURLY_QUOTES = ("“", "„", "‘")
 _WORDS_AND_ITEMS = re.compile(r"(.+)((?:\n +- .+)+)")
 _ANY_ESCAPE = re.compile(r'(?<!\\)\\[^\\"]')
 
 
 def check(found: Findings, node: Node, slot: Slot, key: Scalar | None = None) -> None:
     """`key` is the one that `node` stands under, if it is not an item of a list."""
-    if isinstance(node, Map):
+    if isinstance(node, Scalar):
+        if not _is_simple(node, key) and not found.full:
+            _scalar(found, node, slot, key)
+    elif isinstance(node, Map):
         if node.flow:
             commas.unspaced_keys(found, node)
             commas.split_text(found, node, slot)
-        kind = node.child("type")
         for name, (inner, value) in node.pairs.items():
-            is_typed = name == "default" and kind and kind.data() in ("number", "boolean")
+            is_typed = name == "default" and (kind := node.child("type")) and kind.data() in ("number", "boolean")
             check(found, value, _NOT_PROSE if is_typed else slot.under(name), inner)
     elif isinstance(node, List):
         is_words = bool(key and key.value in _WORD_LISTS)
@@ -31,8 +35,16 @@ def check(found: Findings, node: Node, slot: Slot, key: Scalar | None = None) ->
             commas.split_items(found, node, is_words=is_words)
         for item in node.items:
             check(found, item, slot.under(0))
-    elif isinstance(node, Scalar) and not found.full:
-        _scalar(found, node, slot, key)
+
+
+def _is_simple(node: Scalar, key: Scalar | None) -> bool:
+    """Most values are, and lose nothing: a `|` text or an unquoted line, with no comment after it."""
+    text = node.source.text
+    if _COMMENT_NEXT.match(text, node.end):
+        return False
+    if node.style:
+        return node.style == "|"
+    return text.find("\n", key.end if key else node.start, node.end) < 0 and not node.value.startswith(_CURLY_QUOTES)
 
 
 def _scalar(found: Findings, node: Scalar, slot: Slot, key: Scalar | None) -> None:
