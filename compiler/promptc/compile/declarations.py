@@ -9,9 +9,10 @@ from ..format.definitions import Argument, PromptFile, SettingsFile
 from ..format.names import check_argument_names
 from ..format.validation import Validated
 from ..source.nodes import Map, Node
-from .analysis import commands
-from .analysis.arguments import lower_argument, warn_of_tags
+from .analysis.prose import commands
+from .analysis.prose.unfilled import warn_of_tags
 from .analysis.scope import Scope
+from .arguments import lower_argument
 from .table_values import choices_from, read_table
 
 _GROUPS = {"variables": "variable", "tables": "table", "arguments": "argument"}

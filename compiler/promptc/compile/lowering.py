@@ -12,11 +12,11 @@ from ..format.definitions import PromptFile
 from ..format.validation import Validated
 from ..source.nodes import Node
 from ..source.reader import Reader
-from .analysis.arguments import warn_of_tags
-from .analysis.attachments import Attachments
-from .analysis.offers import for_unused
+from .analysis.argument_fixes import for_unused
+from .analysis.prose.unfilled import warn_of_tags
 from .analysis.scope import Scope, Settings
 from .analysis.templates import Templates
+from .attachments import Attachments
 from .declarations import declare
 from .messages import Lowered, Messages
 
@@ -93,7 +93,7 @@ class Lowering:
         return next((key for key, _ in self.root.pairs.values()), self.root)
 
     def _check_unused(self) -> None:
-        meant = self.templates.check_placeholders()
+        meant = self.templates.check_prose()
         if self.found.failed:  # a mistake may hide a use
             return
         for name in self.scope.own:

@@ -1,6 +1,7 @@
 """From a prompt's `template` or `messages` to their compiled form, checking each on the way."""
 
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -14,7 +15,9 @@ from ..format.names import TAG
 from ..format.validation import Validated
 from ..source import edits
 from ..source.nodes import Map, Node, Scalar
-from .analysis.attachments import Attachments, Wanted, check_uri
+from .analysis.parsing.tree import Form
+from .analysis.shapes import Locals
+from .attachments import Attachments, Wanted, check_uri
 
 Lowered = dict[str, Any]
 
@@ -48,12 +51,12 @@ class Messages:
         related = Related(node.key_at(other).span, "conflicts with this")
         self.found.error("conflicting-keys", node.key_at(key).span, message, help, fix, related)
 
-    def _template(self, text: Scalar, *, is_condition: bool = False) -> model.Template:
-        tags = [text.value] if is_condition else TAG.findall(text.value) if self.bad_names else []
+    def _template(self, text: Scalar, form: Form = "text") -> model.Template:
+        tags = [text.value] if form == "when" else TAG.findall(text.value) if self.bad_names else []
         if any(name in tag for name in self.bad_names for tag in tags):
             self.templates.is_whole = False
             return model.Template(source=text.value)
-        return self.templates.lower(text, is_condition=is_condition)[0]
+        return self.templates.lower(text, form)
 
     def _message(self, message: Message, node: Node) -> Lowered:
         assert isinstance(node, Map)
@@ -61,8 +64,8 @@ class Messages:
         lowered: Lowered = {}
         if message.for_ and message.when and self._tests_its_item(message.for_, message.when, node):
             return lowered
-        with self.templates.message():
-            when = None if message.when is None else self._template(node.scalar("when"), is_condition=True)
+        with self.templates.guards.block():  # its `when` and `for` guard only this message
+            when = None if message.when is None else self._template(node.scalar("when"), "when")
             if "for" in kinds or "messages" in node.pairs:
                 lowered = self._repeat(message, node, kinds)
             else:
@@ -101,10 +104,11 @@ class Messages:
 
     def _repeat(self, message: Message, node: Map, kinds: list[str]) -> Lowered:
         if message.for_ is not None and message.messages and kinds == ["for"] and not message.role:
-            loop, names = self.templates.lower_loop(node.scalar("for"))
+            names: Locals = ChainMap()
+            loop = self.templates.lower(node.scalar("for"), "for", names)
             if not names:  # its mistake was reported, and every use of its item would be too
                 return {}
-            with self.templates.scope.within(names):
+            with self.templates.scope.within(dict(names)):
                 return {"kind": "repeat", "loop": loop, "messages": self._each(message.messages, node)}
         if node not in self.validated.damaged:
             self._report_repeat(message, node, [key for key in node.pairs if key not in ("for", "messages", "when")])

@@ -1,1 +1,28 @@
-"""What the build can know about a prompt before anybody asks for it: its names, templates and attachments."""
+"""What the build can know about a prompt before anybody asks for it, and the mistakes that this shows.
+
+`templates` takes each of a prompt's templates through three stages, and follows its `partials`. A new check goes where
+its mistake can first be seen.
+
+| The mistake is in | Stage | Module |
+|---|---|---|
+| A tag that cannot be parsed | `parsing/` | `errors`; `blocks` if it is about which tag opens or closes which |
+| The same, in another notation | | A rule in `rewriting`, a function in `formulas`, or `handlebars` |
+| A tag that is parsed as something else | | `misread` |
+| A name, a key, or a filter's name or call | `tags/` | `unknown_names`, `keys`, `calls` |
+| What is done with a value | | `numbers`, `arithmetic`, `comparisons`, `conditions`, `loops`, `filters`, `printing` |
+| Text that is sent as it stands | `prose/` | `blanks`, `conditions`, `calculations`, `commands`, `unfilled` |
+| What an argument's words say of it | | `descriptions` |
+
+In `tags/`, `statements` and `expressions` walk the tree and call the others. A check is a function that takes a
+`Context`, called `here`, through which it reports and gets its fixes. The other modules report nothing:
+
+| Module | Knows |
+|---|---|
+| `scope`, `shapes` | Which names there are, and what is known of each value |
+| `guards` | The conditions under which a place is reached |
+| `doubts` | What only a trial rendering can settle |
+| `guesses` | What a word was likely meant as |
+| `tag_fixes`, `argument_fixes` | How to mend a template, and the `arguments` above it |
+
+Modules that only a mistake needs, and that are slow to load, are imported when one is met.
+"""

@@ -12,7 +12,7 @@ from promptc_runtime.render import budget
 from promptc_runtime.templating.sandbox import Compiled
 from promptc_runtime.templating.syntax import ScanError
 
-from .parsing import Parsed, names_in
+from .parsing.tree import Parsed, names_in
 from .scope import Scope
 from .shapes import Shape
 
@@ -40,9 +40,6 @@ class Guards(list[Guard]):
             yield
         finally:
             del self[depth:]
-
-    def add(self, parsed: Parsed, test: nodes.Node | None, names: Mapping[str, Shape], *, holds: bool = True) -> None:
-        self.append(Guard(parsed, test, holds, dict(names)))
 
     def let_through(self, subject: nodes.Node, values: Sequence[Any], names: Mapping[str, Shape]) -> list[Any]:
         """Those of `values` with which `subject` surely can get here. Where there is doubt, none."""

@@ -62,6 +62,7 @@ class Scope:
         self.is_open = False
         """Whether some declarations could not be read, so that an unknown name may be one of them."""
         self.used: set[str] = set()
+        self._shapes: dict[str, Shape | None] = {}
 
     def __iter__(self) -> Iterator[str]:
         shared = self.settings
@@ -76,8 +77,12 @@ class Scope:
         self.local, self.used = outer, (self.used - names.keys()) | used_outside
 
     def peek(self, name: str) -> Shape | None:
-        if name in self.local:
-            return self.local[name]
+        """None if there is no such name. Ask only when all is declared, since the answer is kept."""
+        if name not in self._shapes and name not in self.local:
+            self._shapes[name] = self._declared(name)
+        return self.local.get(name) or self._shapes[name]
+
+    def _declared(self, name: str) -> Shape | None:
         if argument := self.argument(name):
             return shapes.of_argument(argument)
         if (value := self.variable(name)) is not None:
@@ -87,6 +92,7 @@ class Scope:
         return shapes.DATE if name == "today" else None
 
     def use(self, name: str) -> Shape | None:
+        """As `peek`, for a name that a tag uses."""
         shape = self.peek(name)
         if shape is None:
             return shapes.UNKNOWN if self.may_be_unread() else None

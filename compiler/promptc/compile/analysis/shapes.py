@@ -1,6 +1,7 @@
 """What is known at build time about the value of an expression."""
 
 import re
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -27,6 +28,9 @@ KIND_WORDS = {
     "list": "a list",
     "mapping": "a group of keys",
 }
+AMOUNT = re.compile(r"\W{0,2}\d[\d.,]*(?: ?\S{1,8})?")
+SAMPLE = 200
+"""How many of a column's cells say what kind of thing it holds."""
 _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d\d?)?")
 _KINDS: dict[type, Kind] = {
     str: "text",
@@ -113,8 +117,23 @@ class Shape:
         return self.kind == "text" and self.origin == "argument" and not self.values
 
     @property
-    def not_a_number(self) -> str | None:
-        return next(iter(self.not_numbers), None)
+    def is_closed(self) -> bool:
+        """Whether every value that it can have is known at build."""
+        return self.is_data or bool(self.values) or self.kind in ("boolean", "loop", "macro", "module")
+
+    @property
+    def reads_as_numbers(self) -> bool:
+        return self.kind == "text" and any(self.values) and not self.not_numbers
+
+    @property
+    def reads_as_amounts(self) -> bool:
+        """Such as `12.50` or `$5`."""
+        return self.kind == "text" and bool(self.origin) and any(map(AMOUNT.fullmatch, self.values[:SAMPLE]))
+
+    @property
+    def reads_as_dates(self) -> bool:
+        filled = filter(None, self.values[:SAMPLE])
+        return self.kind == "text" and any(self.values) and all(map(dates.parse_date, filled))
 
     @cached_property
     def not_numbers(self) -> list[str]:
@@ -138,6 +157,10 @@ class Shape:
         is_yes_or_no = all(parse_boolean(word) is not None and not word.isdigit() for word in words)
         return bool(words and self.origin) and (is_yes_or_no or {"yes", "no"} <= {w.lower() for w in words})
 
+
+Locals = ChainMap[str, Shape]
+"""The names that the template itself has set, at one place in it."""
+Operand = tuple[nodes.Expr, Shape]
 
 UNKNOWN, TEXT, NUMBER, BOOLEAN, LIST = Shape(), Shape("text"), Shape("number"), Shape("boolean"), Shape("list")
 DATE = Shape("date", exports=dict.fromkeys(dates.KEYS, NUMBER))

@@ -4,23 +4,21 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from jinja2 import TemplateSyntaxError
 
 from promptc_runtime.templating import syntax
 
-from ...format.names import argument_name_from
+from ....format.names import argument_name_from
 from . import formulas
-
-Form = Literal["text", "when", "for"]
-"""A message's `when` and `for` are the inside of one tag."""
+from .misread import DATE
+from .tree import Form
 
 Replacement = str | Callable[[re.Match[str]], str]
 
 STRING = r""""[^"]*"|'[^']*'"""
 
-DATE = r"\b(?:(?:19|20)\d\d[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d)\b"
 
 _LONGEST_TAG = 400
 
@@ -65,6 +63,12 @@ _SIGNS = {
 }
 _PERCENT_REASON = "`%` is the remainder of a division. Write a percentage as a number."
 
+
+def _keyword(words: str, word: str, reason: str) -> _Rule:
+    """For other words at the start of a `{%` tag."""
+    return _Rule(rf"(?i)(?<=^\{{%)(-?\s*){words}", [rf"\1{word}"], reason)
+
+
 _WHOLE_TAG = [
     _Rule(
         r"(?i)^\{\{\s*if (.+?) then (.+?) else (.+?)\s*\}\}",
@@ -90,31 +94,15 @@ _WHOLE_TAG = [
         "A blank holds only a name. What is said of it goes under `arguments`.",
         is_sure=False,
     ),
-    _Rule(r"(?i)(?<=^\{%)(-?\s*)(?:only if|(?:only )?when)(?= \w)", [r"\1if"], "A condition starts with `if`."),
-    _Rule(r"(?i)(?<=^\{%)(-?\s*)repeat (\w+) times\b", [r"\1for turn in range(\2)"], "A loop starts with `for`."),
-    _Rule(
-        r"(?i)(?<=^\{%)(-?\s*)(?:next(?: \w+)?|end ?(?:repeat|loop|each))\b",
-        [r"\1endfor"],
-        "A loop ends with `endfor`.",
-    ),
-    _Rule(r"(?i)(?<=^\{%)(-?\s*)end ?when\b", [r"\1endif"], "A condition ends with `endif`."),
-    _Rule(
-        r'(?i)(?<=^\{%)(-?\s*)(?:insert|import|use)(?= "\d+"\s*-?%)', [r"\1include"], "`include` puts in another file."
-    ),
-    _Rule(
-        r"(?i)(?<=^\{%)(-?\s*)(?:else\s*if|elsif|else(?= +(?!if\b)\w))\b(?!\s*-?%)",
-        [r"\1elif"],
-        "A second condition starts with `elif`.",
-    ),
-    _Rule(
-        r"(?i)(?<=^\{%)(-?\s*)(?:otherwise|else(?: ?if)?|elif):?(?=\s*-?%)",
-        [r"\1else"],
-        "The last branch starts with `else` alone.",
-    ),
-    _Rule(
-        r"(?i)(?<=^\{%)(-?\s*)(?:(?:repeat )?for[ _]?each|each|repeat(?: for)?|loop)(?= \w+ (?:in|of) )",
-        [r"\1for"],
-        "A loop starts with `for`.",
+    _keyword(r"(?:only if|(?:only )?when)(?= \w)", "if", "A condition starts with `if`."),
+    _keyword(r"repeat (\w+) times\b", r"for turn in range(\2)", "A loop starts with `for`."),
+    _keyword(r"(?:next(?: \w+)?|end ?(?:repeat|loop|each))\b", "endfor", "A loop ends with `endfor`."),
+    _keyword(r"end ?when\b", "endif", "A condition ends with `endif`."),
+    _keyword(r'(?:insert|import|use)(?= "\d+"\s*-?%)', "include", "`include` puts in another file."),
+    _keyword(r"(?:else\s*if|elsif|else(?= +(?!if\b)\w))\b(?!\s*-?%)", "elif", "A second condition starts with `elif`."),
+    _keyword(r"(?:otherwise|else(?: ?if)?|elif):?(?=\s*-?%)", "else", "The last branch starts with `else` alone."),
+    _keyword(
+        r"(?:(?:repeat )?for[ _]?each|each|repeat(?: for)?|loop)(?= \w+ (?:in|of) )", "for", "A loop starts with `for`."
     ),
     _Rule(
         r"(?i)(?<=^\{%)(-?\s*)(?:end[ _-]?|/)(if|for)(?:each)?\b[^%]*?(?=\s*-?%)",
@@ -271,12 +259,15 @@ def readings(tag: str, form: Form) -> list[Reading]:
     if form != "text":
         opener = "{% if " if form == "when" else "{% for "
         return [r._replace(tag=r.tag[len(opener) : -3]) for r in readings(f"{opener}{tag.strip()} %}}", "text")]
-    found = {reading.tag: reading for n in (0, 1) if len(tag) < _LONGEST_TAG and (reading := _respelt(tag, n))}
+    found = {reading.tag: reading for n in (0, 1) if len(tag) < _LONGEST_TAG and (reading := _rewritten(tag, n))}
     return [reading for new, reading in found.items() if new != tag and parses(new)]
 
 
-def _respelt(tag: str, meaning: int) -> Reading | None:
-    """Quoted text is set aside meanwhile, and a number between quotes stands in for it."""
+def _rewritten(tag: str, meaning: int) -> Reading | None:
+    """Each rule gives its replacement for that `meaning`, or its only one.
+
+    Meanwhile quoted text is set aside, and its number stands in for it: `"0"`, or `"0l"` to get it in small letters.
+    """
     strings = re.findall(STRING, tag)
     numbers = iter(range(len(strings)))
     used: list[_Rule] = []

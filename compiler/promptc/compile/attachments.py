@@ -15,13 +15,12 @@ from promptc_runtime.render import budget
 from promptc_runtime.templating.sandbox import Compiled
 from promptc_runtime.values import is_left_out, to_text
 
-from ...diagnostics import Findings, Span
-from ...source.files import Content
-from ...source.nodes import Scalar
-from .. import documents
-from . import media
-from .scope import Aspect
-from .templates import Templates
+from ..diagnostics import Findings, Span
+from ..source.files import Content
+from ..source.nodes import Scalar
+from . import documents, media
+from .analysis.scope import Aspect
+from .analysis.templates import Templates
 
 Kind = Literal["resource", "image", "audio"]
 
@@ -68,14 +67,14 @@ class Attachments:
     """The files of one prompt."""
 
     def __init__(self, templates: Templates) -> None:
-        self.templates, self.scope, self.reader = templates, templates.scope, templates.reader
+        self.templates, self.scope, self.reader = templates, templates.scope, templates.scope.reader
         self.found = templates.found
         self.files: list[model.File] = []
 
     def lower(self, wanted: Wanted, when: model.Template | None) -> model.Json:
         """A `FileMessage`: the arguments that choose the file, and its index for each combination of their choices."""
         path, uri = wanted.path, wanted.uri
-        lowered = {text: self.templates.lower(text) for text in (path, uri) if text and "{" in text.value}
+        lowered = {text: self._lower(text) for text in (path, uri) if text and "{" in text.value}
         names = {text: sorted(filterfalse(self.scope.is_variable, used)) for text, (_, used) in lowered.items()}
         for text in lowered:
             self._check_closed(text, names[text])
@@ -97,6 +96,13 @@ class Attachments:
                 file["mime_type"] = wanted.mime_type or file["mime_type"]
                 variants[model.variant_key([*map(to_text, chosen.values())])] = self._index(file)
         return {"kind": wanted.kind, "chosen_by": chosen_by, "variants": variants}
+
+    def _lower(self, text: Scalar) -> tuple[model.Template, set[str]]:
+        """The compiled form, and the names that it uses."""
+        before, self.scope.used = self.scope.used, set()
+        template, used = self.templates.lower(text), self.scope.used
+        self.scope.used = before | used
+        return template, used
 
     def _chosen_file(self, wanted: Wanted, typed: str, chosen: dict[str, Any]) -> model.File | None:
         before, span = len(self.found), wanted.path.span

@@ -1,0 +1,239 @@
+"""What a key, a column, a row or a position leads to, and what was likely meant where it leads nowhere."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import filterfalse
+
+from jinja2 import nodes
+
+from promptc_runtime.arguments import when_left_out
+from promptc_runtime.errors import listed, quoted
+from promptc_runtime.model import SharedChoices
+from promptc_runtime.tables import Table
+from promptc_runtime.templating import library
+from promptc_runtime.values import is_left_out, to_text
+
+from ....source import edits
+from .. import shapes
+from ..context import Context
+from ..guesses import cells_called, likeliest
+from ..parsing import formulas
+from ..parsing.tree import in_quotes, with_key
+from ..shapes import UNKNOWN, Locals, Shape
+from ..tag_fixes import Advice
+from . import calls
+from .calls import INSTEAD
+
+Lookup = nodes.Getattr | nodes.Getitem
+
+_METHODS: dict[str, Collection[str]] = {
+    "text": library.TEXT_METHODS,
+    "date": library.TEXT_METHODS,
+    "mapping": library.MAPPING_METHODS,
+}
+_PARTS = ("date", "title", "first", "last", "count", "number", "value", "size", "items", "currency")
+"""Filters whose names are likelier meant as a part of the thing, as in `order.date`."""
+_MOST_ROWS = 1000
+"""Past this many keys, a lookup is taken to reach every row, whose columns are worked out once for all prompts."""
+
+
+def field(here: Context, node: Lookup, owner: Shape, key: str, names: Locals, *, may_be_absent: bool) -> Shape:
+    shape = owner.field(key)
+    if shape is None:
+        return _report_missing(here, node, key, _key_word(owner), _advice(here, node, owner, key, names))
+    if shape.kind == "unknown":
+        here.doubt(node, names)
+    is_group = owner.kind == "mapping" and owner.table is None
+    if is_group and (lacking := [value for value in owner.values if key not in value]):
+        here.doubt(node, names)
+        if not may_be_absent and not owner.is_picked and here.guards.let_through(node.node, lacking, names):
+            message = f"{here.named(node.node)} does not always have the key `{key}`."
+            help = f"Add it, or put this inside `{{% if {here.parsed.typed(node)} %}}`."
+            fix = here.fix.filtered(node, 'default("")')
+            here.error("unknown-field", node, message, help, fix)
+    return shape
+
+
+def method(here: Context, node: nodes.Getattr, owner: Shape) -> Shape:
+    if shape := owner.field(node.attr):
+        return shape
+    if node.attr in _METHODS.get(owner.kind, ()):
+        return UNKNOWN
+    return _report_missing(here, node, node.attr, "method", _method_advice(here, node, owner, node.attr))
+
+
+def chosen(
+    here: Context, node: nodes.Getitem, owner: Shape, key: Shape, names: Locals, *, may_be_absent: bool
+) -> Shape:
+    """A key that is not written out, as in `days[region]`."""
+    table = owner.table if owner.kind == "list" else None
+    entries = owner.values[0] if len(owner.values) == 1 else None if table is None else table.by_key
+    if entries is None:
+        here.doubt(node, names, [node])
+        return shapes.TEXT if owner.origin == "table" else UNKNOWN
+    wanted, absent = key.values, _absent(key, entries, table)
+    if wanted and key.argument and not key.argument["required"] and not key.argument.get("default", "").strip():
+        absent = [*absent, when_left_out(key.argument)] if "" not in entries else absent
+    if absent or not wanted:
+        here.doubt(node, names, [node.arg])
+    if key.origin == "argument" and absent and len([*filterfalse(is_left_out, absent)]) == len(wanted):
+        _report_absent(here, node, owner, absent)
+    elif absent and not may_be_absent and not key.is_picked:
+        _report_absent(here, node, owner, here.guards.let_through(node.arg, absent, names))
+    if table is not None and not 0 < len(wanted) <= _MOST_ROWS:
+        return owner.each().picked() if not wanted else owner.each()
+    found = [entries[name] for value in wanted or entries if (name := to_text(value)) in entries]
+    shape = shapes.of_values(found, owner.origin) if table is None else replace(owner.each(), values=found)
+    return shape if wanted else shape.picked()
+
+
+def _absent(key: Shape, entries: Collection[str], table: Table | None) -> list[object]:
+    """The values of `key` that lead nowhere. Choices from a table are many and shared, so theirs are remembered."""
+    memo = key.values.memo if isinstance(key.values, SharedChoices) and table is not None else {}
+    if (name := f"absent from {table.digest if table is not None else ''}") not in memo:
+        memo[name] = [value for value in key.values if to_text(value).strip() not in entries and value not in entries]
+    return memo[name]  # type: ignore[no-any-return]
+
+
+def _report_absent(here: Context, node: nodes.Getitem, owner: Shape, absent: list[object]) -> None:
+    typed, what, key = here.parsed.typed(node.node), _key_word(owner), here.parsed.typed(node.arg)
+    help = f"Its {what}s are {listed(owner.key_names(), 'and')}."
+    parent = here.parsed.parent(node)
+    is_owner = isinstance(parent, nodes.Getattr | nodes.Getitem) and parent.node is node
+    value = parent if is_owner and owner.kind == "list" else node
+    is_printed = isinstance(value, nodes.Expr) and isinstance(here.parsed.parent(value), nodes.Output)
+    fixes = [here.fix.filtered(value, 'default("")') if is_printed and isinstance(value, nodes.Expr) else None]
+    if chosen := [to_text(value) for value in absent if not is_left_out(value)]:
+        if owner.kind == "list" and isinstance(node.node, nodes.Name):
+            keys = {"choices_from": typed, "choices": None}
+            fixes.insert(0, here.fix.give([key], f"Take the choices of `{key}` from `{typed}`", keys))
+        message = f"{quoted(typed)} has no {what} for the choice {listed(chosen)}."
+        here.error("unknown-field", node, message, help, fixes)
+    elif absent:
+        fixes.append(here.fix.give([key], f"Make `{key}` required", {"required": None}))
+        message = f"{quoted(key)} can be left out, and then {quoted(typed)} has no {what} for it."
+        help = f"Give it a `default`, or put this inside `{{% if {key} %}}`."
+        here.error("unknown-field", node, message, help, fixes)
+
+
+def position(here: Context, node: nodes.Getitem, owner: Shape, key: Shape, names: Locals) -> Shape:
+    """An item by its number, as in `names[0]`."""
+    here.doubt(node, names, [node])
+    if owner.kind != "list":
+        return UNKNOWN
+    if key.kind == "text":
+        advice = _table_key_advice(here, node, owner) if owner.table is not None else ("Items are counted from 0.", [])
+        message = f"{here.named(node.node)} has no keys to look {here.named(node.arg)} up by."
+        here.error("unknown-field", node, message, *advice)
+    elif isinstance(node.arg, nodes.Const) and key.kind == "number" and owner.values:
+        picked = [item for items in owner.values for n, item in enumerate(items) if n == key.values[0]]
+        if not picked:
+            message = f"{here.named(node.node)} has no item {key.values[0]}."
+            here.error("unknown-field", node, message, "Items are counted from 0.")
+        return shapes.of_values(picked, owner.origin)
+    elif node.arg == nodes.Const(1) and not re.search(r"\[0\]|first\b", here.text.value):
+        subject = here.parsed.operand(node.node)
+        fixes = [here.fix.write(node.arg, "0"), here.fix.write(node, f"({subject}[1:] | first)")]
+        here.warning("unknown-field", node, "Items are counted from 0, so this is the second.", "", fixes)
+    item = owner.each()
+    return item.picked() if item.kind == "mapping" else item.without_values()
+
+
+def attribute(here: Context, named: nodes.Const, subject: nodes.Expr, item: Shape) -> Shape:
+    """The key that a filter is told to look at in each item."""
+    if item.kind != "mapping" or (item.table is None and "." in named.value):
+        return UNKNOWN
+    if shape := item.field(named.value):
+        return shape
+    what, keys = _key_word(item), item.key_names()
+    guess, is_respelt = likeliest(named.value, keys)
+    message = f"The items of {here.named(subject)} have no {what} {quoted(named.value)}."
+    help = f"Did you mean `{guess}`?" if guess else f"Their {what}s are {listed(keys, 'and')}."
+    fix = here.fix.write(named, in_quotes(guess), sure=is_respelt) if guess else None
+    here.error("unknown-field", here.parsed.word_at(named.lineno, named.value), message, help, fix)
+    return UNKNOWN
+
+
+def _key_word(owner: Shape) -> str:
+    if owner.table is None:
+        return "key"
+    return "column" if owner.kind == "mapping" else "row" if owner.table.key else "key"
+
+
+def _report_missing(here: Context, node: Lookup, key: str, what: str, advice: Advice) -> Shape:
+    message = f"{here.named(node.node)} has no {what} {quoted(key)}."
+    here.error("unknown-field", here.parsed.word_at(node.lineno, key), message, *advice)
+    return UNKNOWN
+
+
+def _method_advice(here: Context, node: Lookup, owner: Shape, key: str) -> Advice:
+    call = here.parsed.parent(node)
+    if key in INSTEAD:
+        return INSTEAD[key], [calls.date_fix(here, call, node.node)] if isinstance(call, nodes.Call) else []
+    if name := formulas.filter_for(key):
+        return _as_filter(here, node, name)
+    if methods := _METHODS.get(owner.kind):
+        return f"Its methods are {listed(sorted(methods), 'and', 99)}.", []
+    return "Only text and groups of keys have methods. Use `in`, or a filter such as `select` or `length`.", []
+
+
+def _advice(here: Context, node: Lookup, owner: Shape, key: str, names: Locals) -> Advice:
+    typed, keys = here.parsed.typed(node.node), owner.key_names()
+    argument = here.scope.argument(key)
+    is_column = key in owner.each().key_names() and not (argument and "choices" in argument)
+    if keys and (argument or key in names) and not is_column:
+        help = "To look up by a value, its name goes between square brackets, without quotes."
+        return help, [here.fix.write(node, f"{typed}[{key}]")]
+    if owner.kind == "list" and (column := likeliest(key, owner.each().key_names())[0]):
+        return _of_each_item(here, node, column, names)
+    guess, is_respelt = likeliest(key, keys)
+    if guess:
+        return f"Did you mean `{guess}`?", [here.fix.write(node, with_key(typed, guess), sure=is_respelt)]
+    is_part = key in _PARTS and not (owner.kind == "list" and key in ("first", "last", "count"))
+    if (name := formulas.filter_for(key)) and owner.kind != "mapping" and not is_part:
+        return _as_filter(here, node, name)
+    if key in _METHODS.get(owner.kind, ()) and key not in _PARTS:
+        return "A method is called with `()`.", [here.fix.write(node, f"{typed}.{key}()")]
+    if keys:
+        fixes = [here.fix.write(node, with_key(typed, other)) for other in keys] if len(keys) < 5 else []
+        return f"Its {_key_word(owner)}s are {listed(keys, 'and')}.", [*fixes, None]
+    if owner.table is not None:
+        return _table_key_advice(here, node, owner)
+    if owner.argument and owner.kind == "text":
+        name = f"{owner.argument['name']}_{key}"
+        fixes = [here.fix.retype([typed], "date")] if shapes.DATE.field(key) else []
+        fixes += [here.fix.write(node, cell) for cell in cells_called(here.scope, key, names)]
+        fixes += [here.fix.declare(name, also=here.fix.write(node, name)), here.fix.write(node, typed)]
+        return "An argument is one value. Ask for each part with an argument of its own.", fixes
+    if owner.kind == "list" and key in names:
+        return f"Inside the loop, the item is just `{key}`.", [here.fix.write(node, key)]
+    return "Only a variable that is a group of keys, or a table's row, has keys.", []
+
+
+def _table_key_advice(here: Context, node: Lookup, table: Shape) -> Advice:
+    name, first = here.parsed.typed(node.node), table.each().key_names()[0]
+
+    def give_key(text: str) -> str:
+        return edits.put(edits.expand(text, ("tables", name), "file"), ("tables", name, "key"), first)
+
+    help = f"To look a row up, the table needs a `key`: the column to search, as in `{{file: ..., key: {first}}}`."
+    return help, [here.fix.change(f"Give it `key: {first}`", give_key) if name in here.scope.variables else None]
+
+
+def _as_filter(here: Context, node: Lookup, name: str) -> Advice:
+    new = f"{here.parsed.typed(node.node)} | {name}"
+    is_owner = isinstance(here.parsed.parent(node), nodes.Getattr | nodes.Getitem)
+    return "A filter follows a `|`.", [here.fix.write(node, f"({new})" if is_owner else new)]
+
+
+def _of_each_item(here: Context, node: Lookup, key: str, names: Locals) -> Advice:
+    """`prices.EUR`, where it is each row of `prices` that has `EUR`."""
+    typed = here.parsed.typed(node.node)
+    fixes = [here.fix.write(node, cell) for cell in cells_called(here.scope, key, names)]
+    parent = here.parsed.parent(node)
+    if isinstance(parent, nodes.Output | nodes.Filter | nodes.For | nodes.Compare):
+        wants_all = isinstance(parent, nodes.For) or getattr(parent, "name", "") in ("sum", "min", "max", "join")
+        every = here.fix.write(node, f"{typed} | map(attribute={in_quotes(key)})")
+        fixes.insert(0 if wants_all else len(fixes), every)
+    return f"Each of its rows has `{key}`. Say which one.", fixes

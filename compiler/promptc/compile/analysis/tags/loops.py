@@ -1,0 +1,45 @@
+"""Going through what is not a list, and names that do not hold what a loop's author expects."""
+
+import re
+
+from jinja2 import nodes
+
+from ..context import Context
+from ..shapes import KIND_WORDS, Shape
+
+
+def check_is_list(here: Context, node: nodes.Expr, shape: Shape) -> None:
+    if shape.kind in ("number", "boolean"):
+        message = f"{here.named(node)} is {KIND_WORDS[shape.kind]}, not a list."
+        is_count = shape.kind == "number" and isinstance(here.parsed.parent(node), nodes.For)
+        fix = here.fix.write(node, f"range({here.parsed.typed(node)})", sure=True) if is_count else None
+        here.error("text-as-list", node, message, "`range` counts." if fix else "", fix)
+    elif shape.kind == "text" and shape.origin:
+        fixes = [here.fix.write(node, f'{here.parsed.operand(node)}.split(",") | map("trim")')]
+        help = "Write the variable as a list." if shape.origin == "variable" else ""
+        if shape.argument:
+            help, fixes = here.fix.type_advice(shape, "list"), [here.fix.retype([shape.argument["name"]], "list")]
+        message = f"{here.named(node)} is text, so this goes letter by letter."
+        letters = (*here.parsed.extent(node), f"{here.parsed.operand(node)} | list")
+        fixes.append(here.text.fix("Go letter by letter", letters))
+        here.warning("text-as-list", node, message, help, fixes)
+
+
+def report_lost(here: Context, node: nodes.Name) -> None:
+    message = f"What a loop sets ends with the loop, so `{node.name}` still has the value it had before."
+    help = "Use a filter such as `length`, `sum` or `select`, or `loop.index` inside the loop."
+    here.warning("lost-in-loop", node, message, help)
+
+
+def check_printed_list(here: Context, node: nodes.Name) -> None:
+    """`{{ names }}` inside `for name in names`. Beside the item, as in `Ada (of Ada, Bo)`, it is likely meant."""
+    loop = here.parsed.parent(node)
+    while loop and not (isinstance(loop, nodes.For) and loop.iter == nodes.Name(node.name, "load")):
+        loop = here.parsed.parent(loop)
+    if not isinstance(loop, nodes.For) or not isinstance(loop.target, nodes.Name):
+        return
+    item, line = loop.target.name, "".join(here.parsed.around(node.lineno, node.lineno))
+    if not re.search(rf"\{{\{{-?\s*{re.escape(item)}\b", line):
+        message = f"`{node.name}` is the whole list, so it is repeated for each item. The item is `{item}`."
+        fixes = [here.fix.write(node, item), here.fix.write(node, f'{node.name} | join(", ")')]
+        here.warning("list-in-loop", node, message, "", fixes)

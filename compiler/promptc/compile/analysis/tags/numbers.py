@@ -1,0 +1,107 @@
+"""A value that is used as a number, and is none or not the one that was meant."""
+
+from collections.abc import Sequence
+
+from jinja2 import nodes
+
+from promptc_runtime.errors import quoted
+from promptc_runtime.values import is_ambiguous, number_in
+
+from ..context import Context
+from ..guesses import bare_number, described_type
+from ..shapes import AMOUNT, KIND_WORDS, SAMPLE, Shape
+from ..tag_fixes import Advice
+
+
+def check(here: Context, node: nodes.Expr, shape: Shape) -> None:
+    """For a value that must be a number."""
+    if shape.kind == "number" and (argument := shape.argument):
+        _check_unambiguous(here, node, [argument.get("default", ""), *argument.get("choices", ())[:SAMPLE]])
+    elif shape.kind in ("text", "date", "list", "mapping"):
+        message = f"{here.named(node)} is {KIND_WORDS[shape.kind]}, but is used as a number."
+        here.error("text-as-number", node, message, *_advice(here, node, shape))
+
+
+def _advice(here: Context, node: nodes.Expr, shape: Shape) -> Advice:
+    if shape.kind == "date":
+        return "Take one date from another to get days, or use its `.year`, `.month` or `.day`.", []
+    if shape.kind != "text":
+        return "`length` counts its items.", [here.fix.filtered(node, "length")]
+    if shape.argument and isinstance(node, nodes.Name):
+        if (meant := described_type(shape.argument)) == "date":
+            fixes = [here.fix.retype_terms(node, "date"), here.fix.retype_terms(node, "number")]
+            return here.fix.type_advice(shape, "date"), fixes
+        is_sure = meant in (None, "number") and "today" not in here.parsed.typed_tag(node)
+        return here.fix.type_advice(shape, "number"), [here.fix.retype_terms(node, "number", sure=is_sure)]
+    if isinstance(node, nodes.Const) and (number := bare_number(node.value)):
+        return "A number has no quotes and no unit.", [here.fix.write(node, number, sure="," not in node.value)]
+    if shape.not_numbers and not any(map(number_in, shape.values)):
+        return f"It is {quoted(shape.not_numbers[0])}. It must be the number alone, with no commas and no units.", []
+    reason = f"{'Cells' if shape.origin == 'table' else 'Variables'} are always text. " if shape.is_data else ""
+    return f"{reason}`float` makes it a number.", [here.fix.filtered(node, "float", sure=shape.is_data)]
+
+
+def check_literal(here: Context, node: nodes.Const) -> None:
+    """`1.000` is a thousand in much of the world."""
+    if not isinstance(node.value, str) and is_ambiguous(typed := here.parsed.typed(node)):
+        large, small = typed.replace(".", ""), typed.rstrip("0").rstrip(".")
+        fixes = [here.fix.write(node, large), here.fix.write(node, small)]
+        here.warning("text-as-number", node, f"`{typed}` is taken as {small}.", "", fixes)
+
+
+def check_convertible(here: Context, node: nodes.Expr, shape: Shape) -> None:
+    """For `int`, `float` and `decimals`. Where a condition may keep a value away, a rendering has to tell."""
+    if shape.kind != "text" or not shape.origin:
+        return
+    is_sure = not (here.guards or shape.is_picked) or not any(number_in(v) is not None for v in shape.values)
+    if shape.origin != "table":
+        _check_unambiguous(here, node, shape.values[:SAMPLE])
+    if is_sure and shape.not_numbers:
+        wrong = shape.not_numbers[0]
+        message = f"{here.named(node)} can be {quoted(wrong)}, which is not a number."
+        help = "A number has no commas and no units."
+        if shape.origin == "table" and not AMOUNT.fullmatch(wrong):
+            help += " Mend the cell, or say what to use in its place, as in `| float(0)`."
+        here.error("text-as-number", node, message, help)
+
+
+def check_replaceable(here: Context, node: nodes.Expr, shape: Shape) -> None:
+    """For `float(0)`, which is for a cell such as `n/a`, and must not turn a price into 0."""
+    cells = shape.not_numbers if shape.kind == "text" and shape.origin == "table" else []
+    if wrong := next(filter(AMOUNT.fullmatch, cells), None):
+        message = f"{here.named(node)} can be {quoted(wrong)}, which is not a number and would be replaced."
+        help = "A number has no commas and no units. Mend the cell."
+        here.error("text-as-number", node, message, help)
+
+
+def _check_unambiguous(here: Context, node: nodes.Expr, typed: Sequence[str]) -> None:
+    if value := next(filter(is_ambiguous, typed), None):
+        small = value.rstrip("0").rstrip(".")
+        message = f"{here.named(node)} can be `{value}`, which is taken as {small}."
+        help = f"Where it is set, change it to `{value.replace('.', '')}` or `{small}`."
+        here.warning("text-as-number", node, message, help)
+
+
+def check_items(here: Context, node: nodes.Filter, item: Shape, attribute: nodes.Const | None) -> None:
+    """For a filter that adds or orders. As text, `10` comes before `9`."""
+    if attribute and item.origin == "table" and node.name in ("sort", "min", "max"):  # they know a column's numbers
+        return
+    is_disordered = item.is_data and item.reads_as_numbers and len({*map(len, item.values[:SAMPLE])}) > 1
+    if not node.node or item.kind != "text" or not (node.name == "sum" or is_disordered):
+        return
+    message = f"The items of {here.named(node.node)} are text, but are used as numbers."
+    help, fix = "`float` makes each a number.", here.fix.filtered(node.node, 'map("float")', sure=True)
+    if attribute:
+        column = f'map(attribute={here.parsed.typed(attribute)}) | map("float")'
+        fix = here.fix.write(node, f"{here.parsed.operand(node.node)} | {column} | {node.name}", sure=True)
+    if attribute and node.name != "sum":
+        help, fix = "As text, `10` comes before `9`. Put the rows in order where they are written.", None
+    here.error("text-as-number", node.node, message, help, fix)
+
+
+def check_selection(here: Context, node: nodes.Filter, item: Shape, limit: Shape) -> None:
+    """For `selectattr("Price", "gt", 10)`."""
+    if item.kind == "text" and (limit.kind == "number" or limit.reads_as_numbers):
+        message = f"This compares text with the number {here.named(node.args[-1])}."
+        help = "Pick the items in a loop, as in `{% for row in rows if row.Price | float > 10 %}`."
+        here.error("text-as-number", node.args[-1], message, help)

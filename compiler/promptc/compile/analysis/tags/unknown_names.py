@@ -1,0 +1,236 @@
+"""Reports a name that does not exist, with a fix for each thing that it may have meant."""
+
+import re
+from collections.abc import Iterator
+
+from jinja2 import nodes
+
+from promptc_runtime.errors import quoted
+from promptc_runtime.templating import library
+
+from ....diagnostics import Fix
+from ....format.names import TABLES, argument_name_from
+from ....source import edits
+from ..context import Context
+from ..guesses import cells_called, choice_called, likeliest, plain, tests_for_choice
+from ..parsing.tree import AS_TEXT, in_quotes
+from ..shapes import UNKNOWN, Locals, Shape
+from ..tag_fixes import Advice
+from .calls import INSTEAD
+from .conditions import CONDITIONS
+
+_POSITIONS = ("index", "number", "counter", "position", "i", "n", "no", "nr", "num")
+_BOUNDS = {
+    **dict.fromkeys(("more", "above", "over", "higher", "greater", "later"), ">="),
+    **dict.fromkeys(("less", "fewer", "below", "under", "lower", "earlier"), "<="),
+}
+_TODAY = ("now", "date", "datetime", "day", "current_date", "todays_date", "today_date", "date_today")
+_TEXTS, _DOCUMENTS = (".md", ".txt", ".j2"), (".docx", ".pdf")
+
+
+def report(here: Context, node: nodes.Name, names: Locals) -> Shape:
+    if node.lineno in here.reported:  # the second half of `order-id`
+        return UNKNOWN
+    joined = re.compile(r"\w+(?:-\w+)+").match(here.text.value, node.lineno)
+    word = joined[0] if joined else node.name
+    start, end = here.parsed.word_at(node.lineno, word)
+    here.reported = range(start + 1, end)
+    message = f"There is no argument or variable called {quoted(word)}."
+    help, fixes = _advice(here, node, word, names)
+    here.error("unknown-variable", (start, end), message, help, fixes)
+    return UNKNOWN
+
+
+def _advice(here: Context, node: nodes.Name, word: str, names: Locals) -> Advice:
+    place = here.parsed.word_at(node.lineno, word)
+    parent = here.parsed.parent(node)
+    is_set = re.search(rf"\{{%[-+]?\s*(?:set|for|with)\s+{re.escape(word)}\b", here.text.value)
+    if is_set and not isinstance(parent, nodes.For):
+        return "A name exists only after its `set`, and one from a loop or a `with` only inside that block.", []
+    guess, is_respelt = likeliest(word, [*names, *here.scope])
+    guess = guess if is_respelt else _titled(here, word) or guess
+    if guess and is_respelt:
+        return f"Did you mean `{guess}`?", [here.fix.write(place, guess, sure=True)]
+    if advice := _compared_word(here, node, names) or _swapped(here, node) or _choices_in_blank(here, node):
+        return advice
+    if advice := _bound(here, word, place):
+        return advice
+    if word in ("else", "endif", "endfor") and isinstance(parent, nodes.Output):
+        fix = here.fix.write(here.parsed.tag_at(node.lineno), f"{{% {word} %}}", sure=word == "else")
+        return "A tag that decides or repeats is written `{% ... %}`.", [fix]
+    if word in ("loop", "range", "verbatim"):
+        return INSTEAD[word], []
+    if isinstance(parent, CONDITIONS) and (tests := tests_for_choice(here.scope, word)):
+        help = "That is a choice. Say which argument is to have it."
+        return help, [here.fix.write(place, test, sure=True) for test in tests]
+    if isinstance(parent, nodes.Getitem) and parent.arg is node and cells_called(here.scope, word, names):
+        return "A heading between square brackets needs quotes.", [here.fix.write(place, in_quotes(word))]
+    fixes = [*_other_meanings(here, node, word, names)]
+    if guess:
+        fixes.append(here.fix.write(place, guess))
+    fixes += [here.fix.write(place, name) for name in _never_used(here) if name != guess]
+    fixes.append(_declared(here, node, word))
+    if _is_printed(here, node):
+        fixes.append(here.fix.as_text(here.parsed.tag_at(node.lineno)))
+    where = " of the prompt that includes this" if here.parsed.is_partial else ""
+    help = f"Did you mean `{guess}`?" if guess else f"Add it under `arguments`{where}."
+    return help if any(fixes) else f"{help} {AS_TEXT}", [*dict.fromkeys(fixes), None]
+
+
+def _titled(here: Context, word: str) -> str | None:
+    titles = {name: argument.get("title", "") for name, argument in here.scope.own.items() if argument}
+    return next((name for name, title in titles.items() if title and plain(title) == plain(word)), None)
+
+
+def _is_printed(here: Context, node: nodes.Node) -> bool:
+    parent = here.parsed.parent(node)
+    return _is_printed(here, parent) if isinstance(parent, nodes.Getattr) else isinstance(parent, nodes.Output)
+
+
+def _never_used(here: Context) -> list[str]:
+    """The one argument that no tag names, if there is just one."""
+    text = here.text.source.text
+    if here.parsed.is_partial or len(here.scope.own) > 20 or len(text) > 100_000:
+        return []
+    tags = set(re.findall(r"\w+", " ".join(re.findall(r"\{[{%][^{}]*", text))))
+    unused = [name for name in here.scope.own if name not in here.scope.used and name not in tags]
+    return unused if len(unused) == 1 else []
+
+
+def _compared_word(here: Context, node: nodes.Name, names: Locals) -> Advice | None:
+    """`size == large`, `urgent == yes` or `notes == blank`."""
+    parent, word = here.parsed.parent(node), node.name.lower()
+    if not isinstance(parent, nodes.Compare) or len(parent.ops) > 1 or parent.ops[0].op not in ("eq", "ne"):
+        return None
+    other = parent.ops[0].expr if node is parent.expr else parent.expr
+    shape = here.peek(other.name, names) if isinstance(other, nodes.Name) else None
+    if shape and shape.kind == "text" and (choice := choice_called(word, shape)):
+        return "A word to compare with needs quotes.", [here.fix.write(node, in_quotes(choice), sure=True)]
+    is_answer = shape and shape.kind == "boolean" and word in ("yes", "no")
+    if is_answer or word in ("empty", "blank", "null", "nothing"):
+        return "A name alone asks whether it is yes, or filled in.", [here.fix.as_flag(parent, other, word == "yes")]
+    return None
+
+
+def _bound(here: Context, word: str, place: tuple[int, int]) -> Advice | None:
+    """`seats == 3 or more`."""
+    start, end = place
+    before = re.compile(r'(?:==|[<>]=?) ?(\d[\d.]*|"\d[\d-]*"|today) or $')
+    if word not in _BOUNDS or not (match := before.search(here.text.value, max(0, start - 50), start)):
+        return None
+    fix = here.fix.write((match.start(), end), f"{_BOUNDS[word]} {match[1]}")
+    return f"`or {word}` is written `{_BOUNDS[word]}`, before the value.", [fix]
+
+
+def _swapped(here: Context, node: nodes.Name) -> Advice | None:
+    """`for items in item` or `upper | name`."""
+    match parent := here.parsed.parent(node):
+        case nodes.For(target=nodes.Name(name=items)) if (here.scope.peek(items) or UNKNOWN).kind == "list":
+            place = here.parsed.extent(parent.target)[0], here.parsed.extent(node)[1]
+            fix = here.fix.write(place, f"{node.name} in {items}", sure=True)
+            return "The item comes first, and then the list.", [fix]
+        case nodes.Filter(name=value) if (
+            parent.node is node and node.name in library.FILTERS and here.scope.peek(value)
+        ):
+            fix = here.fix.write(parent, f"{value} | {node.name}", sure=True)
+            return "The value comes first, and then the filter.", [fix]
+    return None
+
+
+def _choices_in_blank(here: Context, node: nodes.Name) -> Advice | None:
+    """`{{ formal/casual }}`."""
+    tag = here.parsed.tag_at(node.lineno)
+    options = re.fullmatch(r"\{\{ *([^\W\d]+(?:/[^\W\d]+)+) *\}\}", here.text.value[slice(*tag)])
+    if not options or any(map(here.scope.peek, choices := options[1].split("/"))):
+        return None
+    here.reported = range(*tag)
+    fix = here.fix.declare("option", {"choices": choices}, here.fix.write(tag, "{{ option }}"))
+    return "A blank holds an argument's name, and its choices go under `arguments`.", [fix]
+
+
+def _other_meanings(here: Context, node: nodes.Name, word: str, names: Locals) -> Iterator[Fix | None]:
+    parent, place = here.parsed.parent(node), here.parsed.word_at(node.lineno, word)
+    local = {name: shape for name, shape in {**here.scope.local, **names}.items() if name != "loop"}
+    if word in ("this", "item", "it") and local:
+        yield here.fix.write(place, list(local)[-1])
+    if word.lower() in _POSITIONS and "loop" in {**here.scope.local, **names}:
+        yield here.fix.write(place, "loop.index")
+    is_key = isinstance(parent, nodes.Getitem) and parent.arg is node
+    yield from (here.fix.write(place, cell) for cell in cells_called(here.scope, word, names))
+    if isinstance(parent, nodes.Getattr):
+        joined = [name for name in (f"{word}_{parent.attr}", parent.attr) if here.scope.peek(name)]
+        yield from (here.fix.write(parent, name) for name in joined)
+    elif (
+        is_key
+        or (isinstance(parent, nodes.Or) and node is parent.right and _is_printed(here, parent))
+        or (isinstance(parent, nodes.CondExpr) and node is not parent.test)
+        or isinstance(parent, nodes.Compare | nodes.List)
+        or (isinstance(parent, nodes.Filter | nodes.Test) and node is not parent.node)
+    ):
+        yield here.fix.write(place, in_quotes(word))
+    yield from _as_file(here, node, word)
+    if word.lower() in _TODAY:
+        yield here.fix.write(place, "today")
+    elif part := re.fullmatch(r"(?:current_|this_)?(year|month)", word.lower()):
+        yield here.fix.write(place, f"today.{part[1]}")
+    elif word.lower() in ("tomorrow", "yesterday") and isinstance(parent, nodes.Output):
+        yield here.fix.write(place, "today + 1" if word.lower() == "tomorrow" else "today - 1")
+
+
+def _as_file(here: Context, node: nodes.Name, word: str) -> Iterator[Fix | None]:
+    """`{{ footer }}` or `{{ footer.md }}` beside `footer.md`, and `prices` beside `prices.xlsx`."""
+    parent, tag = here.parsed.parent(node), here.parsed.tag_at(node.lineno)
+    endings = _TEXTS + _DOCUMENTS + TABLES
+    whole = parent if isinstance(parent, nodes.Getattr) and f".{parent.attr}" in endings else node
+    if isinstance(here.parsed.parent(whole), nodes.Output):
+        if path := _file_called(here, word, _TEXTS):
+            yield here.fix.write(tag, f"{{% include {in_quotes(path)} %}}")
+        if path := _file_called(here, word, _DOCUMENTS):
+            yield here.fix.write(whole, f"verbatim({in_quotes(path)})")
+    if word.isidentifier() and (table := _file_called(here, word, TABLES)):
+        title, also = f"Add the table `{table}`", here.fix.write(whole, word)
+        yield here.fix.change(title, lambda text: edits.put(text, ("tables", word), table), also)
+
+
+def _file_called(here: Context, word: str, extensions: tuple[str, ...]) -> str | None:
+    reader = here.scope.reader
+    for path in reader.files.found:
+        if path.endswith(extensions) and plain(path.rpartition("/")[2].rpartition(".")[0]) == plain(word):
+            reader.reads[path] = reader.files.fingerprint(path)
+            return f"/{path}" if "/" in here.text.source.path else path
+    return None
+
+
+def _declared(here: Context, node: nodes.Name, word: str) -> Fix | None:
+    """Add the argument, with the type that its use here calls for."""
+    used: nodes.Node = node
+    place = here.parsed.word_at(node.lineno, word)
+    while isinstance(parent := here.parsed.parent(used), nodes.Getattr) and not _is_method(here, parent):
+        used, word, place = parent, f"{word}_{parent.attr}", here.parsed.extent(parent)
+    if isinstance(parent, nodes.Getitem | nodes.Call) and used is parent.node:
+        return None
+    name = argument_name_from(word)
+    also = here.fix.write(place, name) if name != node.name else None
+    return here.fix.declare(name, {} if "-" in word else _keys_for(here, used), also)
+
+
+def _is_method(here: Context, node: nodes.Getattr) -> bool:
+    return isinstance(here.parsed.parent(node), nodes.Call) and node.attr in library.TEXT_METHODS
+
+
+def _keys_for(here: Context, node: nodes.Node) -> dict[str, str]:
+    match parent := here.parsed.parent(node):
+        case nodes.If() | nodes.Not() | nodes.And() | nodes.Or():
+            is_printed = re.search(rf"\{{\{{\s*{re.escape(here.parsed.typed(node))}\b", here.text.value)
+            return {"required": "no"} if is_printed else {"type": "boolean"}
+        case nodes.For() | nodes.Filter(name="join" | "sort" | "first" | "last" | "unique"):
+            return {"type": "list"}
+        case nodes.Filter(name="default" | "d"):
+            return {"required": "no"}
+        case nodes.Sub(left=nodes.Name(name="today")) | nodes.Sub(right=nodes.Name(name="today")):
+            return {"type": "number" if "days" in here.parsed.typed(node) else "date"}
+        case nodes.BinExpr() | nodes.Filter(name="round" | "abs" | "decimals"):
+            return {"type": "number"}
+        case nodes.Compare() if any(isinstance(part.value, int) for part in parent.find_all(nodes.Const)):
+            return {"type": "number"}
+    return {}

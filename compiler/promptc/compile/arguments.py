@@ -1,0 +1,163 @@
+"""Checks that an argument's keys agree with each other, and gives its compiled form."""
+
+from typing import Any
+
+from promptc_runtime import RequestError, model
+from promptc_runtime.arguments import choice_key, convert, when_left_out
+from promptc_runtime.dates import readings
+from promptc_runtime.errors import closest, quoted
+
+from ..diagnostics import Findings, Fix, Related
+from ..format import definitions
+from ..source.nodes import List, Map, Node, Scalar
+from ..source.writer import quoted as in_quotes
+from .analysis import descriptions
+from .analysis.argument_fixes import Declared
+from .analysis.guesses import bare_number, default_as_expression
+from .analysis.prose.unfilled import TAG, warn_of_tags
+
+
+def lower_argument(
+    found: Findings, name: str, definition: definitions.Argument, node: Node, from_table: list[str] | None = None
+) -> model.Argument | None:
+    """None if the argument has a mistake. `from_table` holds the choices that its `choices_from` names."""
+    for key in ("title", "choices", "suggestions"):
+        warn_of_tags(found, node.child(key), f"`{key}`")
+    if definition.description:
+        warn_of_tags(found, node.at("description"), "`description`")
+    required = definition.default is None if definition.required is None else definition.required
+    argument = model.Argument(name=name, required=required)
+    for key in ("type", "title", "description", "choices", "suggestions"):
+        if (value := getattr(definition, key)) and (key, value) != ("type", "text"):
+            argument[key] = value  # type: ignore[literal-required]
+    choices: Any = definition.choices
+    if choices and isinstance(choices, dict):
+        argument["choices"] = list(choices)
+        if labels := {value: label for value, label in choices.items() if label}:
+            argument["labels"] = labels
+    if from_table is not None:
+        argument["choices"] = from_table
+    if definition.default is not None:
+        argument["default"] = definitions.as_typed(definition.default)
+    mistakes = Findings()
+    declared = Declared(found, argument, node)
+    _check_keys(mistakes, definition, declared)
+    if not mistakes:
+        _check_options(mistakes, argument, node)
+    if not mistakes:
+        _check_default(mistakes, declared)
+    if not mistakes:
+        _warn_of_tags_in_default(found, declared)
+        descriptions.check(declared, definition)
+    found += mistakes
+    return None if mistakes else argument
+
+
+def _warn_of_tags_in_default(found: Findings, declared: Declared) -> None:
+    default = declared.node.child("default")
+    if isinstance(default, Scalar) and (tag := TAG.search(default.value)):
+        message = f"`default` is not a template, so {quoted(tag[0])} is sent as it stands."
+        help, fix = declared.default_advice(), declared.default_in_template()
+        found.warning("not-a-template", default.part(*tag.span()), message, help, fix)
+    else:
+        warn_of_tags(found, default, "`default`")
+
+
+def _check_keys(found: Findings, definition: definitions.Argument, declared: Declared) -> None:
+    node = declared.node
+
+    def conflict(key: str, other: str, message: str, help: str) -> None:
+        related = Related(node.key_at(other).span, "conflicts with this")
+        fixes = [declared.give(f"Remove `{one}`", {one: None}) for one in (key, other)]
+        found.error("conflicting-keys", node.key_at(key).span, message, help, fixes, related)
+
+    if definition.required and definition.default is not None:
+        conflict("required", "default", "A required argument would never use its default.", "Remove one of the two.")
+    if definition.choices and definition.suggestions:
+        help = "Keep `choices` to allow only these values, or `suggestions` to allow any."
+        conflict("suggestions", "choices", "An argument has `choices` or `suggestions`, not both.", help)
+    if definition.type == "boolean" and definition.choices:
+        conflict("choices", "type", "A boolean is always yes or no, so it has no `choices`.", "Remove one of the two.")
+    if definition.choices in ([], {}):
+        fix = declared.give("Allow any value", {"choices": None})
+        found.error(
+            "bad-value", node.at("choices").span, "With no choices, nothing could be entered.", "List some.", fix
+        )
+    if isinstance(default := node.child("default"), List) and definition.type != "list":
+        fixes: list[Fix | None] = []
+        if len(items := [item.value for item in default.scalars()]) == 1:
+            fixes.append(declared.give("Remove the brackets", {"default": items[0]}))
+        if "\n" not in default.span.text and not definition.choices and definition.type == "text":
+            fixes.append(default.span.fix("Put quotes round it", in_quotes(default.span.text)))
+        fixes.append(declared.give("Give it `type: list`", {"type": "list"}) if definition.type == "text" else None)
+        message = "This default is a list, but the argument is not."
+        found.error("wrong-type", default.span, message, "Add `type: list`, or write the default as text.", fixes)
+
+
+def _check_options(found: Findings, argument: model.Argument, node: Node) -> None:
+    bare = model.Argument(name=argument["name"], required=True, type=argument.get("type", "text"))
+    for key in ("choices", "suggestions"):
+        seen: dict[object, Node] = {}
+        for scalar in _options(node.child(key)) if key in argument else ():
+            first = seen.setdefault(choice_key(argument, scalar.value), scalar)
+            try:
+                convert(bare, scalar.value)
+            except RequestError as error:
+                found.error(
+                    "bad-value",
+                    scalar.span,
+                    f"{quoted(scalar.value)} does not fit the type.",
+                    str(error),
+                    _as_number(bare, scalar),
+                )
+            if key == "choices" and not scalar.value.strip():
+                found.error("bad-value", scalar.span, "A choice cannot be empty.", "To allow none, add `required: no`.")
+            elif key == "choices" and first is not scalar:
+                message = f"{quoted(scalar.value)} is a choice already, since capitals make no difference."
+                found.error("bad-value", scalar.span, message, "", None, Related(first.span, "first written here"))
+        if key == "choices" and "labels" in argument:
+            _check_labels(found, argument, node.at(key), seen)
+
+
+def _options(node: Node | None) -> list[Scalar]:
+    if isinstance(node, Map):
+        return [value for value, _ in node.pairs.values()]
+    return list(node.scalars()) if node else []
+
+
+def _check_labels(found: Findings, argument: model.Argument, choices: Node, seen: dict[object, Node]) -> None:
+    """People may enter a value or its label, so each must stand for one choice."""
+    for value, text in argument["labels"].items():
+        label = choices.at(value)
+        first = seen.setdefault(choice_key(argument, text), label)
+        if first not in (label, choices.key_at(value)):
+            message, related = f"{quoted(text)} already stands for another choice.", Related(first.span, "this one")
+            found.error("bad-value", label.span, message, "Give each choice a label of its own.", None, related)
+
+
+def _as_number(argument: model.Argument, value: Node) -> Fix | None:
+    number = bare_number(str(value.data())) if argument.get("type") == "number" else None
+    return value.span.fix(f"Write `{number}`", number, sure=False) if number else None
+
+
+def _check_default(found: Findings, declared: Declared) -> None:
+    argument, node = declared.argument, declared.node.at("default")
+    try:
+        when_left_out(argument)
+    except RequestError as error:
+        default, choices = argument["default"], argument.get("choices", [])
+        help, fixes = str(error), [_as_number(argument, node)]
+        if choices and isinstance(node, Scalar):
+            guess = closest(default, choices[:2000])
+            meant = [guess] if guess else choices[:4]
+            help = f"{error} Did you mean `{guess}`?" if guess else help
+            fixes = [declared.give(f"Make it {quoted(choice)}", {"default": choice}) for choice in meant]
+            if isinstance(declared.node.child("choices"), List) and argument.get("type", "text") == "text":
+                fixes.append(declared.give("Add it to the choices", {"choices": [*choices, default]}))
+        elif default_as_expression(default):
+            help, fixes = declared.default_advice(), [declared.default_in_template()]
+        elif argument.get("type") == "date":
+            fixes = [declared.give(f"Make it `{day}`", {"default": str(day)}) for day in readings(default)]
+        if not any(fixes):
+            fixes = [declared.give("Let it be left blank", {"required": "no", "default": None})]
+        found.error("bad-value", node.span, "This default does not fit its argument.", help, fixes)
