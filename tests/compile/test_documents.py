@@ -124,6 +124,36 @@ def test_a_raised_digit_and_a_sign_from_a_symbol_font_keep_their_meaning(tmp_pat
     assert text_of(tmp_path, "a.pdf", pdf(page)) == "10⁶ units\n"
 
 
+def test_a_justified_line_is_prose_and_a_line_with_one_wide_gap_has_two_cells(tmp_path):
+    words = "".join(placed("wide", 50 + 40 * n) for n in range(4))
+    page = words + placed("and the rest of it.", y=688) + placed("Total", y=650) + placed("9 EUR", 200, 650)
+    assert text_of(tmp_path, "a.pdf", pdf(page)) == "wide wide wide wide\nand the rest of it.\n\nTotal | 9 EUR\n"
+
+
+def test_arabic_keeps_the_order_of_a_lam_and_an_alef_whether_they_are_one_glyph_or_two(tmp_path):
+    glyphs = {"s": "س", "X": "لا", "m": "م", "a": "ا", "l": "ل"}
+    page = placed("mXs") + placed("lam", y=688)  # drawn from the left, and read from the right
+    assert text_of(tmp_path, "a.pdf", pdf(page, glyphs=glyphs)) == "سلام\nمال\n"
+
+
+def test_a_word_formula_keeps_its_meaning_on_one_line(tmp_path):
+    def part(name, *inside):
+        texts = (item if item.startswith("<") else f"<m:r><m:t>{item}</m:t></m:r>" for item in inside)
+        return f"<m:{name}>{''.join(texts)}</m:{name}>"
+
+    formulas = {
+        "(a+b)/(2)": part("f", part("num", "a+b"), part("den", "2")),
+        "P(1+r)^(n)": part("e", "P", part("sSup", part("e", part("d", part("e", "1+r"))), part("sup", "n"))),
+        "[x)": part("d", part("dPr", '<m:begChr m:val="["/>'), part("e", "x")),
+        "√(x)": part("rad", part("deg"), part("e", "x")),
+        "(x)^(1/3)": part("rad", part("deg", "3"), part("e", "x")),
+        "∑_(i) i": part("nary", part("naryPr", '<m:chr m:val="∑"/>'), part("sub", "i"), part("sup"), part("e", "i")),
+        "1, 2; 3": part("m", part("mr", part("e", "1"), part("e", "2")), part("mr", part("e", "3"))),
+    }
+    body = "".join(paragraph(part("oMath", formula)) for formula in formulas.values())
+    assert text_of(tmp_path, "a.docx", word(body)).strip().split("\n\n") == list(formulas)
+
+
 def test_each_goes_in_its_usual_form_unless_told_and_a_pdf_as_text_where_only_text_can_go(tmp_path):
     files = {"a.docx": word(paragraph("From Word")), "b.pdf": pdf(placed("From PDF"))}
     prompts = {

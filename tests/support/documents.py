@@ -6,7 +6,10 @@ import zlib
 
 import openpyxl
 
-_W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+_W = (
+    'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
+    'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'
+)
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 _TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml"
@@ -48,10 +51,14 @@ def placed(text, x=50, y=700, size=10):
     return f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET "
 
 
-def pdf(*pages, trailer=""):
-    """Each page is its drawing commands. Readers rebuild the table of offsets that this leaves out."""
+def pdf(*pages, trailer="", glyphs=None):
+    """Each page is its drawing commands. Readers rebuild the table of offsets that this leaves out.
+
+    `glyphs` gives the text that a letter of the font stands for.
+    """
     kids = " ".join(f"{3 + 2 * n} 0 R" for n in range(len(pages)))
-    font = "/Resources <</Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica>>>>>>"
+    meanings = f"/ToUnicode {3 + 2 * len(pages)} 0 R" if glyphs else ""
+    font = f"/Resources <</Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica {meanings}>>>>>>"
     objects = [b"<</Type /Catalog /Pages 2 0 R>>", f"<</Type /Pages /Kids [{kids}] /Count {len(pages)}>>".encode()]
     for n, page in enumerate(pages):
         packed = zlib.compress(page.encode())
@@ -59,6 +66,10 @@ def pdf(*pages, trailer=""):
             f"<</Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] {font} /Contents {4 + 2 * n} 0 R>>".encode()
         )
         objects.append(b"<</Filter /FlateDecode /Length %d>>\nstream\n%s\nendstream" % (len(packed), packed))
+    if glyphs:
+        pairs = " ".join(f"<{ord(glyph):02x}> <{text.encode('utf-16-be').hex()}>" for glyph, text in glyphs.items())
+        cmap = f"{len(glyphs)} beginbfchar {pairs} endbfchar".encode()
+        objects.append(b"<</Length %d>>\nstream\n%s\nendstream" % (len(cmap), cmap))
     body = b"".join(b"%d 0 obj\n%s\nendobj\n" % pair for pair in enumerate(objects, 1))
     return b"%PDF-1.4\n" + body + f"trailer\n<</Root 1 0 R {trailer}>>\n%%EOF".encode()
 

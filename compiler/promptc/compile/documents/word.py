@@ -35,7 +35,8 @@ _SYMBOLS = {
     "Wingdings 2": dict(zip(b"POR\xa3", "✓✗☑☐", strict=True)),
 }
 """The signs that a policy is likely to take from these fonts, which have codes of their own."""
-_FORMULAS = {"num": "({})/", "den": "({})", "sup": "^({})", "rad": "√({})"}
+_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_IN_A_FORMULA = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "lim": "_({})", "fName": "{} "}
 _OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"
 _SAVE_AGAIN = 'Open it in Word, and save it as a "Word Document (.docx)" without a password.'
 
@@ -159,12 +160,35 @@ class _Document:
         if name in ("footnoteReference", "endnoteReference"):
             self.cited.append(self.notes.get((name.removesuffix("Reference"), element.get(qn("w:id"))), ()))
             return f"[^{len(self.cited)}]"
+        if str(element.tag).startswith(_MATH):
+            return self._formula(element)
         text = "".join(map(self._text, element))
         if name == "hyperlink" and (link := self.links.get(element.get(qn("r:id")))) and text.strip():
             return text if text in link.target_ref else f"[{text}]({link.target_ref})"
-        if not text.strip():
-            return text
-        return _formatted(element, text) if name == "r" else _FORMULAS.get(name, "{}").format(text)
+        return _formatted(element, text) if name == "r" and text.strip() else text
+
+    def _formula(self, element: Any) -> str:
+        """A part of a formula, on one line. Its brackets and its large signs are settings, and not text."""
+        name = _name(element)
+        parts = [self._text(child) for child in element if not _name(child).endswith("Pr")]
+
+        def sign(setting: str, usual: str) -> str:
+            found = element.find(f"{_MATH}{name}Pr/{_MATH}{setting}")
+            return usual if found is None else str(found.get(f"{_MATH}val", ""))
+
+        match name, parts:
+            case "d", _:
+                return sign("begChr", "(") + sign("sepChr", "|").join(parts) + sign("endChr", ")")
+            case "nary", [*limits, term]:
+                return f"{sign('chr', '∫')}{''.join(limits)} {term}"
+            case "rad", [*degree, term]:
+                return f"({term})^(1/{degree[0]})" if any(degree) else f"√({term})"
+            case "m" | "eqArr", _:
+                return "; ".join(parts)
+            case "mr", _:
+                return ", ".join(parts)
+        text = "".join(parts)
+        return _IN_A_FORMULA.get(name, "{}").format(text) if text else ""
 
     def _table(self, table: Any) -> str:
         rows: list[list[str]] = []
