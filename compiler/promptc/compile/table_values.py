@@ -1,6 +1,5 @@
 """From a spreadsheet to what prompts use: a table with its keys, and the choices in one of its columns."""
 
-import posixpath
 import re
 from collections.abc import Iterable
 from decimal import Decimal
@@ -13,6 +12,7 @@ from promptc_runtime.values import is_ambiguous
 
 from ..diagnostics import Findings
 from ..format import definitions
+from ..format.table_files import report_path_in_choices_from
 from ..source.nodes import Node, Scalar
 from ..source.reader import Reader
 from . import tables
@@ -32,13 +32,13 @@ def read_table(reader: Reader, definition: definitions.Table, node: Node) -> run
     """None if it has a mistake. Its stored form is in its `memo`."""
     span = node.at("file").span
     path = reader.resolve(definition.file, span)
-    if path and posixpath.splitext(path)[1].lower() not in tables.SUFFIXES:
+    if path and not path.lower().endswith(tables.SUFFIXES):
         help = "Save it as an Excel workbook (`.xlsx`), or as CSV with the encoding UTF-8."
         reader.found.error("bad-table", span, f"`{path}` is not a kind of file that can be a table.", help)
         return None
     if not path or not (content := reader.read(path, span, limits.ATTACHMENT_BYTES)):
         return None
-    if b"\n=======" in content.data and not path.lower().endswith((".xlsx", ".xlsm")):
+    if b"\n=======" in content.data and not path.lower().endswith(tables.WORKBOOKS):
         reader.text(path, content.data)  # which reports a merge conflict
     key, sheet = " ".join((definition.key or "").split()), definition.sheet or None
     if (request := f"table {sheet!r} {key!r}") not in content.memo:
@@ -124,27 +124,37 @@ def choices_from(scope: Scope, argument: model.Argument, node: Node) -> model.Sh
     parts = _REFERENCE.fullmatch(typed.value)
     name, column = (parts[1], parts[2] or parts[3]) if parts else (typed.value, None)
     table = scope.variable(name)
-    if not isinstance(table, runtime.Table):
-        if table is not None or not (name in scope.variables or scope.may_be_unread()):
-            known = [name for name in scope if isinstance(scope.variable(name), runtime.Table)]
-            _not_there(found, typed, name, f"There is no table called {quoted(name)}.", "The tables", known)
-    elif not (column := column or table.key):
-        help = f"Name a column, as in `{name}.{table.columns[0]}`, or give the table a `key`."
-        fixes = [
-            typed.fix(f"Write `{name}.{c}`", (0, len(typed.value), f"{name}.{c}"), sure=False)
-            for c in table.columns[:5]
-        ]
-        found.error("bad-table", typed.span, f"The table `{name}` has no `key` to take choices from.", help, fixes)
-    elif column not in table.columns:
-        _no_column(found, typed, column, f"The table `{name}`", table.columns)
-    else:
-        choices = _distinct(table, column)
-        if (kind := f"problem as {argument['type']}") not in choices.memo:
-            choices.memo[kind] = _problem(argument, choices)
-        if not choices.memo[kind]:
-            return choices
-        found.error("bad-table", typed.span, f"The column {quoted(column)} cannot give choices.", choices.memo[kind])
+    if isinstance(table, runtime.Table) and (column or table.key) in table.columns:
+        return _choices(found, typed, argument, table, column or table.key or "")
+    if typed.value.lower().endswith(tables.SUFFIXES):
+        report_path_in_choices_from(found, argument["name"], typed)
+    elif isinstance(table, runtime.Table):
+        if column:
+            _no_column(found, typed, column, f"The table `{name}`", table.columns)
+        else:
+            _no_key(found, typed, name, table.columns)
+    elif table is not None or not (name in scope.variables or scope.may_be_unread()):
+        known = [name for name in scope if isinstance(scope.variable(name), runtime.Table)]
+        _not_there(found, typed, name, f"There is no table called {quoted(name)}.", "The tables", known)
     return None
+
+
+def _no_key(found: Findings, typed: Scalar, name: str, columns: list[str]) -> None:
+    help = f"Name a column, as in `{name}.{columns[0]}`, or give the table a `key`."
+    fixes = [typed.fix(f"Write `{name}.{c}`", (0, len(typed.value), f"{name}.{c}"), sure=False) for c in columns[:5]]
+    found.error("bad-table", typed.span, f"The table `{name}` has no `key` to take choices from.", help, fixes)
+
+
+def _choices(
+    found: Findings, typed: Scalar, argument: model.Argument, table: runtime.Table, column: str
+) -> model.SharedChoices | None:
+    choices = _distinct(table, column)
+    if (request := f"problem as {argument['type']}") not in choices.memo:
+        choices.memo[request] = _problem(argument, choices)
+    if problem := choices.memo[request]:
+        found.error("bad-table", typed.span, f"The column {quoted(column)} cannot give choices.", problem)
+        return None
+    return choices
 
 
 def _distinct(table: runtime.Table, column: str) -> model.SharedChoices:

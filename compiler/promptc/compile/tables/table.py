@@ -1,6 +1,5 @@
 """A file as one table with a heading for each column, or the reason why it is none."""
 
-import posixpath
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
@@ -12,8 +11,8 @@ from promptc_runtime.limits import MIB
 from . import delimited
 from .grid import MOST_BYTES, MOST_CELLS, IsExpected, Row, Sheet, TableError, find_header, guess_header, too_large
 
-_WORKBOOKS = (".xlsx", ".xlsm")
-SUFFIXES = (".csv", ".tsv", ".tab", *_WORKBOOKS)
+WORKBOOKS = (".xlsx", ".xlsm")
+SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOKS)
 
 
 class Tab(NamedTuple):
@@ -33,10 +32,6 @@ class Table:
     _sheet: Sheet
     _indexes: list[int]
 
-    @property
-    def sheet(self) -> str:
-        return self._sheet.name
-
     def place(self, row: int, column: int) -> str:
         return self._sheet.place(self.row_numbers[row], self._indexes[column])
 
@@ -44,7 +39,7 @@ class Table:
 def sheets(data: bytes, name: str, is_expected: IsExpected) -> list[Tab]:
     if len(data) > MOST_BYTES:
         raise too_large(f"{MOST_BYTES // MIB} MiB")
-    if posixpath.splitext(name)[1].lower() not in _WORKBOOKS:
+    if not name.lower().endswith(WORKBOOKS):
         return [Tab("", False, partial(delimited.read, data, is_expected))]
     from .workbook import Workbook
 
