@@ -16,11 +16,36 @@ from support.importing import Imported, as_csv
         ("compose.yml", 'services:\n  web:\n    user: "1000:1000"\n'),
         ("site.yml", "name: site\ntemplate: main.html\n"),
         ("shell.toml", 'prompt = "$"\n'),
+        ("app.yaml", "theme: dark\nprompt: Please enter your name.\n"),
+        ("app.yaml", "name: till\nport: 80\nlogin:\n  prompt: Enter your PIN.\n  tries: 3\n"),
+        ("app.yaml", "version: 2\ntitle: Till\nprompt: Scan an item.\nbeep: true\ncolour: red\n"),
+        ("play.yml", "- hosts: all\n  vars_prompt:\n  - {name: pin, prompt: Type your PIN., private: true}\n"),
+        ("app.json", '{"prompt": "Press any key to go on.", "timeout": 30}'),
+        ("app.toml", 'prompt = "Enter a command:"\n[history]\nsize = 100\n'),
     ],
 )
 def test_settings_are_no_prompt_though_a_key_has_a_prompt_s_name(tmp_path, name, source):
     result = Imported(tmp_path, {name: source})
     assert result.units == {} and result.report.startswith("skipped")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "prompt: Oil the chain.\nmodel: m\ntemperature: 0\nseed: 7",
+        "name: oil\nid: 7\nteam: shop\nprompt: Oil the chain.",
+        "port: 80\nprompt: Oil the {{part}}.",
+        "- {level: easy, prompt: Oil the chain.}\n- {level: hard, prompt: True the wheel.}",
+    ],
+)
+def test_a_prompt_may_have_settings_of_its_own(tmp_path, source):
+    assert Imported(tmp_path, {"a.yaml": source}).status == 0
+
+
+def test_what_looks_like_settings_is_imported_on_request(tmp_path):
+    files = {"a.yaml": "theme: dark\nprompt: Oil the chain."}
+    assert "`--from mcp-yaml`" in Imported(tmp_path, files).report
+    assert Imported(tmp_path, files, "--from", "mcp-yaml", paths=["library/a.yaml"]).text() == "Oil the chain."
 
 
 def test_prompts_by_name_are_all_read_when_one_is_called_system(tmp_path):

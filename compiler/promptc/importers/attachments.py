@@ -26,12 +26,12 @@ _DOCUMENTS = (".pdf", ".docx")
 _MOST_FILES = 100
 
 
-def attach(definition: Definition, file: File, path: str) -> bool:
+def attach(definition: Definition, file: File, path: str, name: str = "") -> bool:
     """Attach the file that a command names, from its own folder or one above. False if it was not imported."""
     inside = re.sub(r"^~/\.\w+/", "", path)  # a library that is meant to be copied to `~/.claude`
     found = next(filter(None, (file.library.at_path(folder / inside) for folder in file.path.parents)), None)
     if found:
-        _attach_all(definition, {found: inside})
+        _attach_all(definition, {found: name or inside})
     return bool(found)
 
 
@@ -119,5 +119,6 @@ def _attach(definition: Definition, file: File, name: str) -> str:
         return "empty"
     if file.suffix not in (*_IMAGES, *_DOCUMENTS) and b"\0" in content[:8192]:
         return "neither a document nor an image"
-    definition.attachments[file] = Attachment("image" if file.suffix in _IMAGES else "resource", name, content)
+    kind = "image" if file.suffix in _IMAGES else "resource"
+    definition.attachments[file] = Attachment(kind, name, content, after=len(definition.messages))
     return ""

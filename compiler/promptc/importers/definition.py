@@ -80,8 +80,8 @@ class Attachment(NamedTuple):
     path: str
     """As the text names it, until the destination gives it its place in the catalog."""
     content: bytes
-    after: int | None = None
-    """How many of the messages stand before it. None for all."""
+    after: int
+    """How many of the messages stand before it."""
 
 
 @dataclass

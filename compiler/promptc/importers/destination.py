@@ -79,7 +79,7 @@ class Destination:
         return self._settings
 
     def add(self, definition: Definition, origin: str) -> Added | Present | Skipped | Failed:
-        if not definition.messages:
+        if not (definition.messages or definition.attachments):
             return Skipped(" ".join(["It has no text.", *definition.notes]))
         try:
             mark = marks.fingerprint(definition)
@@ -101,8 +101,7 @@ class Destination:
         return Added(name, definition)
 
     def _name(self, definition: Definition) -> str:
-        words = definition.title or " ".join(first_sentence(definition.messages[0].template).split()[:6])
-        wanted = safe_name(definition.name or words.lower())
+        wanted = safe_name(definition.name or definition.title.lower() or _first_words(definition))
         if (name := self._names.free(wanted)) != wanted:
             definition.note(f"The name `{wanted}` was taken.")
         return name
@@ -183,3 +182,8 @@ class Destination:
         target = self._folder / os.fsdecode(path.encode())  # UTF-8 on disk, whatever the locale
         if not disk.create(target, content):
             raise FileExistsError(errno.EEXIST, "It was made meanwhile", str(target))
+
+
+def _first_words(definition: Definition) -> str:
+    template = definition.messages[0].template if definition.messages else ""
+    return " ".join(first_sentence(template).lower().split()[:6])

@@ -7,7 +7,8 @@ from ..compile import tables
 from . import entries, marks
 from .chat import is_conversation
 from .data import items, mapping, records, text
-from .definition import Unreadable
+from .definition import Skipped, Unreadable
+from .other_settings import are_settings
 from .parsing import loose_front_matter
 from .sections import outline
 from .sources import File
@@ -28,6 +29,7 @@ _PROMPT_KEY = re.compile(
 
 
 def why_not(file: File, *, is_insisted_on: bool) -> str:
+    """Why its name or place shows that it is no prompt of its own. Empty if they do not."""
     name = file.inside.name.lower()
     if not is_insisted_on and _ABOUT_THE_PROJECT.fullmatch(file.inside.name) and not _holds_prompts(file):
         return "It is about the project, and not a prompt. To import it even so, name it and give `--from markdown`."
@@ -55,18 +57,26 @@ def _holds_prompts(file: File) -> bool:
     return found.is_quoting or file.is_named or not any(not other.refusal for other in others)
 
 
-def detect(file: File) -> str | None:
+def detect(file: File) -> str | Skipped | None:
+    """The format's name. None if it has none that is known."""
     if file.suffix in tables.SUFFIXES:
         return "table"
     if file.suffix in MARKDOWN:
         return _of_markdown(file)
     if file.suffix not in (*DATA, ".toml"):
         return {".prompty": "prompty", ".prompt": "dotprompt"}.get(file.suffix)
-    if marks.found_in(source := file.text()):
+    source = file.text()
+    if marks.found_in(source) or (file.suffix == ".toml" and not _PROMPT_KEY.search(source)):
         return None
-    if file.suffix == ".toml":
-        return "gemini" if _PROMPT_KEY.search(source) else None
-    return _of_data(file, source)
+    try:
+        data = file.data
+    except Unreadable:
+        return _of_broken_data(file, source)
+    prompts = [entry.keys for entry in entries.walk(data, "") if isinstance(entry, entries.Entry)]
+    form = "gemini" if file.suffix == ".toml" else _of_data(file, source, prompts)
+    if form and "commands" not in file.inside.parts and are_settings(data, prompts):
+        return Skipped(f"It looks like a program's settings. To import it even so, name it and give `--from {form}`.")
+    return form
 
 
 def _of_markdown(file: File) -> str:
@@ -88,16 +98,19 @@ def _of_markdown(file: File) -> str:
     return "claude" if is_placed or has_arguments else "markdown"
 
 
-def _of_data(file: File, source: str) -> str | None:
-    try:
-        data = file.data
-    except Unreadable:  # a recipe need not be valid YAML, and a broken file of settings is no failure
-        if not (file.is_named or _PROMPT_KEY.search(source, 0, 1_000_000)):
-            return None
-        return _of_keys(set(re.findall(r"""(?m)^["']?(\w+)["']? *:""", source)), file, source)
+def _of_broken_data(file: File, source: str) -> str | None:
+    """A recipe need not be valid YAML, and a broken file of settings is no failure."""
+    if file.suffix == ".toml":
+        return "gemini"
+    if not (file.is_named or _PROMPT_KEY.search(source, 0, 1_000_000)):
+        return None
+    return _of_keys(set(re.findall(r"""(?m)^["']?(\w+)["']? *:""", source)), file, source)
+
+
+def _of_data(file: File, source: str, prompts: list[dict[str, Any]]) -> str | None:
+    data = file.data
     if any(mapping(match).keys() & {"replace", "form"} for match in items(mapping(data).get("matches"))):
         return "espanso"
-    prompts = [entry.keys for entry in entries.walk(data, "") if isinstance(entry, entries.Entry)]
     first = prompts[0] if prompts else {}
     has_versions = "version" in first and len({text(keys.get("name")) for keys in prompts}) < len(prompts)
     is_labelled = first.get("type") in ("text", "chat") or {"labels", "version"} <= first.keys()

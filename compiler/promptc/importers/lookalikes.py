@@ -6,7 +6,7 @@ from collections.abc import Collection
 from promptc_runtime.errors import listed
 from promptc_runtime.templating import syntax
 
-from ..compile.analysis import placeholders
+from ..compile.analysis.prose import placeholders
 from ..source.writer import raw
 from .blanks import NO_BLANK, WORDS
 from .definition import Definition

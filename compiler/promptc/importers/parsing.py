@@ -165,9 +165,8 @@ def load_json(source: str) -> Any:
         return json.loads(source, parse_int=str, parse_float=str, strict=False, object_pairs_hook=_json_object)
     except json.JSONDecodeError as error:
         is_after_comma = source[: error.pos].rstrip().endswith(",") and source.startswith(("]", "}"), error.pos)
-        cause = (
-            "a comma follows the last item" if is_after_comma else _likely_cause(source, error.lineno - 1, error.msg)
-        )
+        complaint = "a comma follows the last item" if is_after_comma else error.msg
+        cause = _likely_cause(source, error.lineno - 1, complaint)
         raise Unreadable(f"Line {error.lineno} is not valid JSON: {cause}.") from None
 
 

@@ -50,8 +50,7 @@ def _messages(definition: Definition, shared: Collection[str]) -> list[dict[str,
         template = lookalikes.marked_as_meant(definition, message.template, shared)
         messages.append({message.role if has_turns else "user": _as_block(template)})
     for placed, attachment in enumerate(definition.attachments.values()):
-        position = len(messages) if attachment.after is None else attachment.after + placed
-        messages.insert(position, {attachment.kind: attachment.path})
+        messages.insert(attachment.after + placed, {attachment.kind: attachment.path})
     return messages
 
 

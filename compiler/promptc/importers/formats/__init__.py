@@ -1,7 +1,6 @@
 """One reader for each format. What they share stands in the folder above."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 
 from ...compile import tables
 from ..columns import Columns
@@ -51,18 +50,22 @@ _OFFICE = (".xls", ".ods", ".numbers", ".doc", ".docx", ".odt", ".rtf", ".pages"
 def read(file: File, form: str | None, columns: Columns) -> Iterator[Result]:
     """All that the file holds. Whatever is wrong with it ends as a result, so that the other files are still read."""
     try:
-        if reason := file.refusal or why_not(file, is_insisted_on=file.is_named and bool(form)):
-            yield Skipped(reason)
-        elif (form := form or detect(file)) and (file.is_named or file.suffix in READERS[form][1]):
-            reader = partial(table.read, columns=columns) if form == "table" else READERS[form][0]
-            yield from reader(file)
-        elif file.suffix in _OFFICE:
-            yield Skipped("This kind of file is not read. Save a table as .xlsx or .csv, and a text as .md or .txt.")
-        else:
-            yield Skipped(f"It is not a `{form}` file." if form else "It is not in a format that holds prompts.")
+        yield from _read(file, form, columns)
     except (Unreadable, tables.TableError) as problem:
         yield Failed(str(problem))
     except OSError as error:
         yield Failed(f"It cannot be read: {error.strerror}.")
     except RecursionError:
         yield Failed("It is nested too deeply.")
+
+
+def _read(file: File, given: str | None, columns: Columns) -> Iterable[Result]:
+    if reason := file.refusal or why_not(file, is_insisted_on=file.is_named and bool(given)):
+        return [Skipped(reason)]
+    if isinstance(form := given or detect(file), Skipped):
+        return [form]
+    if form and (file.is_named or file.suffix in READERS[form][1]):
+        return table.read(file, columns) if form == "table" else READERS[form][0](file)
+    if file.suffix in _OFFICE:
+        return [Skipped("This kind of file is not read. Save a table as .xlsx or .csv, and a text as .md or .txt.")]
+    return [Skipped(f"It is not a `{form}` file." if form else "It is not in a format that holds prompts.")]

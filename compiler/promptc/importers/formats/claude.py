@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from typing import Any
 
 from promptc_runtime.errors import listed, quoted
 
@@ -15,6 +16,7 @@ from ..definition import Definition, PlainText, fill
 from ..prices import is_beside_a_price, is_price
 from ..prose import Code
 from ..sources import File
+from .exported_skill import read_back
 
 _PLACEHOLDER = re.compile(
     r"(?<!\\)\\\$(?P<escaped>\d|[^\W\d]\w*)"
@@ -35,13 +37,21 @@ def read(file: File) -> Iterator[Definition]:
     is_skill, metadata = file.inside.name.lower() == "skill.md", mapping(keys.get("metadata"))
     definition.title = described(keys, file.name).title or text(metadata.get("title")) or definition.title
     definition.is_command = True
-    is_exported = metadata.keys() <= {"title", "prompt-file"}
-    definition.leave_out(keys, ("arguments", "argument-hint", "metadata" if is_exported else ""))
-    if (name := text(metadata.get("prompt-file"))) and (exported := file.beside(name)):
-        body = exported.text().removesuffix("\n")  # `export` puts text that an app would run or replace there
-        definition.add("user", literal(body), body)
-        yield definition
-        return
+    has_more_metadata = metadata.keys() - {"title", "prompt-file"}
+    definition.leave_out(keys, ("arguments", "argument-hint", "" if has_more_metadata else "metadata"))
+    # `export` puts text that an app would run or replace into a file of its own.
+    apart = file.beside(text(metadata.get("prompt-file")))
+    body = apart.text().removesuffix("\n") if apart else body
+    if not (is_skill and read_back(definition, file, body)):
+        if apart:
+            definition.add("user", literal(body), body)
+            attach_linked(definition, file, body)
+        else:
+            _add_command(definition, file, keys, body, is_skill=is_skill)
+    yield definition
+
+
+def _add_command(definition: Definition, file: File, keys: dict[str, Any], body: str, *, is_skill: bool) -> None:
     declared = keys.get("arguments")
     declared = by_name(re.findall(r"[^\s,]+", declared) if isinstance(declared, str) else declared)
     declared = {name.lstrip("$"): details for name, details in declared.items()}
@@ -54,7 +64,6 @@ def read(file: File) -> Iterator[Definition]:
     definition.add("user", template, body)
     (attach_for_skill if is_skill else attach_linked)(definition, file, body)
     _name_what_is_missing(definition, file, body, command.code, is_skill=is_skill)
-    yield definition
 
 
 def _hinted(hint: str) -> list[str]:

@@ -62,7 +62,7 @@ def _json(file: File, columns: Columns) -> Iterator[Result]:
 
 def _flat(entry: Any) -> dict[str, str]:
     """A JSON object as a row. An object in it has a column for each field."""
-    cells = {}
+    cells: dict[str, str] = {}
     for key, value in mapping(entry).items():
         if fields := mapping(value):
             cells |= {f"{key}.{name}": _cell(inner) for name, inner in fields.items()}
