@@ -90,4 +90,4 @@ def test_the_advice_in_a_case_works(sections, tmp_path, request):
 
 @pytest.mark.parametrize("code", SECTIONS)
 def test_the_advice_in_the_list_of_errors_works(code, tmp_path):
-    follow_all(write_example(tmp_path / "docs", SECTIONS[code], "Wrong"))
+    follow_all(write_example(tmp_path / "docs", code, "Wrong"))

@@ -1,23 +1,33 @@
-"""`docs/authors/errors.md` pins each code's whole output. With PROMPTC_UPDATE=1, the outputs there are rewritten."""
+"""Runs the examples of `docs/authors/errors.md`.
+
+`error_outputs.txt` has the whole output of each wrong one. With PROMPTC_UPDATE=1, that file is rewritten.
+"""
 
 import os
 import re
+from pathlib import Path
 from typing import get_args
 
 import pytest
-from click.testing import CliRunner
 
-from promptc.cli import cli
 from promptc.diagnostics import Code
 from support.error_docs import PAGE, SECTIONS, write_example
+from support.inline import inline
 
-OUTPUT = re.compile(r"(?ms)^````text\n(.*?)^````\n")
+PINNED = Path(__file__).with_name("error_outputs.txt")
 
 
-def check(section, side, folder):
-    write_example(folder / "catalog", section, side)
-    os.chdir(folder)
-    return CliRunner().invoke(cli, ["check", "--strict"], catch_exceptions=False)
+@pytest.fixture(scope="module")
+def outputs():
+    pinned = dict(re.findall(r"(?ms)^=== (\S+)\n(.*?)(?=^=== |\Z)", PINNED.read_text(encoding="utf-8")))
+    yield pinned
+    if os.environ.get("PROMPTC_UPDATE"):
+        PINNED.write_bytes("".join(f"=== {code}\n{pinned.get(code, '')}" for code in SECTIONS).encode())
+
+
+def check(code, side, folder):
+    write_example(folder / side / "catalog", code, side)
+    return inline("check", "--strict", cwd=folder / side)
 
 
 def test_every_code_has_a_section():
@@ -25,15 +35,14 @@ def test_every_code_has_a_section():
 
 
 @pytest.mark.parametrize("code", SECTIONS)
-def test_the_wrong_example_gives_the_output_shown_and_the_right_one_is_clean(code, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    section = SECTIONS[code]
-    wrong, right = check(section, "Wrong", tmp_path / "wrong"), check(section, "Right", tmp_path / "right")
-    output = wrong.stdout.removesuffix("\n")
+def test_the_wrong_example_gives_its_code_and_the_right_one_is_clean(code, outputs, tmp_path):
+    wrong, right = check(code, "Wrong", tmp_path), check(code, "Right", tmp_path)
     if os.environ.get("PROMPTC_UPDATE"):
-        updated = OUTPUT.sub(lambda _: f"````text\n{output}````\n", section)
-        PAGE.write_text(PAGE.read_text(encoding="utf-8").replace(section, updated), encoding="utf-8")
-        section = updated
-    assert (wrong.exit_code, output) == (1, OUTPUT.search(section)[1])
-    assert {*re.findall(r"(?m)^\w+\[(.*?)\]", output)} == {code}
-    assert (right.exit_code, right.stdout) == (0, "")
+        outputs[code] = wrong.stdout
+    assert (wrong.returncode, wrong.stdout) == (1, outputs[code])
+    assert {*re.findall(r"(?m)^\w+\[(.*?)\]", wrong.stdout)} == {code}
+    assert (right.returncode, right.stdout) == (0, "")
+
+
+def test_the_message_at_the_top_of_the_page_is_a_real_one(outputs):
+    assert f"```text\n{outputs['needs-quotes'].rstrip()}\n```" in PAGE

@@ -7,22 +7,31 @@ import pytest
 
 from support import ROOT, write
 
-PAGE = ROOT / "docs/authors/errors.md"
-SECTIONS = dict(re.findall(r"(?ms)^### (\S+)\n(.*?)(?=^##+ [\w ,-]+\n\n|\Z)", PAGE.read_text(encoding="utf-8")))
+PAGE = (ROOT / "docs/authors/errors.md").read_text(encoding="utf-8")
+SECTIONS = {code: text for code, _, text in re.findall(r"(?ms)^### (\S+)\n.*?^(`{3,4})yaml\n(.*?)^\2\n", PAGE)}
+"""Each code's example."""
 
-_FILE = re.compile(r"(?ms)^(With|Wrong|Right)(?: `(.+?)`(.*?))?:\n\n(`{3,4})\w+\n(.*?)^\4\n")
+_LABEL = re.compile(r"(?m)^# (In|Wrong|Right)(?:(?:, in)? (\S+\.\w+))?(.*):\n")
+_PROMPT_KEY = re.compile(r"(?m)^(?:template|messages|prompt|title)\b")
 
 
-def write_example(folder, section, side):
+def write_example(folder, code, side):
     """`side` is Wrong or Right."""
-    if os.name == "nt" and side == "Wrong" and re.search(r"Wrong `(?:con\.yaml`|.*a link)", section):
+    common, *rest = _LABEL.split(SECTIONS[code])
+    texts, remarks = {"reply.yaml": common} if common else {}, ""
+    for label, name, remark, text in zip(rest[::4], rest[1::4], rest[2::4], rest[3::4], strict=True):
+        if label in ("In", side):
+            texts[name or "reply.yaml"] = texts.get(name or "reply.yaml", "") + text
+            remarks += remark
+    if os.name == "nt" and ("con.yaml" in texts or "link" in remarks):
         pytest.skip("Windows cannot make this file")
     write(folder, {})
-    for label, name, how, _, text in _FILE.findall(section):
-        name = name or "reply.yaml"
-        if label in ("With", side) and "link" in how:
+    for name, text in texts.items():
+        if _PROMPT_KEY.search(text) and "description: Reply" not in text and code != "missing-description":
+            text = "description: Reply to a customer.\n" + text
+        if "link" in remarks:
             (folder / name).symlink_to(text.strip())
-        elif label in ("With", side):
-            content = text.encode("cp1252" if "1252" in how else "utf-8") * (3_000_000 if "million" in how else 1)
-            write(folder, {name: content})
+        else:
+            content = text.encode("cp1252" if "1252" in remarks else "utf-8")
+            write(folder, {name: content * 3_000_000 if "million" in remarks else content})
     return folder

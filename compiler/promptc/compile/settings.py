@@ -10,7 +10,7 @@ from ..format.validation import Validated
 from ..source.files import SETTINGS
 from ..source.nodes import Map
 from ..source.reader import Reader
-from .analysis.arguments import warn_of_tags
+from .analysis.prose.unfilled import warn_of_tags
 from .analysis.scope import Aspect, Scope, Settings
 from .declarations import declare
 
