@@ -24,6 +24,7 @@ SAVED = {
     "padded.csv": 'title,prompt\n"Greeter" ,"Say ""hi"", ${name};\nthen\tstop." \n"Poet", "Write a poem."\n',
     "book.xlsx": as_xlsx(Notes=[["Ask before you edit."]], Prompts=[["Our prompts"], [], *ROWS]),
     "array.json": json.dumps([dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]),
+    "array.jsonl": json.dumps([dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]], indent=2),
     "wrapped.json": json.dumps({"prompts": [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]}),
     "lines.jsonl": "\n".join(json.dumps(dict(zip(ROWS[0], row, strict=True))) for row in ROWS[1:]),
 }

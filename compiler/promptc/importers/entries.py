@@ -58,7 +58,7 @@ def walk(
             for entry in walk(item, name, (*path, f"item {number}"), is_text=is_text):
                 yield _with_doubts(entry, data, number - 1)
     elif data is None and is_item:
-        yield Failed("It cannot be read.", place)
+        yield Failed("It is empty, or is not valid JSON.", place)
     elif data:
         yield Skipped("It has no `messages`, `prompt` or `template`.", place)
 

@@ -48,10 +48,7 @@ _DOUBTS = {
 
 
 def load(source: str, suffix: str) -> Any:
-    if suffix == ".jsonl":
-        _refuse_too_many_in_json(source, source.count("\n"))
-        return [_json_line(line) for line in source.split("\n") if line.strip()]
-    return {".json": load_json, ".toml": _load_toml}.get(suffix, _load_yaml)(source)
+    return {".json": load_json, ".jsonl": _load_json_lines, ".toml": _load_toml}.get(suffix, _load_yaml)(source)
 
 
 def _load_toml(source: str) -> Any:
@@ -176,6 +173,14 @@ def _json_object(pairs: list[tuple[str, Any]]) -> Keys:
         inner = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, Keys)]
         keys.put(name, value, joined(notes for item in inner for notes in item.doubts.values()))
     return keys
+
+
+def _load_json_lines(source: str) -> Any:
+    """None stands for a line that is not JSON, so that the others are still read."""
+    if re.match(r"\s*\[\s*\n", source):  # one array over many lines, whatever the file's name says
+        return load_json(source)
+    _refuse_too_many_in_json(source, source.count("\n"))
+    return [_json_line(line) for line in source.split("\n") if line.strip()]
 
 
 def _json_line(line: str) -> Any:

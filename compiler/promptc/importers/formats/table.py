@@ -50,7 +50,7 @@ def _json(file: File, columns: Columns) -> Iterator[Result]:
         if any(entry.values()):
             rows.append(Row(number, [entry.get(heading, "") for heading in headings]))
         else:
-            yield Failed("It is not a JSON object with text in it.", f"item {number}")
+            yield Failed("It is not valid JSON, or is no object with text in it.", f"item {number}")
     by_place = {f"item {number}": mapping(entry) for number, entry in enumerate(entries, 1)}
     # Most JSON files are not meant as prompts.
     for result in _sheet(Sheet(rows), columns, "", "item", is_optional=not file.is_named):
