@@ -14,8 +14,8 @@ def rendered(folder, template, *cells):
 
 
 def test_an_amount_with_one_reading_is_a_number_and_prints_as_it_stands(tmp_path):
-    cells = ["12,50", "1.200,5 €", "$1,200.50", "15%", "-7,5 %", "1 200", "1'200.5", "1.200.000", "0,125"]
-    numbers = ["12.5", "1200.5", "1200.5", "0.15", "-0.075", "1200", "1200.5", "1200000", "0.125"]
+    cells = ["12,50", "1.200,5 €", "$1,200.50", "15%", "-7,5 %", "1 200", "1'200.5", "1.200.000", "0,125", "1,25E+01"]
+    numbers = ["12.5", "1200.5", "1200.5", "0.15", "-0.075", "1200", "1200.5", "1200000", "0.125", "12.5"]
     text = rendered(tmp_path, "{% for row in t %}{{ row.V }}={{ row.V | float }};{% endfor %}", *cells)
     assert text == "".join(f"{cell}={number};" for cell, number in zip(cells, numbers, strict=True))
 

@@ -7,18 +7,19 @@ from base64 import b64decode
 
 import pytest
 
-import promptc as compiler
+import promptc
 import promptc_runtime
 from promptc.workspace import Workspace
-from support import PNG, promptc, write
+from support import PNG, write
 from support.documents import PICTURE, paragraph, pdf, placed, run, word
+from support.inline import inline
 
 MIB = 2**20
 
 
 def text_of(folder, name, content):
     write(folder, {"p.yaml": f"messages: [resource: {{file: {name}, as: text}}]", name: content})
-    return compiler.load(folder).get("p")["messages"][0]["content"]["resource"]["text"]
+    return promptc.load(folder).get("p")["messages"][0]["content"]["resource"]["text"]
 
 
 def reported(folder, files):
@@ -160,7 +161,7 @@ def test_each_goes_in_its_usual_form_unless_told_and_a_pdf_as_text_where_only_te
         "usual.yaml": "messages: [resource: a.docx, resource: b.pdf]",
         "files.yaml": "messages: [resource: {file: a.docx, as: file}, resource: {file: b.pdf, as: file}]",
     }
-    promptc("build", write(tmp_path / "c", files | prompts), cwd=tmp_path)
+    inline("build", write(tmp_path / "c", files | prompts), cwd=tmp_path)
     catalog = promptc_runtime.load(tmp_path / "dist/c.promptc")
     document, portable = (message.content.resource for message in catalog.render("usual").messages)
     assert (document.text, b64decode(portable.blob)) == ("From Word\n", files["b.pdf"])
@@ -200,8 +201,9 @@ def test_a_document_that_gives_no_text_says_why(tmp_path, name):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits a process's memory.")
 def test_a_pdf_that_would_fill_the_memory_is_refused(tmp_path):
-    packer = zlib.compressobj(1)
-    bomb = zlib.compress(b"".join(packer.compress(bytes(MIB)) for _ in range(800)) + packer.flush())
+    packer = zlib.compressobj()
+    first, again = (packer.compress(bytes(MIB)) + packer.flush(zlib.Z_FULL_FLUSH) for _ in range(2))
+    bomb = zlib.compress(first + again * 800 + packer.flush())
     head, _, rest = pdf("x").partition(b"<</Filter")
     stream = b"<</Filter [/Fl /Fl] /Length %d>>\nstream\n%s\nendstream" % (len(bomb), bomb)
     files = {"a.pdf": head + stream + rest.partition(b"endstream")[2]}

@@ -4,12 +4,13 @@ import datetime
 
 import pytest
 
-import promptc as compiler
+import promptc
 import promptc_runtime
 from promptc.compile import tables
 from promptc.workspace import Workspace
-from support import promptc, write
+from support import write
 from support.documents import paragraph, word, workbook
+from support.inline import inline
 
 
 def test_a_workbooks_cell_prints_as_it_is_shown_and_is_calculated_with_as_it_is_stored(tmp_path):
@@ -21,7 +22,7 @@ template: |
   {{ (r.Off | float) * (r.EUR | float) }} {{ (r.From | date) + 1 }} {{ r.Kg | float }} {{ t | map(attribute="Off") | first | float }}
 """  # noqa: E501
     write(tmp_path / "c", {"p.yaml": template, "t.xlsx": workbook(rows, A2="000", B2="0%", C2="#,##0.00", E2="0.000")})
-    promptc("build", tmp_path / "c", cwd=tmp_path)
+    inline("build", tmp_path / "c", cwd=tmp_path)
     text = promptc_runtime.load(tmp_path / "dist/c.promptc").text("p")
     assert text == "15% 1,234.50 2027-03-04 1.250\n185.175 2027-03-05 1.25 0.15"
 
@@ -29,7 +30,7 @@ template: |
 def test_a_cell_of_a_csv_that_reads_as_two_numbers_is_not_calculated_with(tmp_path):
     prompt = "tables: {t: {file: t.csv, key: Plan}}\narguments: {x: X}\ntemplate: '{{ t[x].EUR | float }}'"
     with pytest.raises(promptc_runtime.PromptcError, match=r"`1\.250`"):
-        compiler.load(write(tmp_path, {"p.yaml": prompt, "t.csv": "Plan;EUR\nPro;1.250\n"})).text("p", {"x": "Pro"})
+        promptc.load(write(tmp_path, {"p.yaml": prompt, "t.csv": "Plan;EUR\nPro;1.250\n"})).text("p", {"x": "Pro"})
 
 
 def test_what_many_prompts_use_is_read_once_and_stored_once(tmp_path, monkeypatch):
@@ -41,9 +42,9 @@ messages: [resource: a.docx, user: "{{ t[id].Name }}"]
     folder = write(tmp_path / "c", files | {f"p{n}.yaml": prompt for n in range(5)})
     reads, read = [], tables.read
     monkeypatch.setattr(tables, "read", lambda *args, **options: reads.append(args) or read(*args, **options))
-    compiler.load(folder)
+    promptc.load(folder)
     assert len(reads) == 1
-    promptc("build", folder, cwd=tmp_path)
+    inline("build", folder, cwd=tmp_path)
     bundle = tmp_path / "dist/c.promptc"
     # The key is once in the table, and once in the list of choices.
     assert [bundle.read_bytes().count(text) for text in (b"first-name", b"the-policy", b"first-key")] == [1, 1, 2]

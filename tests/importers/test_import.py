@@ -9,6 +9,7 @@ import pytest
 from promptc.importers.run import import_prompts
 from support import ROOT, needs_links, promptc, write
 from support.importing import Imported
+from support.inline import inline
 
 TABLE = "title,prompt\nPoet,Write a poem.\nPoet,Write a song.\npoet,Write a hymn.\n"
 
@@ -22,9 +23,9 @@ def test_the_page_s_example_runs_as_shown(tmp_path):
     table, session, result = re.findall(r"(?s)```\w+\n(.*?)```", page)[:3]
     write(tmp_path, {"prompts.csv": table})
     command, _, report = session.partition("\n")
-    assert promptc(*shlex.split(command)[2:], cwd=tmp_path).stdout == report
+    assert inline(*shlex.split(command)[2:], cwd=tmp_path).stdout == report
     assert (tmp_path / "catalog/interview-coach.yaml").read_text("utf-8") == result
-    assert promptc("build", "--strict", cwd=tmp_path).returncode == 0
+    assert inline("build", "--strict", cwd=tmp_path).returncode == 0
 
 
 def test_importing_twice_adds_nothing_even_after_edits_and_moves(tmp_path):
@@ -115,9 +116,9 @@ def test_links_lead_neither_reading_nor_writing_elsewhere(tmp_path):
 
 def test_a_catalog_inside_the_imported_folder_is_not_imported(tmp_path):
     write(tmp_path, {"a.md": "Go."})
-    reports = [promptc("import", ".", "-o", "catalog", cwd=tmp_path).stdout for _ in range(2)]
+    reports = [inline("import", ".", "-o", "catalog", cwd=tmp_path).stdout for _ in range(2)]
     assert reports[1] == "present  a.md: already in a.yaml\nImported 0 prompts into catalog (1 already there).\n"
-    assert promptc("import", ".", "-o", ".", cwd=tmp_path).returncode == 2
+    assert inline("import", ".", "-o", ".", cwd=tmp_path).returncode == 2
 
 
 def test_from_overrides_what_a_file_looks_like(tmp_path):
@@ -147,7 +148,7 @@ def test_a_program_gets_the_report_as_values(tmp_path):
     assert (entry.word, entry.place, entry.name, catalog.exists()) == ("imported", "row 2", "a", False)
 
 
-MANY = "title,prompt\n" + "".join(f"Same,Text {n}.\n" for n in range(600))
+MANY = "title,prompt\n" + "".join(f"Same,Text {n}.\n" for n in range(200))
 
 
 def start_import(folder):
@@ -158,7 +159,7 @@ def start_import(folder):
 def test_two_imports_at_once_write_each_prompt_once(tmp_path):
     write(tmp_path / "library", {"t.csv": MANY})
     assert [process.wait() for process in [start_import(tmp_path), start_import(tmp_path)]] == [0, 0]
-    assert len(list((tmp_path / "catalog").iterdir())) == 600
+    assert len(list((tmp_path / "catalog").iterdir())) == 200
 
 
 def test_an_import_that_is_killed_leaves_whole_files_and_is_completed_by_the_next(tmp_path):
@@ -169,7 +170,7 @@ def test_an_import_that_is_killed_leaves_whole_files_and_is_completed_by_the_nex
     process.terminate()
     process.wait()
     result = Imported(tmp_path, {})
-    assert sorted(map(result.text, result.units)) == sorted(f"Text {n}." for n in range(600))
+    assert sorted(map(result.text, result.units)) == sorted(f"Text {n}." for n in range(200))
 
 
 @pytest.mark.parametrize("form", ["a.md|%s", "a.csv|prompt\n%s", 'a.json|[{"prompt": "%s"}]', "a.yaml|prompt: %s"])

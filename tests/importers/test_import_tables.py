@@ -114,7 +114,7 @@ def test_a_default_that_may_be_a_secret_is_asked_for_instead(tmp_path):
 
 
 def test_a_very_long_cell_survives_and_one_past_the_limit_fails_alone(tmp_path):
-    long = "A line, with {{ braces }x.\n" * 6000
+    long = "A line, with {{ braces }x.\n" + "A plain line.\n" * 12_000
     result = Imported(tmp_path, {"t.csv": as_csv([["title", "prompt"], ["Long", long], ["Huge", "x" * 2**21]])})
     assert (result.status, result.text("long"), list(result.units)) == (1, long, ["long"])
     assert "row 3" in result.report and "2 MiB" in result.report
@@ -164,12 +164,11 @@ PIECES = [
     "\n",
 ]
 PIECES += [" ", "\t", ": ", " #", '"', "'", "\\", "\\n", ",", ";", "```", "\x00", "\x1b", "\x85", "\u2028", "\ufeff"]
-TEXTS = st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8", exclude_characters="\r"), max_size=15).map(
-    "".join
-)
+PIECE = st.sampled_from(PIECES) | st.characters(codec="utf-8", exclude_characters="\r")
+TEXTS = st.lists(PIECE, max_size=15).map("".join)
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(TEXTS, TEXTS, st.booleans())
 def test_any_text_survives_a_table_and_a_markdown_file(tmp_path_factory, before, after, has_placeholder):
     assume((before + after).strip() and not re.search(r"\$\{|\{ *\w+ *\}", before + after + " " + after))

@@ -21,6 +21,8 @@ from .analysis.scope import Scope
 _REFERENCE = re.compile(r"""\s*([^.\[]*?)\s*(?:\.(.*?)|\[["'](.*)["']\])?\s*""", re.DOTALL)
 """`prices`, `prices.Region` or `prices["Unit price"]`."""
 _HAS_A_MARK = re.compile(r"[,%$€£¥₹'\s]|\.\d+\.")
+"""Plain digits need no stored number, so most cells are spared a closer look."""
+_SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]{1,20})?[Ee][-+][0-9]{1,2}")
 _AMOUNT = re.compile(r"(?P<minus>-?)[$€£¥₹]?\s?(?P<digits>[0-9](?:[0-9.,'\s]*[0-9])?)\s?(?:[$€£¥₹]|(?P<percent>%))?")
 _BY_POINT = {
     point: re.compile(rf"(?:\d+|[1-9]\d?\d?(?:[{other}'\s]\d{{3}})+)(?:[{point}]\d+)?") for point, other in (".,", ",.")
@@ -87,12 +89,14 @@ def _check_keys(table: tables.Table, column: int) -> None:
 
 
 def _number(cell: str) -> str | None:
-    """A cell's item in `StoredTable.numbers`."""
+    """The number that a cell shows in another form. None if there is no other form, and empty if it has two."""
     if isinstance(cell, tables.Number):
         number = f"{cell.number:.15g}"  # a spreadsheet's precision; past it is only the noise of binary fractions
         return None if number == cell else number
     if "." in cell and is_ambiguous(cell):
         return ""
+    if _SCIENTIFIC.fullmatch(cell):
+        return f"{Decimal(cell.replace(',', '.')):f}"
     return _spelt_number(cell) if len(cell) < 40 and _HAS_A_MARK.search(cell) else None
 
 
