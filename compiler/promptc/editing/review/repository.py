@@ -102,8 +102,10 @@ class Repository:
             self.run("update-index", "-z", "--index-info", given=os.fsencode(rows), index=index)
             return self.text("write-tree", "--missing-ok", index=index)  # or a partial clone would fetch every file
 
-    def write_catalog(self, tree: Tree) -> str:
-        return self.write({path.removeprefix(self.prefix): tree[path] for path in filter(self.is_catalogs, tree)})
+    def write_catalog(self, tree: Tree, left_out: Collection[str]) -> str:
+        """The catalog's part of `tree`, without the files of these names."""
+        kept = (path for path in tree if self.name_of(path) not in left_out and self.is_catalogs(path))
+        return self.write({path.removeprefix(self.prefix): tree[path] for path in kept})
 
     def commit(self, tree: Tree, message: str, parents: Iterable[str], *, signed: bool = False) -> str:
         options = [word for parent in parents for word in ("-p", parent)] + (["-S"] if signed else [])
@@ -129,9 +131,10 @@ class Repository:
     def with_catalog(self, tree: Tree, other: Tree) -> Tree:
         return overlaid(tree, other, filter(self.is_catalogs, differing(tree, other)))
 
-    def with_saved(self, tree: Tree, names: Collection[str] | None = None) -> Tree:
-        """`tree`, with these of the catalog's files, or all, as they are on disk."""
+    def with_saved(self, tree: Tree) -> Tree:
+        """`tree`, with the catalog's files as they are on disk."""
         with self.scratch_index() as index:
-            saved = self.with_catalog(tree, self.read_index(index))
-        chosen = (path for path in differing(tree, saved) if names is None or self.name_of(path) in names)
-        return overlaid(tree, saved, chosen)
+            return self.with_catalog(tree, self.read_index(index))
+
+    def with_chosen(self, tree: Tree, other: Tree, names: Collection[str]) -> Tree:
+        return overlaid(tree, other, (path for path in differing(tree, other) if self.name_of(path) in names))

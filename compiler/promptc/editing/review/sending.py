@@ -22,7 +22,7 @@ class Sent(NamedTuple):
 
 def send(standing: Standing, names: Collection[str], sentence: str, keep: Mapping[str, Side]) -> Sent:
     repository = standing.repository
-    sent = repository.with_saved(standing.sent, names)
+    sent = repository.with_chosen(standing.sent, repository.with_saved(standing.sent), names)
     if sent == standing.sent and not standing.is_review_behind():
         raise PromptcError("Choose at least one change to send.")
     if not (sentence := " ".join(sentence.replace("\0", " ").split())):

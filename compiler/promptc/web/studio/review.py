@@ -13,6 +13,7 @@ from promptc_runtime.model import Json
 from ...editing import review
 from ...source.files import SETTINGS, is_prompt
 from .differences import differences
+from .listing import Listing
 from .session import Session
 
 _MOST_LINES = 2000
@@ -72,13 +73,24 @@ def diff(session: Session, request: Chosen) -> Json:
 
     repository, name = review.Repository(session.listing.files.root), session.workspace.folder.name
     before = repository.read(request.before)
-    after = repository.with_saved(before, request.paths)
-    new = read_tree(repository.top, repository.write_catalog(after), name, session.listing.units)
+    saved = repository.with_saved(before)
+    after = repository.with_chosen(before, saved, request.paths)
+    left_out = _untouched(session.listing, {*map(repository.name_of, review.differing(before, saved))})
+    new = read_tree(repository.top, repository.write_catalog(after, left_out), name, session.listing.units)
     if new.errors:
         return {"mistakes": [f"`{each.span.source.path}`: {each.message}" for each in new.errors[:_MOST_MISTAKES]]}
-    old = read_tree(repository.top, repository.write_catalog(before), name, new.units)
+    old = read_tree(repository.top, repository.write_catalog(before, left_out), name, new.units)
     lines = as_text(compare(old, new)).split("\n")
     return {"lines": lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], "  …", "", lines[-1]]}
+
+
+def _untouched(listing: Listing, changed: set[str]) -> set[str]:
+    """The prompts that these files cannot affect. Copying and reading them too takes seconds in a large catalog."""
+    has_clash = any(found.code in ("duplicate-name", "duplicate-uri") for found in listing.diagnostics)
+    if has_clash or any(map(listing.is_read_by_settings, changed)):
+        return set()
+    touched = (unit for unit in listing.units.values() if not changed.isdisjoint(unit.reads))
+    return listing.units.keys() - changed - {path for unit in touched for path in unit.reads}
 
 
 def send(session: Session, request: Sending) -> Json:
