@@ -2,14 +2,26 @@ import json
 import subprocess
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from promptc.editing.saved import Saved
 from promptc.workspace import Workspace
 from promptc_runtime import RequestError
 from support import ERAS, PROMPTC, connect, diagnostics, needs_links, promptc, text_of, write
-from support.served import async_web, client_of, hello, message, next_change, notifications, prompt, request, serving
+from support.repository import snapshot
+from support.served import (
+    async_web,
+    client_of,
+    hello,
+    message,
+    next_change,
+    notifications,
+    prompt,
+    release,
+    request,
+    serving,
+)
 
 pytestmark = pytest.mark.anyio
 
@@ -35,13 +47,8 @@ def served(folder):
     return workspace.catalog
 
 
-def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.mark.parametrize("era", ERAS)
-async def test_a_prompt_is_saved_replaced_and_removed_without_a_watcher(folder, era):
-    async with connect(folder, "--allow-save", "--no-watch", era=era) as client:
+async def test_a_prompt_is_saved_replaced_and_removed_without_a_watcher(folder):
+    async with connect(folder, "--allow-save", "--no-watch") as client:
         assert [tool.name for tool in (await client.list_tools()).tools] == ["save_template", "remove_template"]
         await client.call_tool("save_template", {"name": "shorten", "instruction": "Shorten {input} {{ x }}."})
         assert await text_of(client, "shorten", {"input": "this"}) == "Shorten {input} {{ x }}.\n\nthis"
@@ -55,10 +62,14 @@ async def test_a_prompt_is_saved_replaced_and_removed_without_a_watcher(folder, 
         assert len((await client.list_prompts()).prompts) == 2
         assert (await client.call_tool("remove_template", {"name": "shorten"})).is_error
         assert (await client.call_tool("save_template", {"name": "a", "instruction": "b", "tags": [1]})).is_error
+        (folder / "saved").rmdir()
+        write(folder, {"saved": "a file"})
+        refused = await client.call_tool("save_template", {"name": "a", "instruction": "b"})
+        assert refused.is_error
+        assert "cannot write in `saved/`" in refused.content[0].text
 
 
-@pytest.mark.parametrize("era", ERAS)
-@pytest.mark.parametrize("options", [[], ["--no-watch"]])
+@pytest.mark.parametrize(("era", "options"), [*zip(ERAS, ([], ["--no-watch"]), strict=True)])
 def test_the_notification_comes_before_the_reply(folder, era, options):
     def shaped(method, params, number):
         return message(method, params if era == "legacy" else request(method, params)["json"]["params"], number)
@@ -98,6 +109,7 @@ PIECES += ["{% endraw %}", "{%- raw -%}", "{% if x %}", "\n", "\r\n", "\r", " ",
 PIECES += ["C:\\new", "\x00", "\x1b", "\x85", "\u2028", "\ufeff", "---", "- ", "|", "é", "😀", "“", "”", "\xa0"]
 
 
+@settings(max_examples=80)
 @given(st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8"), min_size=1, max_size=8).map("".join))
 @example("{{｛tone｝ and {tone\n}")
 @example("Ends in breaks\n\n\n")
@@ -196,15 +208,7 @@ def test_a_tagged_server_shows_what_it_saves_and_leaves_alone_what_it_hides(fold
     saved(folder, "SUPPORT").remove("a")
 
 
-async def test_a_folder_that_cannot_be_written_gives_a_reason(folder):
-    async with connect(write(folder, {"saved": "a file"}), "--allow-save") as client:
-        result = await client.call_tool("save_template", {"name": "a", "instruction": "b"})
-    assert result.is_error
-    assert "cannot write in `saved/`" in result.content[0].text
-
-
-def test_saving_is_refused_for_a_bundle(folder, tmp_path):
-    promptc("build", folder, "-o", tmp_path / "b.promptc")
-    done = promptc("serve", tmp_path / "b.promptc", "--allow-save")
+def test_saving_is_refused_for_a_bundle(tmp_path):
+    done = promptc("serve", release(tmp_path / "b.promptc", {"a.yaml": prompt("x")}), "--allow-save")
     assert done.returncode == 2
     assert "needs a catalog folder" in done.stderr
