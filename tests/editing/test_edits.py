@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from promptc.editing import storage, wording
+from promptc.editing import prompt_text, storage
 from promptc.source.files import decode, is_prompt
 from promptc_runtime import PromptcError
 from support import EXAMPLE
@@ -36,14 +36,14 @@ def comments(text):
 
 @pytest.mark.parametrize("text", LAYOUTS)
 def test_a_template_can_become_a_message_in_any_layout(text):
-    before, changed = data(text + "\n"), wording.as_messages(text)
+    before, changed = data(text + "\n"), prompt_text.as_messages(text)
     assert data(changed)["messages"] == before.get("messages", [{"user": before.get("template")}])
     assert all(comment in changed for comment in comments(text))
 
 
 def test_a_template_that_becomes_a_message_keeps_its_layout():
     text = "# Top\ntemplate: |  # the text\n  One\n\n    Two\n\n# Tests\ntags: [a]\n"
-    assert wording.as_messages(text) == (
+    assert prompt_text.as_messages(text) == (
         "# Top\nmessages:\n  - user: |  # the text\n      One\n\n        Two\n\n# Tests\ntags: [a]\n"
     )
 
@@ -60,17 +60,17 @@ def test_a_template_that_becomes_a_message_keeps_its_layout():
     ],
 )
 def test_renaming_updates_the_name_and_the_aliases(text, alias, expected):
-    assert wording.renamed(text, "new", alias) == expected
+    assert prompt_text.renamed(text, "new", alias) == expected
 
 
 def test_a_copy_has_neither_the_name_nor_the_aliases():
-    assert wording.without_names("name: a\n# Note\naliases:\n  - b\ntemplate: x\n") == "# Note\ntemplate: x\n"
+    assert prompt_text.without_names("name: a\n# Note\naliases:\n  - b\ntemplate: x\n") == "# Note\ntemplate: x\n"
 
 
 @pytest.mark.parametrize("text", ["template: {{ x }} y: z", "a: 1\na: 2", "aliases: none"])
 def test_a_text_that_cannot_be_changed_safely_is_refused(text):
     with pytest.raises(PromptcError):
-        wording.renamed(text, "new", "old")
+        prompt_text.renamed(text, "new", "old")
 
 
 @given(st.text("ab\r\n😀"), st.text("ab\n😀"))

@@ -120,7 +120,8 @@ def test_a_file_that_an_answer_picks_is_not_moved(team):
 def test_a_name_that_would_cause_trouble_is_refused_with_the_reason(team, typed, reason):
     write(team.folder, {"broken.yaml": "aliases: [old]\ntemplate: a: b\n"})
     with pytest.raises(PromptcError, match=reason):
-        prompts.free_path(opened(team.folder), typed)
+        prompts.rename(opened(team.folder), "support/reply.yaml", typed, keep_alias=True)
+    assert History(team.folder).versions("support/reply.yaml") == []
 
 
 def test_a_renamed_blank_takes_its_uses_along_and_nothing_else():

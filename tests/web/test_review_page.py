@@ -11,16 +11,10 @@ from playwright.sync_api import expect
 
 from support import DEADLINE, write
 from support.repository import git, needs_git
-from support.studio import launched, running, serious_faults, tab
+from support.studio import running, serious_faults, tab
 from support.team import LINES, Team, isolate
 
 pytestmark = needs_git
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with launched() as browser:
-        yield browser
 
 
 @pytest.fixture
@@ -76,6 +70,29 @@ def test_an_author_settles_a_clash_and_brings_the_review_up_to_date(browser, tea
         press(page, "Update the review")
         expect(page.get_by_role("dialog")).to_contain_text(f"it is on the branch {branch}")
     assert team.on(branch) == team.text() == LINES.replace("one", "uno").replace("five", "cinq")
+
+
+def test_the_comparison_has_every_prompt_that_a_change_reaches(team):
+    def compared(files):
+        studio.add(files)
+        changes = studio.call("review-changes")
+        answer = studio.call("review-diff", before=changes["before"], paths=list(files))
+        return answer.get("mistakes") or [line for line in answer["lines"] if line.startswith("Changed: `")]
+
+    team.colleague_pushes(
+        {
+            "catalog/promptc.yaml": "variables: {company: Acme}\n",
+            "catalog/_voice.md": "Be kind.",
+            "catalog/voiced.yaml": "description: d\ntemplate: \"{% include '_voice.md' %}\"\n",
+            "catalog/signed.yaml": "description: d\ntemplate: From {{ company }}\n",
+        }
+    )
+    git(team.author, "pull")
+    with running(team.catalog) as studio:
+        assert compared({"_voice.md": "Be brief."}) == ["Changed: `voiced`"]
+        assert "is taken by" in compared({"twin.yaml": "name: b\n" + LINES})[0]
+        (team.catalog / "twin.yaml").unlink()
+        assert compared({"promptc.yaml": "variables: {company: Zenith}\n"}) == ["Changed: `signed`"]
 
 
 def test_axe_finds_no_serious_fault_in_the_dialogs(browser, team):

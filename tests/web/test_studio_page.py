@@ -10,16 +10,10 @@ from playwright.sync_api import expect
 
 from support import EXAMPLE, PNG, ROOT, connect, diagnostics, write
 from support.model import model_server
-from support.studio import IS_FIREFOX, launched, running, serious_faults, settled, tab
+from support.studio import IS_FIREFOX, running, serious_faults, settled, tab
 
 HELLO = "title: Hello\ndescription: Greet.\ntags: [writing]\ntemplate: |\n  Hello\n"
 PRICES = b"Plan,Unit price\nBasic,9.50\nPro,25.00\n"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with launched() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +104,7 @@ def test_a_new_author_follows_the_tutorial_from_no_folder_to_a_prompt_in_a_clien
         page.keyboard.type("Thank a customer for their order.")
         wording(page).focus()
         paste(page, letter)
+        expect(page.locator(".fixes button")).to_have_text(["Make customer a blank", "Keep it as text"])
         click(page, "Make customer a blank")
 
         select(page, "warm")
@@ -135,6 +130,9 @@ def test_a_new_author_follows_the_tutorial_from_no_folder_to_a_prompt_in_a_clien
         save(page)
 
         click(page, "Connect")
+        click(page, "Connect", within="Use these prompts")
+        expect(page.get_by_role("dialog").get_by_role("alert")).to_have_text("Choose your app.")
+        expect(page.get_by_role("dialog")).not_to_contain_text(tmp_path.name)
         page.get_by_label("Claude Code").check()
         click(page, "Connect", within="Use these prompts")
         click(page, "Close", within="Connected")
@@ -274,6 +272,7 @@ def test_a_dropped_table_gives_a_drop_down_a_value_and_repeated_messages(hello):
     page, _ = hello
     drop(page, "#editor", {"Plans.csv": PRICES})
     click(page, re.compile("^A table to look"))
+    expect(card(page, "plans")).to_contain_text("2 rows")
     type_at_end(page, " ")
     click(page, "Table value")
     click(page, "Put in")
@@ -293,13 +292,37 @@ def test_a_dropped_table_gives_a_drop_down_a_value_and_repeated_messages(hello):
     expect_sent(page, "Hello 30.00")
 
 
+@pytest.mark.skipif(IS_FIREFOX, reason="Playwright is not told when a stock Firefox asks for a file")
+def test_the_table_value_button_asks_for_a_table_if_there_is_none(hello):
+    page, _ = hello
+    type_at_end(page, " ")
+    click(page, "Table value")
+    with page.expect_file_chooser() as asked:
+        click(page, "Choose a spreadsheet…")
+    asked.value.set_files({"name": "Fees.csv", "mimeType": "text/csv", "buffer": PRICES})
+    field(page, "Row").select_option("Pro")
+    click(page, "Put in")
+    expect_sent(page, "Hello 25.00")
+
+
+def test_the_form_speaks_of_blanks_and_quotes_the_author_to_the_letter(hello):
+    page, file = hello
+    file.write_text(HELLO + "  {{ argument }}\narguments:\n  argument: {required: yes, default: x}\n")
+    expect(page.locator(".problem")).to_contain_text("A required blank would never use its default.")
+    click(page, "YAML")
+    expect(page.locator(".problem")).to_contain_text("A required argument would never use its default.")
+    click(page, "Form")
+    file.write_text(HELLO + "  An argument\nexamples:\n  - contains: A variable\n")
+    expect(page.locator(".problem")).to_contain_text(re.compile("A variable.*An argument", re.S))
+
+
 def test_one_drop_down_serves_a_condition_and_a_price_that_is_typed_after_it(hello):
     page, file = hello
     file.write_text(HELLO + "arguments:\n  tier: {choices: [Basic, Pro]}\n  spare: Not needed.\n")
     click(page, "Remove the blank spare")
     drop(page, "#editor", {"Tiers.csv": PRICES})
     click(page, re.compile("^A table to look"))
-    expect(page.get_by_role("button", name="Table value")).to_be_visible()
+    expect(card(page, "tiers")).to_contain_text("2 rows")
     type_at_end(page, "\nWe will call.")
     click(page, "Only if…")
     field(page, "Value").select_option("Pro")
@@ -400,12 +423,14 @@ def test_a_prompt_is_renamed_duplicated_deleted_and_brought_back(hello):
     field(page, "Title of the copy").fill("Twin")
     page.keyboard.press("Enter")
     expect(page.locator("#path")).to_have_text("mine / twin.yaml")
+    type_at_end(page, " unsaved")
     choose("Delete…", "")
     click(page, "Delete", within="Delete")
-    expect(page.locator("#toast")).to_contain_text("Deleted")
+    expect(page.locator("#toast")).to_contain_text("Deleted “Twin”.")
+    expect(page.get_by_role("treeitem", name="twin")).to_have_count(0)
     assert not file.with_name("twin.yaml").exists()
     click(page, "Deleted files")
-    click(page, re.compile("twin.yaml"))
+    click(page, re.compile("^Twin Deleted .*, from mine"))
     expect(field(page, "Title")).to_have_value("Twin")
 
 
@@ -531,7 +556,7 @@ def test_the_page_says_how_to_go_on_when_the_studio_has_stopped(browser, tmp_pat
         assert "Hello kept" in again.edit("hello.yaml")["text"]
 
 
-def test_the_model_answers_the_new_wording_beside_the_saved_one_and_can_be_stopped(browser, tmp_path):
+def test_the_model_answers_the_new_wording_beside_an_earlier_one_and_can_be_stopped(browser, tmp_path):
     folder = write(tmp_path / "catalog", {"hello.yaml": HELLO})
     with model_server() as server, running(folder, env=server.environment) as studio, tab(browser, studio) as page:
         type_at_end(page, " <b>there</b>")
@@ -540,6 +565,11 @@ def test_the_model_answers_the_new_wording_beside_the_saved_one_and_can_be_stopp
         assert server.requests == []
         click(page, "Ask")
         expect(page.locator("#asking .bubble")).to_have_text(["Hello <b>there</b>", "Hello"])
+        expect(field(page, "As it is now")).to_contain_text("1,200 tokens in")
+        save(page)
+        field(page, "Compare with").select_option(label=page.locator("option", has_text="Before").inner_text())
+        click(page, "Ask")
+        expect(page.get_by_role("article", name="Before").locator(".bubble")).to_have_text("Hello")
         expect(field(page, "As it is now")).to_contain_text("1,200 tokens in")
         for word, shown in (("401", "refused the key"), ("hang", "hang")):
             wording(page).fill(word)

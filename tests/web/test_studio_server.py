@@ -14,6 +14,7 @@ from urllib.parse import urlencode, urlsplit
 import pytest
 
 from support import DEADLINE, EXAMPLE, PNG, WAV, connect, diagnostics, promptc, text_of, write
+from support.model import KEY, model_server
 from support.studio import running
 
 HELLO = "description: Greet.\ntemplate: Hello\n"
@@ -23,7 +24,7 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links or 
 
 
 @pytest.fixture(scope="module")
-def studio(tmp_path_factory):
+def studio(tmp_path_factory, model):
     home = write(tmp_path_factory.mktemp("studio"), {"secret.txt": "secret"})
     files = {
         "promptc.yaml": "variables: {company: Acme}\nrules: _rules.json\n",
@@ -37,7 +38,19 @@ def studio(tmp_path_factory):
         "logo.svg": SVG,
         "page.html": "<script>document.title = 'ran'</script>",
     }
-    with running(write(home / "catalog", files)) as studio:
+    with running(write(home / "catalog", files), env=model.environment) as studio:
+        yield studio
+
+
+@pytest.fixture(scope="module")
+def model():
+    with model_server() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    with running(shutil.copytree(EXAMPLE, tmp_path_factory.mktemp("example") / "catalog")) as studio:
         yield studio
 
 
@@ -303,15 +316,21 @@ def test_a_new_a_copied_and_a_renamed_prompt_have_the_title_that_was_typed(studi
     assert studio.edit("team/old-news.yaml")["path"] == "archive.yaml"
 
 
-def test_a_prompt_and_shared_text_are_moved_without_breaking_anything(tmp_path):
-    with running(shutil.copytree(EXAMPLE, tmp_path / "catalog")) as studio:
-        assert studio.call("rename", path="support/reply.yaml", name=None, folder="moved") == {
-            "path": "moved/reply.yaml"
-        }
-        assert studio.call("rename", path="_shared/voice.md", name="tone", folder="_text") == {"path": "_text/tone.md"}
-        assert studio.call("rename-shared", section="variables", old="company", new="firm") == {}
-    assert "{{ firm }}" in (tmp_path / "catalog/_text/tone.md").read_text()
-    assert diagnostics(tmp_path / "catalog") == []
+def test_a_prompt_and_shared_text_are_moved_without_breaking_anything(example):
+    assert example.call("rename", path="support/reply.yaml", name=None, folder="moved") == {"path": "moved/reply.yaml"}
+    assert example.call("rename", path="_shared/voice.md", name="tone", folder="_text") == {"path": "_text/tone.md"}
+    assert example.call("rename-shared", section="variables", old="company", new="firm") == {}
+    assert "{{ firm }}" in (example.folder / "_text/tone.md").read_text()
+    assert diagnostics(example.folder) == []
+
+
+def test_the_list_tells_a_prompt_that_is_not_finished_from_one_that_has_a_mistake(studio):
+    empty = studio.call("new", name="Not begun", starter="empty")["path"]
+    includes = "description: d\ntemplate: \"{% include '_torn.md' %}\"\n"
+    studio.add({"torn.yaml": includes, "_torn.md": "{{ open", "typo.yaml": "template: '{{ nobody }}'\n"})
+    marks = {row["path"]: row.get("mark") for row in json.loads(studio.api("catalog").content)["rows"]}
+    paths = (empty, "torn.yaml", "_torn.md", "typo.yaml", "hello.yaml")
+    assert [marks[path] for path in paths] == ["unfinished", "error", "error", "error", None]
 
 
 def test_an_upload_is_stored_as_what_it_is_and_becomes_no_prompt(studio):
@@ -383,6 +402,18 @@ def test_a_file_that_is_no_prompt_shows_its_mistakes_too(studio, path, text):
     studio.call("discard", path=path)
 
 
+def test_shared_text_is_seen_through_a_prompt_in_which_it_has_a_mistake_or_else_through_one_that_works(studio):
+    includes = "description: d\ntemplate: \"{% include '_seen.md' %} WORD\"\n"
+    users = {
+        "seen1.yaml": includes.replace("WORD", "{{ nobody }}") + "arguments: {who: W.}\n",
+        "seen2.yaml": includes + "arguments: {who: W.}\n",
+    }
+    studio.add({**users, "_seen.md": "{{ who }}"})
+    assert studio.edit("_seen.md")["through"] == "seen2.yaml"
+    studio.add({"seen3.yaml": includes})
+    assert studio.edit("_seen.md")["through"] == "seen3.yaml"
+
+
 def test_a_prompt_whose_example_fails_is_still_previewed(studio):
     view = studio.type("failing.yaml", HELLO + "examples:\n  - contains: Goodbye\n")
     assert (len(view["problems"]), flat(view)) == (1, "Hello")
@@ -401,6 +432,8 @@ template: Refund {{ amount }} {{ currency }} to {{ people | length }}
 def test_values_that_are_missing_are_marked_and_never_copied(studio):
     assert flat(studio.type("refund.yaml", REFUND)) == "Refund ⟦Amount⟧ ⟦Currency⟧ to 0"
     assert studio.call("tried", path="refund.yaml") == {"error": "Fill in Amount and Currency first."}
+    refusal = studio.edit("refund.yaml", values={"amount": "ten"})["preview"]["conversation"]["refusal"]
+    assert refusal.startswith("“Amount” must be a number")
     sums = studio.type("refund.yaml", REFUND.replace("{{ amount }}", "{{ amount * 2 }}"))
     assert sums["preview"]["conversation"]["samples"] == ["“1” for Amount", "“EUR” for Currency"]
 
@@ -421,17 +454,42 @@ def test_a_large_attachment_is_cut_in_the_preview_and_whole_in_the_copy(studio):
 
 
 @pytest.mark.anyio
-async def test_the_flattened_preview_of_every_example_prompt_is_what_a_client_gets(tmp_path):
+async def test_the_flattened_preview_of_every_example_prompt_is_what_a_client_gets(example):
     compared = 0
-    with running(shutil.copytree(EXAMPLE, tmp_path / "catalog")) as studio:
-        async with connect(studio.folder, "--flatten") as client:
-            for row in json.loads(studio.api("catalog").content)["rows"]:
-                view, copied = studio.edit(row["path"]), studio.call("tried", path=row["path"])
-                if "name" in row and not row.get("draft") and "text" in copied:
-                    values = {k: v if isinstance(v, str) else json.dumps(v) for k, v in copied["values"].items()}
-                    assert flat(view) == copied["text"] == await text_of(client, row["name"], values)
-                    compared += 1
+    async with connect(example.folder, "--flatten") as client:
+        for row in json.loads(example.api("catalog").content)["rows"]:
+            view, copied = example.edit(row["path"]), example.call("tried", path=row["path"])
+            if "name" in row and not row.get("draft") and "text" in copied:
+                values = {k: v if isinstance(v, str) else json.dumps(v) for k, v in copied["values"].items()}
+                assert flat(view) == copied["text"] == await text_of(client, row["name"], values)
+                compared += 1
     assert compared > 5
+
+
+def ask(studio, path, version="", **values):
+    body = json.dumps({"path": path, "model": "small", "version": version, "trial": {"values": values}})
+    answer = studio.api("ask", body).content.decode()
+    assert KEY not in answer
+    return [json.loads(line) for line in answer.splitlines()]
+
+
+def test_the_model_answers_any_version_in_pieces_or_the_author_is_told_why_not(studio, model):
+    def said(*version, **values):
+        return "".join(line.get("text", "") for line in ask(studio, "asked.yaml", *version, **values))
+
+    studio.add({"asked.yaml": "description: d\narguments: {former_name: N.}\ntemplate: First {{ former_name }}\n"})
+    studio.save("asked.yaml", "description: d\ntemplate: Second\n")
+    studio.save("asked.yaml", "description: d\narguments: {word: W.}\ntemplate: Third {{ word }}\n")
+    studio.type("asked.yaml", "description: d\narguments: {word: W.}\ntemplate: Typed {{ word }}\n")
+    _, second, first = (version["id"] for version in studio.call("versions", path="asked.yaml")["versions"])
+    assert ask(studio, "asked.yaml") == [{"error": "Fill in Word first."}]
+    assert "no value that it takes for Former name" in ask(studio, "asked.yaml", first, word="x")[0]["error"]
+    assert model.requests == []
+    assert ask(studio, "asked.yaml", word="x")[:2] == [{"text": "Ty"}, {"text": "ped x"}]
+    assert (said("saved", word="x"), said(second, word="x")) == ("Third x", "Second")
+    assert "[the key]" in ask(studio, "asked.yaml", word="429")[-1]["problem"]
+    (studio.folder / "asked.yaml").unlink()
+    assert ask(studio, "asked.yaml", "saved", word="x") == [{"error": "There is no saved version."}]
 
 
 def test_a_port_that_is_taken_is_named(tmp_path):

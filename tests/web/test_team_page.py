@@ -10,16 +10,10 @@ from playwright.sync_api import expect
 from support import EXAMPLE, write
 from support.provider import signing_on
 from support.served import prompt, release, serving
-from support.studio import IS_FIREFOX, launched, serious_faults
+from support.studio import IS_FIREFOX, serious_faults
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 NOTE = prompt('"One {{ text }}"', "arguments: {text: T.}\n")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with launched() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -89,7 +89,7 @@ def test_the_copy_is_the_text_that_the_api_gives_with_documents_in_it(client):
     ("body", "words"),
     [
         ("{}", "Fill in N first."),
-        ('{"values": {"n": "six"}}', "number"),
+        ('{"values": {"n": "six"}}', "“N” must be a number"),
         ('{"values": {"n": "0"}}', "divides by zero"),
         ('{"values": {"n": 1}}', "cannot use this request"),
         ("[" * 5000, "cannot use this request"),

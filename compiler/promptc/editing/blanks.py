@@ -1,7 +1,7 @@
 """Renames an argument, a variable or a table together with its uses."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, get_args
 
 from jinja2 import TemplateSyntaxError, nodes
 
@@ -19,7 +19,8 @@ from . import storage
 
 Section = Literal["arguments", "variables", "tables"]
 
-_SECTIONS = ("arguments", "variables", "tables")
+_AS_TEMPLATE = {"when": ("{% if ", " %}{% endif %}"), "for": ("{% for ", " %}{% endfor %}")}
+"""What goes before and after the value of these keys, to make a template of it."""
 
 
 def rename_blank(text: str, old: str, new: str, section: Section = "arguments") -> str:
@@ -50,14 +51,15 @@ def rename_shared_uses(workspace: Workspace, old: str, new: str) -> list[str]:
 
 
 def _declares(root: Node, name: str) -> bool:
-    return any(root.find(section, name) for section in _SECTIONS)
+    return any(root.find(section, name) for section in get_args(Section))
 
 
 def _rename_uses(text: str, old: str, new: str) -> str:
     root = edits.tree(text)
     for location, value in _renamed_texts(root, (), old, new):
         text = edits.put(text, location, value)
-    for n in range(len(root.at("examples").data()) if root.child("examples") else 0):
+    examples = root.child("examples")
+    for n in range(len(examples.items) if isinstance(examples, List) else 0):
         if root.find("examples", n, "arguments", old):
             text = edits.rename(text, ("examples", n, "arguments", old), new)
     return text
@@ -74,8 +76,7 @@ def _renamed_texts(node: Node, location: Location, old: str, new: str) -> Iterat
         if location[-1] == "choices_from" and node.value.partition(".")[0] == old:
             yield location, new + node.value.removeprefix(old)
         elif location[0] in ("template", "messages"):
-            wrappers = {"when": ("{% if ", " %}{% endif %}"), "for": ("{% for ", " %}{% endfor %}")}
-            before, after = wrappers.get(str(location[-1]), ("", ""))
+            before, after = _AS_TEMPLATE.get(str(location[-1]), ("", ""))
             yield location, _in_template(before + node.value + after, old, new).removeprefix(before).removesuffix(after)
 
 

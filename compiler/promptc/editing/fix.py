@@ -18,7 +18,7 @@ def repair(workspace: Workspace, progress: Progress = iter) -> Iterator[Diagnost
     """Yields what was fixed. One fix often lets the next mistake be seen."""
     refused: set[str] = set()
     for _ in range(_MOST_ROUNDS):
-        fixed = False
+        has_tried = False
         for source, group in groupby(workspace.diagnostics(), lambda diagnostic: diagnostic.span.source):
             if source.path in refused or not (chosen := fixes.compatible(group)):
                 continue
@@ -31,7 +31,7 @@ def repair(workspace: Workspace, progress: Progress = iter) -> Iterator[Diagnost
             except OSError as error:
                 say(f"Cannot fix {location}: {error.strerror}.")
                 refused.add(source.path)
-            fixed = True
-        if not fixed:
+            has_tried = True
+        if not has_tried:
             return
         workspace.refresh(progress)

@@ -1,4 +1,4 @@
-"""Creating, copying and renaming a prompt, under the same rules on names whoever asks."""
+"""Creating, copying, renaming and restoring a prompt, under the same rules on names whoever asks."""
 
 import posixpath
 import re
@@ -10,15 +10,18 @@ from promptc_runtime.errors import quoted
 from ..compile.unit import Unit
 from ..diagnostics import fixes
 from ..format.names import is_prompt_name, name_from_path, prompt_name_from
-from ..source.files import decode, is_prompt
+from ..source.files import is_prompt
 from ..workspace import Workspace
-from . import storage, wording
+from . import prompt_text, storage
 from .history import History, Version
 from .scaffold import schema_comment
 
 
 def free_path(workspace: Workspace, typed: str, but: str = "") -> str:
-    """The file for a prompt called `typed`, which may start with a folder. The names of `but` count as free."""
+    """The file for a prompt called `typed`, which may start with a folder. No prompt but `but` may have that name.
+
+    Whether another file is in the way is found out when this one is written.
+    """
     *folders, last = re.split(r"[/\\]", unicodedata.normalize("NFC", typed).strip().removeprefix("./"))
     name = re.sub(r"\s+", "-", re.sub(r"(?i)\.ya?ml$", "", last).strip())
     path = "/".join([*folders, f"{name}.yaml"])
@@ -36,8 +39,6 @@ def free_path(workspace: Workspace, typed: str, but: str = "") -> str:
     for unit in workspace.units.values():
         if unit.path != but and name.casefold() in map(str.casefold, unit.names):
             raise storage.Taken(f"The name {quoted(name)} is taken by {quoted(unit.path)}. Choose another.")
-    if path.casefold() != but.casefold():
-        storage.check_free(workspace.files, path)
     return path
 
 
@@ -49,7 +50,7 @@ def create(workspace: Workspace, path: str, text: str) -> None:
 def duplicate(workspace: Workspace, path: str, text: str, name: str, *, title: str = "") -> str:
     """The copy lies beside the original, so that it finds the same files. Returns its path."""
     target = free_path(workspace, posixpath.join(posixpath.dirname(path), name))
-    storage.create(workspace.files, target, wording.titled(wording.without_names(text), title).encode())
+    storage.create(workspace.files, target, prompt_text.titled(prompt_text.without_names(text), title).encode())
     return target
 
 
@@ -59,9 +60,11 @@ def rename(workspace: Workspace, path: str, typed: str, *, keep_alias: bool, tit
 
     files, folder = workspace.files, workspace.folder
     content = storage.read(files, path)
-    if content is None or not is_prompt(path) or storage.why_read_only(content):
+    if content is None or not is_prompt(path) or (text := storage.as_text(content)) is None:
         raise PromptcError(f"{quoted(path)} is no prompt that can be edited here.")
-    target, text = free_path(workspace, typed, but=path), decode(content)
+    target = free_path(workspace, typed, but=path)
+    if target.casefold() != path.casefold():
+        storage.check_free(files, target)  # the text is saved first, and a refusal should leave no version in History
     before = workspace.preview(path, {path: content})
     if _files_used(before) != _files_used(workspace.preview(target, {target: content})):
         text = fixes.apply(text, anchored((m for m in before.mentions if m.span.source == (path, text)), target))
@@ -69,8 +72,8 @@ def rename(workspace: Workspace, path: str, typed: str, *, keep_alias: bool, tit
             raise PromptcError("In that folder, this prompt would not find the files it uses. Mend its mistakes first.")
     text = text.replace(schema_comment(folder, path), schema_comment(folder, target), 1)
     if name_from_path(target) != name_from_path(path):
-        text = wording.renamed(text, name_from_path(target), before.name if keep_alias else None)
-    base = storage.save(files, path, wording.titled(text, title), storage.version(content))
+        text = prompt_text.renamed(text, name_from_path(target), before.name if keep_alias else None)
+    base = storage.save(files, path, prompt_text.titled(text, title), storage.version(content))
     try:
         if target != path:
             storage.move(files, path, target)

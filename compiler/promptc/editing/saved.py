@@ -32,9 +32,18 @@ class Saved:
     ) -> str:
         name = unicodedata.normalize("NFC", name)
         _check(name, instruction, argument)
+        try:
+            return self._save(name, instruction, argument, title, tags)
+        except storage.Taken:  # it says by what, which `--tag` may hide
+            taken = f"The name `{name}` belongs to a prompt that cannot be replaced from here."
+            raise RequestError(f"Nothing was saved. {taken} Choose another.") from None
+
+    def _save(self, name: str, instruction: str, argument: str, title: str, tags: Sequence[str]) -> str:
         old = self._find(name)
-        path = old.path if old else self._new_path(name)
+        path = old.path if old else f"{FOLDER}/{name}.yaml"
         self._check_way(path)
+        if not old:
+            path = prompts.free_path(self._workspace, path)
         if not self._is_shown(tags):
             tags = [*tags, self._served_tags[0]]
         content = _file(name, instruction, argument, title, tags)
@@ -67,29 +76,17 @@ class Saved:
         shown = (unit for unit in inside if not unit.draft and self._is_shown(unit.tags))
         return next((unit for unit in shown if unit.name.casefold() == name.casefold()), None)
 
-    def _new_path(self, name: str) -> str:
-        self._check_way(path := f"{FOLDER}/{name}.yaml")
-        try:
-            return prompts.free_path(self._workspace, path)
-        except storage.Taken:  # it says by what, which `--tag` may hide
-            raise RequestError(f"Nothing was saved. {_taken(name)}") from None
-
     def _check_way(self, path: str) -> None:
         location = self._workspace.files.root / path
         if Path(os.path.realpath(location)) != location:
             raise RequestError(f"Nothing was changed, because the way to {path} leads through a link.")
 
     def _mistake(self, path: str, content: bytes) -> str:
-        """What `check` would say. Where a name is taken it would also say by what, which `--tag` may hide."""
-        unit = self._workspace.preview(path, {path: content})
-        errors = errors_in(unit.diagnostics)
+        """What `check` would say."""
+        errors = errors_in(self._workspace.preview(path, {path: content}).diagnostics)
         if any(error.code == "duplicate-name" for error in errors):
-            return _taken(unit.name)
+            raise storage.Taken
         return " ".join(f"{error.message} {error.help}".strip() for error in errors[:5])
-
-
-def _taken(name: str) -> str:
-    return f"The name `{name}` belongs to a prompt that cannot be replaced from here. Choose another."
 
 
 def _check(name: str, instruction: str, argument: str) -> None:
@@ -124,7 +121,7 @@ def _literal(text: str) -> str:
     """Besides tags, `{tone}` and its like are marked as meant, or the compiler would take them for mistyped tags."""
     from promptc_runtime.templating.syntax import Piece  # these import Jinja, which a listing does not need
 
-    from ..compile.analysis import placeholders
+    from ..compile.analysis.prose import placeholders
 
     if not re.search(r"\{[{%#]|\*\||<{7}|={7}", text) and not placeholders.find(text, [Piece("text", 0, len(text))]):
         return text

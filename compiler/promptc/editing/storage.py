@@ -60,6 +60,11 @@ def why_read_only(content: bytes) -> str:
     return f"This file is not UTF-8 text, so it cannot be edited here. If it is meant as text: {SAVE_AS_UTF8}"
 
 
+def as_text(content: bytes | None) -> str | None:
+    """None if there is no content, or none that can be edited."""
+    return None if content is None or why_read_only(content) else decode(content)
+
+
 def save(files: Files, path: str, content: str | bytes, base: str | None) -> str | None:
     """Write if the file is still at the version `base`, or is gone. Both versions are kept. Returns the new one."""
     with disk.locked(files.root):
@@ -101,9 +106,13 @@ def is_taken(files: Files, path: str) -> bool:
     return os.path.lexists(locate(files, path)) or path.casefold() in map(str.casefold, files.found)
 
 
+def _taken(path: str) -> Taken:
+    return Taken(f"There is a file called {path} already. Choose another name.")
+
+
 def check_free(files: Files, path: str) -> None:
     if is_taken(files, path):
-        raise Taken(f"There is a file called {path} already. Choose another name.")
+        raise _taken(path)
     folders = folders_of(files.found)
     for new in folders_of([path]) - folders:
         if twin := next((folder for folder in folders if folder.casefold() == new.casefold()), None):
@@ -112,8 +121,8 @@ def check_free(files: Files, path: str) -> None:
 
 def create(files: Files, path: str, content: bytes) -> None:
     check_free(files, path)
-    if not disk.create(locate(files, path), content):
-        raise Taken(f"There is a file called {path} already. Choose another name.")
+    if not disk.create(locate(files, path), content):  # another program was quicker
+        raise _taken(path)
 
 
 def move(files: Files, path: str, target: str) -> None:

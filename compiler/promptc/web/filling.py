@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
@@ -23,6 +24,7 @@ _SHOWN = 20_000
 """Characters of one message or document. `whole_text` gives all."""
 _MOST_MESSAGES = 200
 _CUT = "\n[… The preview stops here. The model gets all of it.]"
+_ARGUMENT = re.compile(r"[Tt]he argument `(\w+)`")
 
 
 def fields(arguments: Iterable[model.Argument]) -> list[Json]:
@@ -89,17 +91,32 @@ def _missing(prompt: model.Prompt, given: Values) -> list[model.Argument]:
     return [a for a in prompt.entry["arguments"] if a["required"] and a["name"] not in given]
 
 
+def missing_labels(prompt: model.Prompt, given: Values) -> str:
+    """For a sentence. Empty if no required value is missing."""
+    *others, last = [_label(argument) for argument in _missing(prompt, given)] or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def complete(prompt: model.Prompt, values: Values) -> dict[str, Value]:
     """The answers, if no required one is missing."""
     given = answers(prompt, values)
-    if labels := [_label(argument) for argument in _missing(prompt, given)]:
-        raise RequestError(f"Fill in {' and '.join(filter(None, (', '.join(labels[:-1]), labels[-1])))} first.")
+    if labels := missing_labels(prompt, given):
+        raise RequestError(f"Fill in {labels} first.")
     return given
+
+
+def with_labels(prompt: model.Prompt, sentence: str) -> str:
+    """The runtime speaks of an argument by its name, which the form does not show."""
+    labels = {argument["name"]: _label(argument) for argument in prompt.entry["arguments"]}
+    return _ARGUMENT.sub(lambda named: f"“{labels.get(named[1], named[1])}”", sentence)
 
 
 def whole_text(prompt: model.Prompt, values: Values) -> str:
     """What Copy gives. Nothing in it is made up or cut off."""
-    result = render.render(prompt, _as_sent(complete(prompt, values)), attach=content.text_only)
+    try:
+        result = render.render(prompt, _as_sent(complete(prompt, values)), attach=content.text_only)
+    except RequestError as error:
+        raise RequestError(with_labels(prompt, str(error))) from None
     return flat_text(result, prompt.entry.get("files", ()))
 
 
@@ -109,7 +126,7 @@ def conversation(prompt: model.Prompt, values: Values) -> Json:
     try:
         (messages, samples), refusal = _with_stand_ins(prompt, given, missing), ""
     except PromptcError as error:
-        messages, samples, refusal = [], [], str(error)
+        messages, samples, refusal = [], [], with_labels(prompt, str(error))
     blocks = [message["content"] for message in messages]
     written = [block.get("resource", block) for block in blocks if "file" not in block]
     characters = sum(len(part.get("text", "")) for part in written)
@@ -139,7 +156,8 @@ def _with_stand_ins(
     typed = [a for a in missing if "choices" in a or a.get("type") in ("number", "date")]
     plain = {a["name"]: marks[a["name"]] for a in missing if a not in typed}
     if typed:
-        with suppress(PromptcError):  # what can do without a value only prints it, and can print a mark in its place
+        with suppress(PromptcError):
+            # If it renders with these left out, it only prints them, and so can print marks in their place.
             render.conversation(_redeclared(prompt, typed, as_text=False), given | plain, attach=_excerpt)
             return render.conversation(_redeclared(prompt, typed, as_text=True), given | marks, attach=_excerpt), []
     samples = sample_values(typed)
@@ -148,6 +166,7 @@ def _with_stand_ins(
 
 
 def _redeclared(prompt: model.Prompt, optional: list[model.Argument], *, as_text: bool) -> model.Prompt:
+    """The same prompt, in which these arguments are optional and have no choices."""
     arguments = {argument["name"]: argument for argument in prompt.entry["arguments"]}
     for argument in optional:
         name, kind = argument["name"], "text" if as_text else argument.get("type", "text")

@@ -9,7 +9,7 @@ from promptc_runtime import PromptcError
 from promptc_runtime.errors import quoted
 from promptc_runtime.model import Json
 
-from ...editing import blanks, moving, prompts, storage, wording
+from ...editing import blanks, moving, prompt_text, prompts, storage
 from ...editing.scaffold import STARTERS
 from ...format.names import prompt_name_from
 from ...source import writer
@@ -54,30 +54,26 @@ def starters() -> list[Json]:
 def new(session: Session, request: New) -> Json:
     title = request.name.strip()
     if request.starter == _SHARED:
-        path = _path(request.folder, title.removesuffix(".md")) + ".md"
+        path = _in_folder(request.folder, _stem(title.removesuffix(".md")) + ".md")
         storage.create(session.listing.files, path, b"")
         return {"path": path}
     if request.starter not in (_EMPTY, *STARTERS):
         raise PromptcError(f"There is no starter {quoted(request.starter)}.")
-    path = prompts.free_path(session.workspace, _path(request.folder, title))
+    path = prompts.free_path(session.workspace, _in_folder(request.folder, _stem(title)))
     text = STARTERS[request.starter].text(title) if request.starter in STARTERS else writer.dump({"template": ""})
-    prompts.create(session.workspace, path, wording.titled(text, title))
+    prompts.create(session.workspace, path, prompt_text.titled(text, title))
     return {"path": path}
 
 
 def duplicate(session: Session, request: Duplicate) -> Json:
     text, title = working.load(session, request.path).text or "", request.name.strip()
-    return {"path": prompts.duplicate(session.workspace, request.path, text, _path("", title), title=title)}
+    return {"path": prompts.duplicate(session.workspace, request.path, text, _stem(title), title=title)}
 
 
 def rename(session: Session, request: Rename) -> Json:
     path, workspace, name = request.path, session.workspace, (request.name or "").strip()
     stem, extension = posixpath.splitext(posixpath.basename(path))
-    target = (
-        _in_folder(request.folder, stem)
-        if request.name is None
-        else _path(request.folder, name.removesuffix(extension))
-    )
+    target = _in_folder(request.folder, stem if request.name is None else _stem(name.removesuffix(extension)))
     if is_prompt(path):
         target = prompts.rename(workspace, path, target, keep_alias=request.keep_alias, title=name)
     elif (target := target + extension) != path:
@@ -96,16 +92,16 @@ def rename_shared(session: Session, request: RenameShared) -> Json:
 
 
 def delete(session: Session, request: File) -> Json:
-    storage.locate(session.listing.files, request.path)
+    storage.locate(session.listing.files, request.path)  # it refuses a path that is not the catalog's
     working.set_aside(session, request.path)
     return {"path": request.path, "id": storage.discard(session.listing.files, request.path)}
 
 
-def _path(folder: str, title: str) -> str:
-    """Without an extension. The title keeps what a file's name cannot hold."""
+def _stem(title: str) -> str:
+    """A file's name, without an extension. What that cannot hold stays in the title."""
     if not any(map(str.isalnum, title)):
         raise PromptcError("Give it a name, with at least one letter or digit.")
-    return _in_folder(folder, prompt_name_from(title.lower().replace("'", "").replace("’", "")).strip("-"))
+    return prompt_name_from(title.lower().replace("'", "").replace("’", "")).strip("-")
 
 
 def _in_folder(folder: str, name: str) -> str:

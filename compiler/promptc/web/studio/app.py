@@ -13,7 +13,7 @@ from starlette.routing import Route
 from promptc_runtime import PromptcError, limits
 from promptc_runtime.model import Json
 
-from ...compile.analysis import media
+from ...compile import media
 from ...editing import storage
 from .. import assets
 from . import actions, asking, clients, effects, review, uploads, versions, views
@@ -79,7 +79,7 @@ def _call(name: str, shape: type[Body], action: Action[Body]) -> Route:
 
 
 def _change(name: str, shape: type[Body], action: Action[Body]) -> Route:
-    """For an action that needs the catalog as it is now, and whose answer the list must not lag behind."""
+    """Scans the folder first, for the action, and again before answering, so that the list shows the change."""
 
     async def endpoint(request: Request) -> Response:
         session, body = _session(request), await _read(request, shape)
@@ -126,7 +126,7 @@ async def _ask(request: Request) -> Response:
 async def _file(request: Request) -> Response:
     session, edited = _session(request), await _read(request, views.Edited)
     if edited.text is None and edited.path not in session.listing.files.found:
-        await session.rescan()  # or, if it went again before a scan, no page would hear of that
+        await session.rescan()  # only of a file that a scan has seen does the page hear when it goes
     return JSONResponse(await run_in_threadpool(views.edit, session, edited))
 
 

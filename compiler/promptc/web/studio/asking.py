@@ -7,18 +7,19 @@ from contextlib import aclosing
 from promptc_runtime import PromptcError, model
 from promptc_runtime.model import Json
 
+from ...editing import storage
 from ...trying import Answer, Model
 from .. import filling
 from . import views
 from .session import Session
 
-SAVED = "saved"
+_SAVED = "saved"
 
 
 class Question(views.Tried):
     model: str
     version: str = ""
-    """Empty for the file as it is being edited, or `SAVED`, or the id of a version in the history."""
+    """Empty for the file as it is being edited, or `_SAVED`, or the id of a version in the history."""
 
 
 def setup() -> Json:
@@ -35,16 +36,27 @@ def prepare(session: Session, request: Question) -> AsyncIterator[bytes]:
     path, prompt, values = views.filled_prompt(session, request)
     values = filling.complete(prompt, values)
     if request.version:
-        overlays = {} if request.version == SAVED else {request.path: session.history.read(request.version)}
-        if not (older := session.workspace.preview(path, overlays).untested):
-            raise PromptcError("That version has mistakes, so it cannot be sent.")
-        prompt, values = older, filling.complete(older, values)
+        prompt = _older(session, request, path)
+        values = filling.answers(prompt, values)
+        if labels := filling.missing_labels(prompt, values):
+            raise PromptcError(f"That version cannot be sent: the form has no value that it takes for {labels}.")
     return _stream(Model(request.model.strip()), prompt, values)
+
+
+def _older(session: Session, request: Question, path: str) -> model.Prompt:
+    """The prompt at `path`, with that version of the open file."""
+    is_saved = request.version == _SAVED
+    content = storage.read(session.listing.files, request.path) if is_saved else session.history.read(request.version)
+    if content is None:
+        raise PromptcError("There is no saved version.")
+    if not (prompt := session.workspace.preview(path, {request.path: content}).untested):
+        raise PromptcError("That version is not finished or has mistakes, so it cannot be sent.")
+    return prompt
 
 
 async def _stream(asked: Model, prompt: model.Prompt, values: filling.Values) -> AsyncIterator[bytes]:
     answer = Answer()
-    async with aclosing(asked.ask(prompt, values, answer)) as pieces:
+    async with aclosing(asked), aclosing(asked.ask(prompt, values, answer)) as pieces:
         async for piece in pieces:
             yield model.encode({"text": piece}) + b"\n"
-    yield model.encode({"problem": answer.problem, "cost": answer.cost}) + b"\n"
+    yield model.encode({"problem": filling.with_labels(prompt, answer.problem), "cost": answer.cost}) + b"\n"

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from promptc_runtime import PromptcError
 
-from ...editing import wording
+from ...editing import prompt_text
 from ...editing.blanks import rename_blank
 from ...format.definitions import Argument, PromptFile, SettingsFile
 from ...source import edits
@@ -59,7 +59,7 @@ def _apply(text: str, change: Change, definition: type[PromptFile | SettingsFile
         case "text", _ if isinstance(value, str):
             return value
         case "as_messages", _:
-            return wording.as_messages(text)
+            return prompt_text.as_messages(text)
         case "set", [_, *_]:
             return _set(text, path, value, definition)
         case "insert", [_, *_]:

@@ -46,9 +46,8 @@ def _touched(session: Session, path: str, overlays: Mapping[str, bytes]) -> list
 
 def _listed(session: Session, paths: list[str], overlays: Mapping[str, bytes]) -> Json:
     def breaks(path: str) -> bool:
-        return bool(
-            overlays and session.listing.units[path].prompt and not session.workspace.preview(path, overlays).prompt
-        )
+        works_now = session.listing.units[path].prompt is not None
+        return works_now and bool(overlays) and not session.workspace.preview(path, overlays).prompt
 
     prompts = [{"path": path, "breaks": breaks(path)} for path in paths[:_MOST_CHECKED]]
     return {"total": len(paths), "prompts": sorted(prompts, key=lambda prompt: not prompt["breaks"])}

@@ -1,39 +1,55 @@
 """The catalog as the page lists it, after one scan."""
 
-from collections import defaultdict
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
 
 from promptc_runtime.model import Json
 
 from ...compile.analysis.scope import Settings
 from ...compile.pipeline import compile_settings
 from ...compile.unit import SettingsUnit, Unit
+from ...diagnostics import errors_in
 from ...source.files import SETTINGS
 from ...workspace import Workspace
+from .problems import is_unwritten
+
+_MARKS = ("unfinished", "warning", "error")
+"""A file gets the last of these that one of its diagnostics calls for."""
 
 
 class Listing:
-    """A value: it is read while the workspace is being refreshed in another thread."""
+    """It never changes, so it can be read while another thread refreshes the workspace."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.files, self.units, self.info = workspace.files, workspace.units, workspace.catalog.info
         self.diagnostics = workspace.diagnostics()
         self._folder_name = workspace.folder.name
         self._read_by_settings = list(workspace.shared.reads if workspace.shared else ())
+        self._users: dict[str, list[str]] = {}
 
     def rows(self) -> list[Json]:
         """One for each file, with only the keys that say something."""
-        marks = {d.span.source.path: d.severity for d in sorted(self.diagnostics, key=lambda d: d.severity == "error")}
+        marks = dict(sorted(self._marks(), key=lambda pair: _MARKS.index(pair[1])))
         rows = []
         for path in sorted({SETTINGS, *self.files.found, *self.units}):
             row = {"path": path, "mark": marks.get(path)} | (_about(self.units[path]) if path in self.units else {})
             rows.append({key: value for key, value in row.items() if value})
         return rows
 
+    def _marks(self) -> Iterator[tuple[str, str]]:
+        for found in self.diagnostics:
+            yield found.span.source.path, "unfinished" if is_unwritten(found) else found.severity
+        for unit in self.units.values():  # a mistake may stand in shared text, and break the prompts that use it
+            if not unit.prompt and not any(map(is_unwritten, errors_in(unit.diagnostics))):
+                yield unit.path, "error"
+
     def users(self, path: str) -> list[str]:
-        """The prompts that depend on a file. For one of the settings' that is all, and first those that use a value."""
-        return self._settings_users if self.is_read_by_settings(path) else self._users.get(path, [])
+        """The prompts that depend on a file, as all do on the settings. The best to preview it through come first."""
+        if path not in self._users:
+            is_for_all = self.is_read_by_settings(path)
+            units = (unit for unit in self.units.values() if is_for_all or (unit.reads.get(path) and unit.path != path))
+            self._users[path] = [unit.path for unit in sorted(units, key=partial(_merit, path), reverse=True)]
+        return self._users[path]
 
     def is_read_by_settings(self, path: str) -> bool:
         return path in self._read_by_settings
@@ -47,25 +63,16 @@ class Listing:
     def _settings(self) -> tuple[Settings, SettingsUnit]:
         return compile_settings(self.files, self._folder_name, None)
 
-    @cached_property
-    def _users(self) -> dict[str, list[str]]:
-        users = defaultdict(list)
-        for unit in self.units.values():
-            for path, fingerprint in unit.reads.items():
-                if fingerprint and path != unit.path:
-                    users[path].append(unit.path)
-        return dict(users)
-
-    @cached_property
-    def _settings_users(self) -> list[str]:
-        return sorted(self.units, key=lambda path: not any(map(self._is_value, self.units[path].uses.items())))
-
-    @staticmethod
-    def _is_value(use: tuple[str, str | None]) -> bool:
-        return use[0].isidentifier() and use[1] is not None
-
 
 def _about(unit: Unit) -> Json:
-    about = {"name": unit.name, "title": unit.title, "tags": list(unit.tags), "draft": unit.draft}
-    # The mistake may stand in a partial, but this prompt is broken by it.
-    return about | {"title": unit.prompt.entry.get("title")} if unit.prompt else about | {"mark": "error"}
+    title = unit.prompt.entry.get("title") if unit.prompt else unit.title
+    return {"name": unit.name, "title": title, "tags": list(unit.tags), "draft": unit.draft}
+
+
+def _merit(path: str, unit: Unit) -> tuple[bool, bool, bool]:
+    """Whether it shows a mistake in that file, whether it works, and whether it uses a value of the settings."""
+    return (
+        any(found.span.source.path == path for found in unit.diagnostics),
+        unit.prompt is not None,
+        any(name.isidentifier() and fingerprint is not None for name, fingerprint in unit.uses.items()),
+    )

@@ -10,6 +10,11 @@ from ...diagnostics import Diagnostic, Source, unique
 from ...source.nodes import List, Map, Node
 
 
+def is_unwritten(found: Diagnostic) -> bool:
+    """Whether it says no more than that the description or the wording has yet to be written."""
+    return found.code == "missing-description" or (found.code == "missing-key" and found.span.text == "template")
+
+
 def problems(diagnostics: Iterable[Diagnostic], edited: Source, tree: Node | None) -> list[Json]:
     """Errors first. Those in the edited file have a field, fixes, and offsets in UTF-16, as JavaScript counts."""
     wide = [match.start() for match in re.finditer("[\U00010000-\U0010ffff]", edited.text)]
@@ -31,6 +36,7 @@ def problems(diagnostics: Iterable[Diagnostic], edited: Source, tree: Node | Non
             {
                 "severity": diagnostic.severity,
                 "code": diagnostic.code,
+                "unwritten": is_unwritten(diagnostic),
                 "message": diagnostic.message,
                 "help": diagnostic.help,
                 "path": source.path,

@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from contextlib import suppress
 
-from ...compile.analysis import media
+from ...compile import media
 from ...source.files import SETTINGS, Files
 
 # These keys are in every prompt, so they would match everywhere.

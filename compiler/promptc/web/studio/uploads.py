@@ -12,8 +12,7 @@ from promptc_runtime import PromptcError
 from promptc_runtime.errors import quoted
 from promptc_runtime.model import Json
 
-from ...compile import tables
-from ...compile.analysis import media
+from ...compile import media, tables
 from ...diagnostics import errors_in
 from ...editing import storage
 from ...format.names import prompt_name_from

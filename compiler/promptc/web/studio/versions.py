@@ -5,9 +5,9 @@ from itertools import takewhile
 from promptc_runtime import PromptcError
 from promptc_runtime.model import Json
 
-from ...editing import prompts, storage
+from ...editing import prompt_text, prompts, storage
 from ...editing.history import Version
-from ...source.files import decode
+from ...source.files import is_prompt
 from . import working
 from .differences import differences
 from .session import File, Session
@@ -52,7 +52,7 @@ def clash(session: Session, request: File) -> Json:
 
 
 def versions(session: Session, request: File) -> Json:
-    """`current` has the ids of the last versions that were on disk, for as far back as the file was as it is now."""
+    """`current` has the ids of the newest versions that are the same as the file is now."""
     kept, file = session.history.versions(request.path), working.load(session, request.path)
     on_disk = (version.id for version in kept if version.why != "unsaved")
     current = takewhile(lambda id: not file.draft and session.history.read(id) == file.content, on_disk)
@@ -60,7 +60,10 @@ def versions(session: Session, request: File) -> Json:
 
 
 def deleted(session: Session, request: object) -> Json:
-    return {"files": [*map(_listed, session.history.deleted())]}
+    def title(version: Version) -> str:
+        return prompt_text.title_of(_text_of(session, version.id) or "") if is_prompt(version.path) else ""
+
+    return {"files": [_listed(version) | {"title": title(version)} for version in session.history.deleted()]}
 
 
 def _listed(version: Version) -> Json:
@@ -68,18 +71,18 @@ def _listed(version: Version) -> Json:
     return {"id": id, "path": path, "time": time_ns / 1e9, "why": why, "what": _WHAT.get(why)}
 
 
-def text_of(session: Session, id: str) -> str | None:
-    content = session.history.read(id)
-    return None if storage.why_read_only(content) else decode(content)
+def _text_of(session: Session, id: str) -> str | None:
+    return storage.as_text(session.history.read(id))
 
 
 def version(session: Session, request: Kept) -> Json:
-    path, text = request.path, text_of(session, request.id)
+    """Its text, how that differs from the version before it, and how it differs from the file now."""
+    path, text = request.path, _text_of(session, request.id)
     if text is None:
         return {"text": None}
     kept = session.history.versions(path)
     at = next((n for n, version in enumerate(kept) if version.id == request.id), len(kept))
-    earlier = next((text_of(session, version.id) for version in kept[at + 1 :] if version.why != "unsaved"), "")
+    earlier = next((_text_of(session, version.id) for version in kept[at + 1 :] if version.why != "unsaved"), "")
     now = working.load(session, path).text
     return {
         "text": text,

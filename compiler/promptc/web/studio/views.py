@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from promptc_runtime import PromptcError, model
 from promptc_runtime.model import Json
 
-from ...compile.analysis import media
+from ...compile import media
 from ...compile.analysis.parsing import parse_partial
 from ...compile.unit import Unit
 from ...diagnostics import Diagnostic, Source
@@ -59,18 +59,19 @@ def edit(session: Session, request: Edited) -> Json:
             working.keep(session, path, Draft(edited, request.base), seen)
         file = working.load(session, path)
     return {
-        "view": view(session, file, request.trial, seen),
+        "view": _view(session, file, request.trial, seen),
         "edited": edited,
         "refusal": refusal,
         "drafts": session.drafts,
     }
 
 
-def view(session: Session, file: Working, trial: Trial, last_text: str) -> Json:
+def _view(session: Session, file: Working, trial: Trial, last_text: str) -> Json:
     """A file that has gone is shown with `last_text`, so that it can be put back."""
     users = session.listing.users(file.path)
     unit = _compile(session, file, trial)
-    kind, text = _kind(file, unit), last_text if file.text is None and file.content is None else file.text or ""
+    kind = _kind(file, unit)
+    text = last_text if file.text is None and file.content is None else file.text or ""
     tree = _tree(text) if kind in ("prompt", "settings") else None
     diagnostics = [*(unit.diagnostics if unit else ()), *_own_diagnostics(session, file, kind, is_used=bool(users))]
     return {
@@ -117,6 +118,7 @@ def _tree(text: str) -> Map | None:
 
 
 def _kind(file: Working, unit: Unit | None) -> str:
+    """`shared` is text that prompts include, `text` is text that they attach as it is, and `other` is no text."""
     if file.content is not None and file.saved is None:
         return "other"
     if file.path == SETTINGS or is_prompt(file.path):
@@ -148,11 +150,9 @@ def _own_diagnostics(session: Session, file: Working, kind: str, *, is_used: boo
     """What is wrong with a file that is no prompt, whichever prompt it is seen through."""
     if kind == "shared":
         return [] if is_used else parse_partial(Source(file.path, file.text or "")).found
-    return (
-        list(session.listing.settings_with(file.overlays)[1].diagnostics)
-        if session.listing.is_read_by_settings(file.path)
-        else []
-    )
+    if session.listing.is_read_by_settings(file.path):
+        return list(session.listing.settings_with(file.overlays)[1].diagnostics)
+    return []
 
 
 def _values(unit: Unit, prompt: model.Prompt, trial: Trial) -> filling.Values:

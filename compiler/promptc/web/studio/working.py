@@ -1,4 +1,7 @@
-"""A file with its unsaved changes. These are kept on disk, and other people's changes are merged into them."""
+"""A file with its unsaved changes. These are kept on disk, and other people's changes are merged into them.
+
+Each function here may write those changes, so call it with `session.writing` held.
+"""
 
 from dataclasses import dataclass
 
@@ -6,7 +9,7 @@ from ...editing import storage
 from ...editing.history import Draft
 from ...editing.merging import merge
 from ...format.names import name_from_path
-from ...source.files import decode, is_prompt
+from ...source.files import is_prompt
 from .session import Session
 
 
@@ -37,9 +40,8 @@ class Working:
 
 
 def load(session: Session, path: str) -> Working:
-    """Call this, and what follows, with `session.writing` held."""
     content = storage.read(session.listing.files, path)
-    saved = None if content is None or storage.why_read_only(content) else decode(content)
+    saved = storage.as_text(content)
     draft = stored = session.history.draft(path)
     if draft and saved is not None and draft.base != saved:
         merged = merge(draft.base or "", draft.text, saved)
@@ -56,8 +58,7 @@ def keep(session: Session, path: str, draft: Draft, seen: str) -> None:
     stored = session.history.draft(path)
     if stored and stored.text not in (seen, draft.text):
         session.history.keep(path, stored.text.encode(), "unsaved")
-    content = storage.read(session.listing.files, path)
-    if content is not None and not storage.why_read_only(content) and decode(content) == seen:
+    if storage.as_text(storage.read(session.listing.files, path)) == seen:
         draft = draft._replace(base=seen)  # it was saved while more was being typed
     session.set_draft(path, draft)
 
@@ -83,6 +84,7 @@ def follow(session: Session, path: str, last_text: str | None) -> str:
 
 
 def _successor(session: Session, path: str, text: str | None) -> str | None:
+    """Where the studio moved it, or else a prompt that has its name now, or else a new file that has its text."""
     listing = session.listing
     if (target := session.moves.get(path)) in listing.files.found:
         return target

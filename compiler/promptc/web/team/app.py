@@ -68,7 +68,7 @@ class Page:
         await self._router(scope, receive, assets.with_page_headers(send))
 
     def _closed(self, method: str, path: str, endpoint: Endpoint) -> Route:
-        # A refusal is an answer too, so that it carries a renewed session.
+        """For those who are signed in. A failure is explained inside the gate, so that it too renews the session."""
         return _call(method, path, partial(self._gate.admit, endpoint=partial(_explaining, endpoint)))
 
     def _forget(self) -> None:

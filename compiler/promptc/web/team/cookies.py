@@ -18,11 +18,8 @@ class SealedCookie:
     def __init__(self, secret: str, purpose: str, *, seconds: int | None, from_other_sites: bool = False) -> None:
         """Without `seconds`, it lasts until the browser is closed."""
         key = hmac.digest(os.fsencode(secret), f"promptc page: {purpose}".encode(), "sha256")
-        self._fernet, self._seconds, self._from_other_sites = (
-            Fernet(base64.urlsafe_b64encode(key)),
-            seconds,
-            from_other_sites,
-        )
+        self._fernet = Fernet(base64.urlsafe_b64encode(key))
+        self._seconds, self._from_other_sites = seconds, from_other_sites
         # Cookies know no ports, so two servers on one host need two names.
         self._name = f"promptc-{hmac.digest(key, b'name', 'sha256').hex()[:8]}"
 

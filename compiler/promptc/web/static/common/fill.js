@@ -1,5 +1,6 @@
 // The form in which a prompt's blanks are filled in.
 
+import { button, lineInput, options } from "./controls.js";
 import { h } from "./dom.js";
 
 /**
@@ -77,7 +78,7 @@ function menu(field, value, enter, props) {
     "select",
     { ...props, value: chosen, onchange: (event) => enter(event.target.value) },
     !field.default && h("option", { value: "" }, field.required ? "Choose…" : "None"),
-    choices.map((choice) => h("option", { value: choice.value }, choice.label)),
+    options(choices.map((choice) => [choice.value, choice.label])),
   );
 }
 
@@ -104,16 +105,8 @@ function calendar(field, value, enter, props) {
 
 /** @type {Control} */
 function line(field, value, enter, props) {
-  const list = `${props.id}-suggestions`;
-  const hints = { list, placeholder: field.default, autocomplete: "off", dir: "auto" };
-  return [
-    h("input", { ...props, ...hints, type: "text", value, oninput: (event) => enter(event.target.value) }),
-    h(
-      "datalist",
-      { id: list },
-      field.suggestions.map((suggestion) => h("option", { value: suggestion })),
-    ),
-  ];
+  const placeholder = field.default;
+  return lineInput({ ...props, placeholder, value, oninput: (event) => enter(event.target.value) }, field.suggestions);
 }
 
 /** @type {Control} */
@@ -124,9 +117,7 @@ function lines(field, value, enter, props) {
   const oninput = ({ target }) => enter(isList ? target.value.split("\n") : target.value);
   const offers = field.suggestions
     .filter((suggestion) => !items(value).includes(suggestion))
-    .map((suggestion) =>
-      h("button", { type: "button", onclick: () => enter([...items(value), suggestion]) }, `+ ${suggestion}`),
-    );
+    .map((suggestion) => button(`+ ${suggestion}`, () => enter([...items(value), suggestion])));
   return [
     h("textarea", { ...props, rows: 2, dir: "auto", placeholder, value: [value].flat().join("\n"), oninput }),
     offers.length > 0 && h("div", { class: "chips" }, offers.slice(0, 20)),

@@ -1,5 +1,6 @@
 // Ask the model: its answer to the previewed prompt, beside its answer to an earlier version.
 
+import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { sentence } from "../common/words.js";
 import * as api from "./api.js";
@@ -8,7 +9,6 @@ import { request, settled } from "./file.js";
 import { menu } from "./form/controls.js";
 import { dated } from "./history.js";
 import { state, trialOf, update } from "./state.js";
-import { button } from "./widgets.js";
 
 /**
  * @typedef {{label: string, text: string, problem: string, cost: string}} Answer
@@ -18,6 +18,11 @@ import { button } from "./widgets.js";
  * @property {Answer[]} answers
  * @property {AbortController | null} running
  */
+
+const ALWAYS_THERE = [
+  ["", "Nothing"],
+  ["saved", "The saved version"],
+];
 
 /** @type {(target: object, changes: object) => void} */
 function enter(target, changes) {
@@ -81,7 +86,7 @@ function answerView({ label, text, problem, cost }) {
 }
 
 async function begin() {
-  update({ asking: { versions: [["", "Nothing"]], against: "", answers: [], running: null } });
+  update({ asking: { versions: ALWAYS_THERE, against: "", answers: [], running: null } });
   const section = document.getElementById("asking");
   section?.scrollIntoView({ block: "nearest" });
   section?.querySelector("input")?.focus();
@@ -94,11 +99,7 @@ export async function listVersions() {
   if (!asking) return;
   /** @type {{versions: import("./history.js").Version[]}} */
   const { versions } = await request("versions");
-  asking.versions = [
-    ["", "Nothing"],
-    ["saved", "The saved version"],
-    ...versions.map((version) => [version.id, dated(version)]),
-  ];
+  asking.versions = [...ALWAYS_THERE, ...versions.map((version) => [version.id, dated(version)])];
   update();
 }
 
@@ -121,6 +122,7 @@ async function fill(answer, question, signal) {
       enter(answer, { ...ending, text: answer.text + text }),
     );
   } catch (error) {
-    answer.problem = signal.aborted ? "Stopped." : /** @type {Error} */ (error).message;
+    const reason = error instanceof api.Refusal ? error.message : "The studio stopped before the answer was complete.";
+    enter(answer, { problem: signal.aborted ? "Stopped." : reason });
   }
 }

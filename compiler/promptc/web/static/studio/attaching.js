@@ -2,11 +2,12 @@
 
 import { count } from "../common/words.js";
 import * as api from "./api.js";
-import { ask, note, pick } from "./dialogs.js";
+import { ask, note, pick, tell } from "./dialogs.js";
 import { inTurn, refresh } from "./file.js";
 import { addAttachment } from "./form/messages.js";
 import { addTable } from "./form/tables.js";
 import { importPrompts } from "./importing.js";
+import { labelOf } from "./list.js";
 import { isTable } from "./paths.js";
 import { openFile, state, toast } from "./state.js";
 import { affectedPrompts, chooseFiles } from "./widgets.js";
@@ -65,7 +66,7 @@ export async function chooseAndAdd(use) {
 async function each(files, handle) {
   const refusals = /** @type {string[]} */ ([]);
   for (const file of files) await handle(file).catch((error) => refusals.push(`\`${file.name}\`: ${error.message}`));
-  if (refusals.length) await ask({ title: "Not added", body: () => refusals.map(note), cancel: "Close" });
+  if (refusals.length) await tell("Not added", () => refusals.map(note));
 }
 
 /** @type {(path: string, file: File, use: Use, ifTaken?: string) => Promise<void>} */
@@ -73,7 +74,8 @@ async function add(path, file, use, ifTaken = "ask") {
   if (openFile().tree === null) throw new api.Refusal("Mend the mistakes in this file first.");
   const stored = await store(file, { path, use }, ifTaken, true);
   if (!stored) return;
-  if (state.file?.path !== path) throw new api.Refusal(`It is in the catalog, but \`${path}\` is no longer open.`);
+  if (state.file?.path !== path)
+    throw new api.Refusal(`It is in the catalog, but “${labelOf(path)}” is no longer open.`);
   if (!stored.is_used) await (use === "table" ? addTable(stored) : addAttachment(stored));
   const outcome = stored.replaced ? "was replaced" : stored.is_used ? "is in use here already" : "was added";
   toast(`\`${stored.path}\` ${outcome}.`);

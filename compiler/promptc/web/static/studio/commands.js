@@ -3,12 +3,12 @@
 import { h } from "../common/dom.js";
 import { count, sentence } from "../common/words.js";
 import * as api from "./api.js";
-import { ask, checkInput, note, radioInput, textInput } from "./dialogs.js";
+import { ask, checkInput, note, radioInput, tell, textInput } from "./dialogs.js";
 import { open, request } from "./file.js";
 import { textAt } from "./form/places.js";
 import { undelete } from "./history.js";
-import { firstPath, folders, labelOf, reveal } from "./list.js";
-import { baseName, folderOf, SETTINGS, stem } from "./paths.js";
+import { firstPath, folders, forget, labelOf, reveal } from "./list.js";
+import { baseName, folderOf, stem } from "./paths.js";
 import { save } from "./saving.js";
 import { openFile, state, toast, update } from "./state.js";
 import { affectedPrompts } from "./widgets.js";
@@ -25,8 +25,8 @@ async function goTo(answer) {
 const nameAndFolder = (label) =>
   h("div", { class: "pair" }, textInput("name", label), textInput("folder", "Folder", folders()));
 
-/** @param {string} path */
-const titleOf = (path) => textAt(["title"]) || labelOf(path);
+/** As it is typed, which the list shows only once it is saved. */
+const promptTitle = () => textAt(["title"]) || labelOf(openFile().path);
 
 export async function create() {
   const { starters } = state.about;
@@ -44,7 +44,7 @@ export async function create() {
 export async function duplicate() {
   const copy = await ask({
     title: "Duplicate",
-    answers: { name: `${titleOf(openFile().path)} (copy)` },
+    answers: { name: `${promptTitle()} (copy)` },
     body: () => textInput("name", "Title of the copy"),
     actions: { Duplicate: (answers) => request("duplicate", answers) },
   });
@@ -56,14 +56,10 @@ export async function rename() {
   const isPrompt = kind === "prompt";
   const saveFirst = { title: "Save your changes first?", body: () => null, actions: { Save: () => true } };
   if (openFile().unsaved && !((await ask(saveFirst)) && (await save()))) return;
-  const old = isPrompt ? titleOf(path) : baseName(path);
+  const old = isPrompt ? promptTitle() : baseName(path);
   const renamed = await ask({
     title: "Rename or move",
-    answers: {
-      name: old,
-      folder: folderOf(path),
-      keep_alias: true,
-    },
+    answers: { name: old, folder: folderOf(path), keep_alias: true },
     body: () => [
       nameAndFolder(isPrompt ? "Title" : "Name"),
       isPrompt
@@ -86,9 +82,10 @@ export async function rename() {
 
 export async function remove() {
   const { path } = openFile();
+  const label = labelOf(path);
   const affected = await request("affected", { deleted: true });
   const deleted = await ask({
-    title: `Delete “${labelOf(path)}”?`,
+    title: `Delete “${label}”?`,
     body: () => [
       affected.total > 0 && [
         h("p", {}, `It is used by ${count(affected.total, "prompt")}:`),
@@ -99,27 +96,30 @@ export async function remove() {
     actions: { Delete: () => request("delete") },
   });
   if (!deleted) return;
-  state.files = state.files.filter((file) => file.path !== path || path === SETTINGS);
+  forget(path);
   await goTo({ path: firstPath() });
-  toast(`Deleted \`${path}\`.`, () => undelete(deleted));
+  toast(`Deleted “${label}”.`, () => undelete(deleted, label));
 }
 
 export async function connect() {
   const { clients } = state.about;
   const done = await ask({
     title: "Use these prompts in an app",
-    answers: { client: clients[0].key },
+    answers: { client: "" },
     body: () => [
-      note("An entry is added to the app's settings. From then on, the app gets whatever you save here."),
+      note("You do this once. From then on, the app gets whatever you save here."),
       radioInput("client", "App", clients),
     ],
     actions: { Connect: (answers) => api.post("connect", answers) },
   });
   if (!done) return;
-  /** @type {string[]} */
-  const sentences = done.sentences;
-  const body = () => [sentences.map((text) => h("p", {}, sentence(text))), done.entry && h("pre", {}, done.entry)];
-  await ask({ title: done.is_connected ? "Connected" : "Not connected", body, cancel: "Close" });
+  /** @type {{sentences: string[], summary?: string, entry?: string}} */
+  const { sentences, summary, entry } = done;
+  await tell(done.is_connected ? "Connected" : "Not connected", () => [
+    sentences.map((text) => h("p", {}, sentence(text))),
+    summary && h("details", {}, h("summary", { class: "quiet" }, "What was changed"), note(summary)),
+    entry && h("pre", {}, entry),
+  ]);
 }
 
 const HELP = [
@@ -139,11 +139,6 @@ const HELP = [
 ];
 
 export function help() {
-  const body = () =>
-    h(
-      "dl",
-      {},
-      HELP.map(([term, text]) => [h("dt", {}, term), h("dd", {}, sentence(text))]),
-    );
-  return ask({ title: "Help", body, cancel: "Close" });
+  const entries = HELP.map(([term, text]) => [h("dt", {}, term), h("dd", {}, sentence(text))]);
+  return tell("Help", () => h("dl", {}, entries));
 }

@@ -1,5 +1,6 @@
 // Questions in a dialog. It stays open, with the reason, for as long as the answer is refused.
 
+import { asPair, button, lineInput, options } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { sentence } from "../common/words.js";
 import { state, update } from "./state.js";
@@ -40,6 +41,9 @@ export function ask(question) {
   });
 }
 
+/** @type {(title: string, body: () => View) => Promise<unknown>} */
+export const tell = (title, body) => ask({ title, body, cancel: "Close" });
+
 /** @param {Answers} changes */
 export function answer(changes) {
   if (state.dialog) Object.assign(state.dialog, { answers: { ...state.dialog.answers, ...changes }, error: "" });
@@ -75,12 +79,12 @@ export function dialogView(dialog) {
       { onsubmit, "aria-busy": busy },
       h("h2", {}, title),
       dialog.body(dialog.answers),
-      dialog.error && h("p", { role: "alert" }, sentence(dialog.error)),
+      failure(dialog.error),
       h(
         "footer",
         {},
         Object.keys(actions).map((name, n) => h("button", { name, class: !n && "primary" }, name)),
-        h("button", { type: "button", disabled: busy, onclick: () => close() }, cancel),
+        button(cancel, close, { disabled: busy }),
       ),
     ),
   );
@@ -100,17 +104,16 @@ async function run(dialog, action) {
 
 /**
  * A list in which one click chooses. Resolves to the chosen key.
- * @type {(title: string, about: string, options: Option[]) => Promise<string | undefined>}
+ * @type {(title: string, about: string, choices: Option[]) => Promise<string | undefined>}
  */
-export function pick(title, about, options) {
+export function pick(title, about, choices) {
   /** @param {Answers} answers */
   function body({ search = "" }) {
-    const matching = options.filter((o) => `${o.title} ${o.about}`.toLowerCase().includes(search.toLowerCase()));
-    const buttons = matching.slice(0, 100).map((option) => {
-      const onclick = () => state.dialog?.close(option.key);
-      return h("button", { type: "button", class: "option", onclick }, described(option.title, option.about));
-    });
-    return [note(about), options.length > 12 && textInput("search", "Search"), h("div", { class: "options" }, buttons)];
+    const matching = choices.filter((o) => `${o.title} ${o.about}`.toLowerCase().includes(search.toLowerCase()));
+    const buttons = matching
+      .slice(0, 100)
+      .map((choice) => button(described(choice), () => state.dialog?.close(choice.key), { class: "option" }));
+    return [note(about), choices.length > 12 && textInput("search", "Search"), h("div", { class: "options" }, buttons)];
   }
   return ask({ title, body });
 }
@@ -118,8 +121,11 @@ export function pick(title, about, options) {
 /** @param {string} text */
 export const note = (text) => text && h("p", { class: "quiet" }, sentence(text));
 
-/** @type {(title: string, about: string) => View} */
-const described = (title, about) => [h("b", {}, title), about && h("span", { class: "quiet" }, sentence(about))];
+/** @param {string | undefined} text */
+export const failure = (text) => text && h("p", { role: "alert" }, sentence(text));
+
+/** @param {{title: string, about?: string}} option */
+const described = ({ title, about }) => [h("b", {}, title), about && h("span", { class: "quiet" }, sentence(about))];
 
 /** @param {string} name */
 const bound = (name) => ({
@@ -129,71 +135,46 @@ const bound = (name) => ({
   oninput: ({ target }) => answer({ [name]: target.value }),
 });
 
-/** @type {(name: string, label: string, ...control: View[]) => View} */
-const labelled = (name, label, ...control) =>
+/** @type {(name: string, label: string, control: View) => View} */
+const labelled = (name, label, control) =>
   h("div", { key: name, class: "field" }, h("label", { for: `dialog-${name}` }, label), control);
 
 /** @type {(name: string, label: string, suggestions?: string[]) => View} */
-export function textInput(name, label, suggestions = []) {
-  const list = `dialog-${name}-suggestions`;
-  const input = h("input", {
-    ...bound(name),
-    type: "text",
-    list: suggestions.length ? list : null,
-    autocomplete: "off",
-    dir: "auto",
-  });
-  return labelled(
-    name,
-    label,
-    input,
-    h(
-      "datalist",
-      { id: list },
-      suggestions.map((value) => h("option", { value })),
-    ),
-  );
-}
+export const textInput = (name, label, suggestions = []) => labelled(name, label, lineInput(bound(name), suggestions));
 
 /** @type {(name: string, label: string) => View} */
 export const linesInput = (name, label) =>
   labelled(name, label, h("textarea", { ...bound(name), rows: 4, dir: "auto" }));
 
 /**
- * `options` are pairs of a value and its label. Until one of them is chosen, the answer is the first.
- * @type {(name: string, label: string, options: string[][]) => View}
+ * Until one of `choices` is chosen, the answer is the first.
+ * @type {(name: string, label: string, choices: (string | string[])[]) => View}
  */
-export function selectInput(name, label, options) {
+export function selectInput(name, label, choices) {
   const answers = state.dialog?.answers ?? {};
-  if (!options.some(([value]) => value === answers[name])) answers[name] = options[0]?.[0];
-  return labelled(
-    name,
-    label,
-    h(
-      "select",
-      bound(name),
-      options.map(([value, text]) => h("option", { value }, text)),
-    ),
-  );
+  const values = choices.map((choice) => asPair(choice)[0]);
+  if (!values.includes(answers[name])) answers[name] = values[0];
+  return labelled(name, label, h("select", bound(name), options(choices)));
 }
 
 /** @type {(name: string, title: string, about: string) => View} */
 export function checkInput(name, title, about) {
   const checked = Boolean(state.dialog?.answers[name]);
   const input = h("input", { type: "checkbox", checked, onchange: () => answer({ [name]: !checked }) });
-  return h("label", { class: "option" }, input, described(title, about));
+  return h("label", { class: "option" }, input, described({ title, about }));
 }
 
-/** @type {(name: string, label: string, options: Option[]) => View} */
-export function radioInput(name, label, options) {
-  const radios = options.map(({ key, title, about }) => {
+/** @type {(name: string, label: string, choices: Option[]) => View} */
+export function radioInput(name, label, choices) {
+  const radios = choices.map((choice) => {
+    const { key } = choice;
     const props = {
       type: "radio",
       name,
       checked: state.dialog?.answers[name] === key,
       onchange: () => answer({ [name]: key }),
     };
-    return h("label", { class: "option" }, h("input", props), described(title, about));
+    return h("label", { class: "option" }, h("input", props), described(choice));
   });
   return h("fieldset", { class: "options" }, h("legend", {}, label), radios);
 }

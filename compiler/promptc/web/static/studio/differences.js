@@ -2,7 +2,15 @@
 
 import { h } from "../common/dom.js";
 
+/** @type {(theirs: View, mine: View) => View} */
+export function bothSides(theirs, mine) {
+  /** @type {(title: string, changes: View) => View} */
+  const side = (title, changes) => h("section", { "aria-label": title }, h("h3", {}, title), changes);
+  return h("div", { class: "pair" }, side("Their changes", theirs), side("Your changes", mine));
+}
+
 /**
+ * @import {View} from "../common/dom.js"
  * @typedef {{label: string, parts: ["same" | "del" | "ins", string][]}} Difference See differences.py.
  * @param {Difference[]} found
  */

@@ -1,5 +1,6 @@
 // The middle pane: the open file as a form, or as its text.
 
+import { button } from "../common/controls.js";
 import { player } from "../common/conversation.js";
 import { h } from "../common/dom.js";
 import { count, sentence } from "../common/words.js";
@@ -7,14 +8,15 @@ import { mediaAddress } from "./api.js";
 import { replaceOpenFile } from "./attaching.js";
 import { duplicate, remove, rename } from "./commands.js";
 import { change } from "./file.js";
+import { sectionHeader } from "./form/controls.js";
 import { promptForm, settingsForm } from "./form/forms.js";
 import { textBox, wordingBox } from "./form/wording.js";
 import { showHistory } from "./history.js";
 import { baseName, folderOf } from "./paths.js";
-import { isUnwritten, problemsLeft, startPlacingProblems } from "./problems.js";
+import { problemsLeft, startPlacingProblems } from "./problems.js";
 import { discard, putBack, resolveClash, save } from "./saving.js";
 import { state, update } from "./state.js";
-import { button, tabs } from "./widgets.js";
+import { tabs } from "./widgets.js";
 
 /** @import {OpenFile} from "./state.js" */
 
@@ -29,15 +31,7 @@ export function editorPane(file) {
     h(
       "div",
       { class: "bar" },
-      isYaml &&
-        tabs(
-          [
-            ["form", "Form"],
-            ["yaml", "YAML"],
-          ],
-          state.tab,
-          (tab) => update({ tab: /** @type {"form" | "yaml"} */ (tab) }),
-        ),
+      isYaml && tabs({ form: "Form", yaml: "YAML" }, state.tab, (tab) => update({ tab })),
       h(
         "h2",
         { id: "path", title: file.path },
@@ -83,15 +77,8 @@ function banner({ clash, gone, text }) {
   const props = { id: "conflict", class: "banner", role: "alert" };
   if (clash)
     return h("p", props, "Somebody else changed the same lines as you.", button("Compare and choose", resolveClash));
-  return (
-    gone &&
-    h(
-      "p",
-      props,
-      "This file was deleted.",
-      text ? button("Put it back", putBack) : button("See its history", showHistory),
-    )
-  );
+  const way = text ? button("Put it back", putBack) : button("See its history", showHistory);
+  return gone && h("p", props, "This file was deleted.", way);
 }
 
 /** @param {string} value */
@@ -101,15 +88,11 @@ const setText = (value) => change({ op: "text", value });
 function yamlFile(file) {
   if (state.tab === "form" && file.tree)
     return h("div", { class: "form" }, file.kind === "prompt" ? promptForm() : settingsForm());
-  // Or the form would take its place in the middle of the typing that mends it.
+  // Once somebody types here, the form must not take the text's place when the mistake is mended.
   const onfocus = () => update({ tab: "yaml" });
+  const why = "The form comes back once the mistake below is mended. History has the earlier versions.";
   return [
-    state.tab === "form" &&
-      h(
-        "p",
-        { class: "banner" },
-        "The form comes back once the mistake below is mended. History has the earlier versions.",
-      ),
+    state.tab === "form" && h("p", { class: "banner" }, why),
     textBox("source", file.text, setText, {
       "aria-label": "YAML",
       spellcheck: "false",
@@ -126,27 +109,14 @@ function otherFile({ kind, path, text, version, locked, mime_type }) {
     const replace = button("Replace with a file…", replaceOpenFile);
     return h("div", { id: "viewer" }, media || h("p", { class: "quiet" }, sentence(locked)), replace);
   }
-  const about =
-    kind === "shared"
-      ? "Write it once here, and put it into any prompt with the Shared text button."
-      : "This file is used exactly as it is.";
-  return h(
-    "div",
-    { class: "form" },
-    h(
-      "section",
-      {},
-      h("header", {}, h("h3", {}, kind === "shared" ? "Shared text" : "Text"), h("p", { class: "quiet" }, about)),
-      h(
-        "div",
-        { class: "card" },
-        kind === "shared"
-          ? wordingBox("text", "Wording", text, setText)
-          : textBox("text", text, setText, { "aria-label": "Text" }),
-        problemsLeft([]),
-      ),
-    ),
-  );
+  const isShared = kind === "shared";
+  const header = isShared
+    ? sectionHeader("Shared text", "Write it once here, and put it into any prompt with the Shared text button.")
+    : sectionHeader("Text", "This file is used exactly as it is.");
+  const box = isShared
+    ? wordingBox("text", "Wording", text, setText)
+    : textBox("text", text, setText, { "aria-label": "Text" });
+  return h("div", { class: "form" }, h("section", {}, header, h("div", { class: "card" }, box, problemsLeft([]))));
 }
 
 /**
@@ -156,7 +126,7 @@ function otherFile({ kind, path, text, version, locked, mime_type }) {
 function verdict({ problems, kind }) {
   const left = problemsLeft([]);
   const errors = problems.filter(({ severity }) => severity === "error").length;
-  const isEarly = problems.every(isUnwritten);
+  const isEarly = problems.every(({ unwritten }) => unwritten);
   const said = isEarly ? "Not finished" : errors ? count(errors, "mistake") : count(problems.length, "warning");
   function show() {
     const first = /** @type {HTMLElement} */ (document.querySelector(errors ? ".problem.error" : ".problem"));

@@ -1,7 +1,7 @@
 // The open file. Each change goes to the studio, which keeps the unsaved text and answers with its preview.
 
 import * as api from "./api.js";
-import { baseName, linkedPath, linkTo } from "./paths.js";
+import { linkedPath, linkTo } from "./paths.js";
 import { openFile, state, toast, trialOf, update } from "./state.js";
 import { changed } from "./tree.js";
 
@@ -33,12 +33,10 @@ export const settled = () => queue;
 /** @param {string} path */
 export function open(path) {
   return inTurn(async () => {
-    const file = /** @type {OpenFile} */ ({ path, shown: null });
-    file.pending = [];
+    const file = /** @type {OpenFile} */ ({ path, shown: null, pending: /** @type {Change[]} */ ([]) });
     await exchange(file);
     if (linkedPath() !== file.path)
       history[linkedPath() === path ? "replaceState" : "pushState"](null, "", linkTo(file.path));
-    document.title = `${baseName(file.path)} · promptc studio`;
     state.asking?.running?.abort();
     update({ file, asking: null, tab: "form", typed: null, unfolded: new Set() });
   });
@@ -77,7 +75,10 @@ export async function changeWithUndo(said, ...changes) {
   toast(said, () => (file === state.file && file.text === after ? change({ op: "text", value: before }) : null));
 }
 
-/** Draw the page, and ask for its preview. One request is under way at a time, and the next carries all that was typed meanwhile. */
+/**
+ * Draw the page, and ask for its preview. One request is under way at a time, and the next carries all that was typed
+ * meanwhile.
+ */
 export async function refresh() {
   const { file } = state;
   if (!file) return;

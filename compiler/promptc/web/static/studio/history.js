@@ -5,14 +5,18 @@ import * as api from "./api.js";
 import { answer, ask, note, pick } from "./dialogs.js";
 import { differences } from "./differences.js";
 import { change, open, refresh, request } from "./file.js";
+import { folderOf, untitled } from "./paths.js";
 import { save } from "./saving.js";
 import { state, toast, update } from "./state.js";
 import { tabs } from "./widgets.js";
 
-/** @typedef {{id: string, time: number, why: string, what: string}} Version See versions.py. */
+/**
+ * @import {View} from "../common/dom.js"
+ * @typedef {{id: string, time: number, why: string, what: string}} Version See versions.py.
+ */
 
 /** @param {number} seconds */
-export const when = (seconds) =>
+const when = (seconds) =>
   new Date(seconds * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 /**
@@ -36,32 +40,11 @@ export async function showHistory() {
     title: "History",
     wide: true,
     answers: { view: "restoring" },
-    body: ({ id, shown, view }) =>
-      h(
-        "div",
-        { class: "history" },
-        h(
-          "div",
-          { class: "options", role: "radiogroup", "aria-label": "Versions" },
-          versions.map((version) => versionOption(version, version.id === current[0], version.id === id, choose)),
-        ),
-        h(
-          "section",
-          { "aria-label": "Changes" },
-          tabs(
-            [
-              ["restoring", "What Restore would change"],
-              ["made", "What changed then"],
-            ],
-            view,
-            (chosen) => answer({ view: chosen }),
-          ),
-          shown &&
-            (shown.text === null
-              ? note("This file is not text, so its changes cannot be shown.")
-              : differences(shown[view])),
-        ),
-      ),
+    body({ id, shown, view }) {
+      const radios = versions.map((each) => versionOption(each, each.id === current[0], each.id === id, choose));
+      const list = h("div", { class: "options", role: "radiogroup", "aria-label": "Versions" }, radios);
+      return h("div", { class: "history" }, list, changesView(shown, view));
+    },
     actions: {
       async "Restore this version"({ id }) {
         if (current.includes(id)) throw new Error("The file is like this now. Choose an earlier one.");
@@ -75,7 +58,19 @@ export async function showHistory() {
   if (chosen) await restore(chosen);
 }
 
-/** @type {(version: Version, isCurrent: boolean, checked: boolean, choose: (id: string) => unknown) => import("../common/dom.js").View} */
+/** @type {(shown: Record<string, any> | undefined, view: string) => View} */
+function changesView(shown, view) {
+  const views = { restoring: "What Restore would change", made: "What changed then" };
+  const notText = note("This file is not text, so its changes cannot be shown.");
+  return h(
+    "section",
+    { "aria-label": "Changes" },
+    tabs(views, view, (chosen) => answer({ view: chosen })),
+    shown && (shown.text === null ? notText : differences(shown[view])),
+  );
+}
+
+/** @type {(version: Version, isCurrent: boolean, checked: boolean, choose: (id: string) => unknown) => View} */
 function versionOption(version, isCurrent, checked, choose) {
   const radio = h("input", { type: "radio", name: "version", checked, onchange: () => choose(version.id) });
   const what = isCurrent ? "Current version" : version.what;
@@ -95,21 +90,22 @@ async function restore({ id, text }) {
 }
 
 export async function showDeleted() {
-  /** @type {{files: (Version & {path: string})[]}} */
+  /** @type {{files: (Version & {path: string, title: string})[]}} */
   const { files } = await api.post("deleted");
-  const options = files.map(({ path, time }, n) => ({ key: String(n), title: path, about: `Deleted ${when(time)}` }));
-  const key = await pick(
-    "Deleted files",
-    files.length ? "Choose one to put it back where it was." : "Nothing has been deleted.",
-    options,
-  );
-  if (key) await undelete(files[Number(key)]);
+  if (!files.length) return toast("Nothing has been deleted.");
+  const options = files.map(({ path, title, time }, n) => ({
+    key: String(n),
+    title: title || untitled(path),
+    about: `Deleted ${when(time)}${folderOf(path) && `, from ${folderOf(path)}`}`,
+  }));
+  const key = await pick("Deleted files", "Choose one to put it back where it was.", options);
+  if (key) await undelete(files[Number(key)], options[Number(key)].title);
 }
 
-/** @param {{path: string, id: string}} deleted */
-export async function undelete(deleted) {
+/** @type {(deleted: {path: string, id: string}, label: string) => Promise<void>} */
+export async function undelete(deleted, label) {
   const { path } = await api.post("restore", deleted);
   await open(path);
   update({ pane: "edit" });
-  toast(`\`${path}\` is back.`);
+  toast(`“${label}” is back.`);
 }

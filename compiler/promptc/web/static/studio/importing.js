@@ -6,17 +6,18 @@ import * as api from "./api.js";
 import { ask, note, selectInput } from "./dialogs.js";
 import { linkTo } from "./paths.js";
 import { toast, update } from "./state.js";
-import { chooseFiles } from "./widgets.js";
+import { inFormsWords } from "./vocabulary.js";
+import { badge, chooseFiles, report } from "./widgets.js";
 
 /** @typedef {{word: string, place: string, name: string, notes: string[], headings: string[]}} Entry */
 
-/** @type {Record<string, string[]>} */
+/** @type {Record<string, [string, string?]>} */
 const OUTCOMES = {
-  imported: ["unsaved", "new"],
-  draft: ["warning", "new, as a draft"],
-  present: ["", "there already"],
-  skipped: ["", "skipped"],
-  failed: ["error", "cannot be imported"],
+  imported: ["new", "unsaved"],
+  draft: ["new, as a draft", "warning"],
+  present: ["there already"],
+  skipped: ["skipped"],
+  failed: ["cannot be imported", "error"],
 };
 const MOST_SHOWN = 500;
 
@@ -43,7 +44,7 @@ async function importOne(file, column) {
   const write = () => api.upload("import", file, { column, write: "yes" });
   const done = await ask({
     title: `Import ${file.name}`,
-    body: () => [note(total ? "Nothing has been changed yet." : "There is nothing new to import."), report(entries)],
+    body: () => [note(total ? "Nothing has been changed yet." : "There is nothing new to import."), outcomes(entries)],
     actions: total ? { [`Import ${count(total, "prompt")}`]: write } : {},
     cancel: total ? "Cancel" : "Close",
   });
@@ -56,12 +57,7 @@ async function importOne(file, column) {
 
 /** @type {(file: File, headings: string[]) => Promise<string | undefined>} */
 function askForColumn(file, headings) {
-  const body = () =>
-    selectInput(
-      "column",
-      "Which column holds the wording?",
-      headings.map((heading) => [heading, heading]),
-    );
+  const body = () => selectInput("column", "Which column holds the wording?", headings);
   return ask({ title: `Import ${file.name}`, body, actions: { Next: ({ column }) => column } });
 }
 
@@ -69,20 +65,15 @@ function askForColumn(file, headings) {
  * What needs a look comes first.
  * @param {Entry[]} entries
  */
-function report(entries) {
+function outcomes(entries) {
   const sorted = entries.toSorted((a, b) => Number(!a.notes.length) - Number(!b.notes.length));
-  const items = sorted.slice(0, MOST_SHOWN).map(({ word, place, name, notes }) => {
-    const [tone, outcome] = OUTCOMES[word];
-    const badge = h("span", { class: `badge ${tone}` }, outcome);
-    return h(
-      "li",
-      {},
+  const items = sorted
+    .slice(0, MOST_SHOWN)
+    .map(({ word, place, name, notes }) => [
       h("b", {}, name),
       h("span", { class: "quiet" }, sentence(place)),
-      badge,
-      notes.map((text) => h("p", {}, sentence(text))),
-    );
-  });
-  const rest = entries.length > MOST_SHOWN && h("li", {}, `and ${count(entries.length - MOST_SHOWN, "other")}`);
-  return h("ul", { class: "report", tabindex: 0, "aria-label": "Report" }, items, rest);
+      badge(...OUTCOMES[word]),
+      notes.map((text) => h("p", {}, sentence(inFormsWords(text)))),
+    ]);
+  return report("Report", items, entries.length);
 }

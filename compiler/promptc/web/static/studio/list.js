@@ -1,10 +1,11 @@
 // The catalog by folder. Only the rows in view are drawn, so ten thousand prompts cost no more than thirty.
 
+import { options } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import * as api from "./api.js";
-import { baseName, folderOf, linkTo, SETTINGS } from "./paths.js";
-import { isUnwritten } from "./problems.js";
+import { folderOf, linkTo, SETTINGS, untitled } from "./paths.js";
 import { state, update } from "./state.js";
+import { badge } from "./widgets.js";
 
 /** @import {Folder, Listed} from "./state.js" */
 
@@ -18,10 +19,13 @@ const FILTERS = {
   unsaved: ["Unsaved", (file) => state.drafts.includes(file.path)],
 };
 
+/** The gravest first. @type {Record<string, [string, string]>} */
+const MARKS = { error: ["mistake", "error"], warning: ["warning", "warning"], unfinished: ["not finished", ""] };
+
 export const folders = () => [...new Set(state.files.map((file) => file.folder))].filter(Boolean);
 export const firstPath = () => (state.files.find((file) => file.name) ?? state.files[0]).path;
 /** @param {string} path */
-export const labelOf = (path) => state.labels.get(path) ?? baseName(path);
+export const labelOf = (path) => state.labels.get(path) ?? untitled(path);
 
 /** @param {Listed} file */
 const isShared = (file) => Number(file.folder.startsWith("_"));
@@ -36,17 +40,28 @@ function inOrder(a, b) {
 /** @param {{title: string, rows: Listed[]}} catalog */
 export function showCatalog({ title, rows }) {
   const known = new Set(rows.map((file) => file.path));
+  // A file that somebody else has deleted stays in the list for as long as it has unsaved changes.
   const orphans = state.drafts.filter((path) => !known.has(path)).map((path) => /** @type {Listed} */ ({ path }));
   const files = [...rows, ...orphans];
   for (const file of files) {
     file.folder = folderOf(file.path);
-    file.label = file.path === SETTINGS ? "Settings" : (file.title ?? file.name ?? baseName(file.path));
+    file.label = file.title ?? file.name ?? untitled(file.path);
   }
   const tags = [...new Set(files.flatMap((file) => file.tags ?? []))].sort(compare);
   const labels = new Map(files.map((file) => [file.path, file.label]));
   Object.assign(state, { title, tags, labels, files: files.sort(inOrder) });
   arrange();
   if (state.query) search(state.query);
+}
+
+/**
+ * Take a file that was deleted here out of the list, with its unsaved changes, which went to the history.
+ * @param {string} path
+ */
+export function forget(path) {
+  state.drafts = state.drafts.filter((other) => other !== path);
+  state.files = state.files.filter((file) => file.path !== path || path === SETTINGS);
+  arrange();
 }
 
 /** Folders that hold only attachments are rarely what an author comes for. */
@@ -73,7 +88,7 @@ function arrange() {
   const passes = FILTERS[filter]?.[1] ?? ((file) => file.tags?.includes(filter.slice(1)));
   const matching = files.filter((file) => passes(file) && (!found || found.has(file.path)));
   const rows = [...Map.groupBy(matching, (file) => file.folder)].flatMap(([folder, inside]) => {
-    const mark = ["error", "warning"].find((severity) => inside.some((file) => file.mark === severity));
+    const mark = Object.keys(MARKS).find((each) => inside.some((file) => file.mark === each));
     return [...(folder ? [{ folder, size: inside.length, mark }] : []), ...(isClosed(folder) ? [] : inside)];
   });
   update({ rows, cursor: Math.min(state.cursor, rows.length - 1) });
@@ -156,13 +171,8 @@ export function filters() {
     h(
       "select",
       { "aria-label": "Show only", value: state.filter, onchange: (event) => narrow({ filter: event.target.value }) },
-      Object.entries(FILTERS).map(([value, [label]]) => h("option", { value }, label)),
-      state.tags.length > 0 &&
-        h(
-          "optgroup",
-          { label: "Tags" },
-          state.tags.map((tag) => h("option", { value: `#${tag}` }, tag)),
-        ),
+      options(Object.entries(FILTERS).map(([value, [label]]) => [value, label])),
+      state.tags.length > 0 && h("optgroup", { label: "Tags" }, options(state.tags.map((tag) => [`#${tag}`, tag]))),
     ),
   );
 }
@@ -218,18 +228,10 @@ function rowView(row, index) {
     "div",
     { ...props, ...place, class: row.name ? "row" : "row file" },
     h("span", { class: "label" }, row.label),
-    row.draft && h("span", { class: "badge" }, "draft"),
-    stateBadge(row),
+    row.draft && badge("draft"),
+    state.drafts.includes(row.path) ? badge("edited", "unsaved") : markBadge(row.mark),
   );
 }
 
-/** @param {Listed} row */
-function stateBadge({ path, mark }) {
-  if (state.drafts.includes(path)) return h("span", { class: "badge unsaved" }, "edited");
-  const problems = state.file?.path === path ? state.file.problems : [];
-  const isEarly = mark && problems.length > 0 && problems.every(isUnwritten);
-  return isEarly ? h("span", { class: "badge" }, "not finished") : markBadge(mark);
-}
-
 /** @param {string | undefined} mark */
-const markBadge = (mark) => mark && h("span", { class: `badge ${mark}` }, mark === "error" ? "mistake" : "warning");
+const markBadge = (mark) => mark && badge(...MARKS[mark]);

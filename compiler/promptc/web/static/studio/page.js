@@ -1,5 +1,6 @@
 // The whole page: a header, and three panes of which a narrow screen shows one or two.
 
+import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { sentence } from "../common/words.js";
 import { connect, create, help } from "./commands.js";
@@ -7,18 +8,20 @@ import { dialogView } from "./dialogs.js";
 import { editorPane } from "./editor.js";
 import { showDeleted } from "./history.js";
 import { chooseSpreadsheet } from "./importing.js";
-import { filters, listView } from "./list.js";
+import { filters, labelOf, listView } from "./list.js";
 import { previewPane } from "./preview.js";
 import { reviewButtons } from "./review.js";
 import { state, update } from "./state.js";
-import { button } from "./widgets.js";
+import { tabs } from "./widgets.js";
 
 const OFFLINE =
   "The studio has stopped. Start it again, and go on in the tab that it opens: this one can be closed. " +
   "Your unsaved changes are kept.";
 const DROPS = { list: "Drop a spreadsheet to import its prompts", edit: "Drop to add this file" };
+const PANES = { list: "Prompts", edit: "Edit", preview: "Preview" };
 
 export function page() {
+  if (state.file) document.title = `${labelOf(state.file.path)} · promptc studio`;
   return h(
     "div",
     { id: "page", "data-pane": state.pane },
@@ -27,7 +30,7 @@ export function page() {
     sidebar(),
     h("div", { id: "backdrop", onclick: () => update({ pane: "edit" }) }),
     state.file && [editorPane(state.file), previewPane(state.file)],
-    panes(),
+    tabs(PANES, state.pane, (pane) => update({ pane }), { id: "panes", role: "navigation", "aria-label": "Panes" }),
     state.dragging && h("div", { id: "drop", class: state.dragging }, DROPS[state.dragging]),
     toastView(),
     state.dialog && dialogView(state.dialog),
@@ -66,18 +69,6 @@ function sidebar() {
       button("Deleted files", showDeleted, { class: "plain" }),
     ),
   );
-}
-
-function panes() {
-  const labels = /** @type {const} */ ([
-    ["list", "Prompts"],
-    ["edit", "Edit"],
-    ["preview", "Preview"],
-  ]);
-  const buttons = labels.map(([pane, label]) =>
-    button(label, () => update({ pane }), { "aria-pressed": state.pane === pane }),
-  );
-  return h("nav", { id: "panes", "aria-label": "Panes" }, buttons);
 }
 
 function toastView() {

@@ -8,6 +8,11 @@ export const folderOf = (path) => path.slice(0, Math.max(0, path.lastIndexOf("/"
 export const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
 /** @param {string} path */
 export const stem = (path) => baseName(path).replace(/\.[^.]+$/, "");
+/**
+ * What a file that has no title is called.
+ * @param {string} path
+ */
+export const untitled = (path) => (path === SETTINGS ? "Settings" : baseName(path));
 /** @param {string} path */
 export const isTable = (path) => /\.(csv|tsv|xlsx)$/i.test(path);
 

@@ -1,5 +1,6 @@
 // The right pane: the form that a colleague will see, and what it sends.
 
+import { button, options } from "../common/controls.js";
 import { caveat, copy, length, messages } from "../common/conversation.js";
 import { h } from "../common/dom.js";
 import { fillForm } from "../common/fill.js";
@@ -10,9 +11,8 @@ import { refresh, request } from "./file.js";
 import { addExample } from "./form/examples.js";
 import { labelOf } from "./list.js";
 import { linkTo } from "./paths.js";
-import { isUnwritten } from "./problems.js";
 import { openFile, state, toast, trialOf, update } from "./state.js";
-import { button, tabs } from "./widgets.js";
+import { badge, tabs } from "./widgets.js";
 
 /** @import {OpenFile, Preview, Trial} from "./state.js" */
 
@@ -25,7 +25,9 @@ export function retry(changes) {
 /** @param {OpenFile} file */
 export function previewPane(file) {
   const { shown, preview, through, kind } = file;
-  const until = file.problems.every(isUnwritten) ? "the wording is written" : "the mistakes are mended";
+  const until = file.problems.every(({ unwritten }) => unwritten)
+    ? "the wording is written"
+    : "the mistakes are mended";
   const stale = `The preview ${shown ? "catches up" : "appears"} once ${until}.`;
   return h(
     "aside",
@@ -46,13 +48,13 @@ export function previewPane(file) {
 function exampleControls({ path, kind }, { examples, fields }) {
   const { example } = trialOf(path);
   const props = { id: "example", "aria-label": "Fill the form from", value: examples[example] ? example : -1 };
+  const named = examples.map(({ name }, n) => [String(n), name || `Example ${n + 1}`]);
   return [
     examples.length > 0 &&
       h(
         "select",
         { ...props, onchange: (event) => retry({ example: Number(event.target.value) }) },
-        examples.map(({ name }, value) => h("option", { value }, name || `Example ${value + 1}`)),
-        h("option", { value: -1 }, "My own values"),
+        options([...named, ["-1", "My own values"]]),
       ),
     kind === "prompt" &&
       fields.length > 0 &&
@@ -69,7 +71,7 @@ function result({ path }, { title, description, draft, fields, examples, convers
     h(
       "div",
       {},
-      h("h3", { dir: "auto" }, title, " ", draft && h("span", { class: "badge" }, "draft: not served")),
+      h("h3", { dir: "auto" }, title, " ", draft && badge("draft: not in menus")),
       h("p", { class: "quiet", dir: "auto" }, description),
     ),
     fields.length > 0 &&
@@ -77,18 +79,11 @@ function result({ path }, { title, description, draft, fields, examples, convers
     h(
       "div",
       { class: "output-bar" },
-      tabs(
-        [
-          [false, "Messages"],
-          [true, "As one text"],
-        ],
-        state.flat,
-        (flat) => update({ flat }),
-      ),
+      tabs({ messages: "Messages", flat: "As one text" }, state.output, (output) => update({ output })),
       button("Copy", copyText, { class: "plain" }),
     ),
     caveat(conversation),
-    state.flat
+    state.output === "flat"
       ? h("div", { id: "flat", class: "bubble", dir: "auto" }, conversation.flat)
       : messages(conversation, mediaAddress),
     h("p", { class: "caveat" }, length(conversation)),

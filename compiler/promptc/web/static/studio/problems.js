@@ -1,13 +1,14 @@
 // The compiler's findings, each with its fixes. A field takes those that are about it, then its card, then the page.
 
+import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { sentence } from "../common/words.js";
 import { changeWithUndo, settled } from "./file.js";
 import { makeBlank, meantAsBlank } from "./form/offers.js";
+import { labelOf } from "./list.js";
 import { linkTo } from "./paths.js";
 import { openFile, state, update } from "./state.js";
-import { find } from "./tree.js";
-import { button } from "./widgets.js";
+import { inFormsWords } from "./vocabulary.js";
 
 /**
  * @import {Problem} from "./state.js"
@@ -34,27 +35,20 @@ export function problemsLeft(path) {
   return [...Map.groupBy(problems, gist).values()].map(([first]) => problemView(first));
 }
 
-/**
- * Whether it says no more than that a description or some wording has yet to be written.
- * @param {Problem} problem
- */
-export function isUnwritten({ code, here }) {
-  const isWording = /^(template|user|assistant|system)$/.test(String(here?.field.at(-1)));
-  return code === "missing-description" || (isWording && find(openFile().tree, here?.field ?? []) === "");
-}
+/** The titles of the compiler's own ways to make a blank, for which the form has one button. */
+const MAKES_A_BLANK = /`\{\{|`arguments`|^Add the argument/;
+const QUOTE_THE_AUTHOR = ["example-failed", "house-rule"];
 
 /** @param {Problem} problem */
 function problemView(problem) {
-  const { severity, message, help, fixes, here, path, line } = problem;
+  const { severity, message, help, fixes, here, path, line, unwritten } = problem;
   const { kind, tree } = openFile();
   const inForm = state.tab === "form" && (tree !== null || kind === "shared");
   const newBlank = inForm && kind === "prompt" ? meantAsBlank(problem) : "";
-  const [said, advice] = inForm ? inFormsWords(problem, newBlank) : [message, help];
-  /** @param {string} title */
-  const worded = (title) => (inForm ? title.replace("the argument", "the blank") : title);
+  const [said, advice] = inForm ? forTheForm(problem, newBlank) : [message, help];
   return h(
     "div",
-    { class: `problem ${inForm && (newBlank || isUnwritten(problem)) ? "offer " : ""}${severity}`, tabindex: -1 },
+    { class: `problem ${inForm && (newBlank || unwritten) ? "offer " : ""}${severity}`, tabindex: -1 },
     h("p", {}, sentence(said)),
     advice && h("p", { class: "quiet" }, sentence(advice)),
     h(
@@ -62,9 +56,9 @@ function problemView(problem) {
       { class: "fixes" },
       newBlank && button(sentence(`Make \`${newBlank}\` a blank`), () => makeBlank(newBlank, here?.field ?? [])),
       fixes
-        .filter(({ title }) => !newBlank || !/`\{\{|`arguments`/.test(title))
-        .map(({ title }) => button(sentence(worded(title)), () => mend(problem, title))),
-      !here && h("a", { href: linkTo(path) }, `Open ${path}`),
+        .filter(({ title }) => !newBlank || !MAKES_A_BLANK.test(title))
+        .map(({ title }) => button(sentence(inForm ? inFormsWords(title) : title), () => mend(problem, title))),
+      !here && h("a", { href: linkTo(path) }, `Open ${labelOf(path)}`),
       here && !inForm && button(`Go to line ${line}`, () => select(here), { class: "plain" }),
     ),
   );
@@ -74,16 +68,16 @@ function problemView(problem) {
  * For the mistakes that are a step on the way in a form, where the compiler's advice would be to type YAML.
  * @type {(problem: Problem, newBlank: string) => string[]}
  */
-function inFormsWords(problem, newBlank) {
-  const { code, message, help, here } = problem;
+function forTheForm({ code, message, help, here, unwritten }, newBlank) {
   if (newBlank) return [`\`${newBlank}\` is not a blank yet.`, ""];
   if (code === "unknown-variable" && openFile().kind === "shared") {
-    return [message, "Add it in Settings, as a shared blank or a fixed value, and every prompt has it."];
+    return [inFormsWords(message), "Add it in Settings, as a shared blank or a fixed value, and every prompt has it."];
   }
   if (code === "unused-argument") return [message, "Put it into the wording with the Blank button, or remove it."];
   if (code === "missing-description") return ["Colleagues read this in their menu, so it is worth a sentence.", ""];
-  if (isUnwritten(problem)) return ["There is no wording here yet.", ""];
-  return [message, here ? help : ""];
+  if (unwritten) return ["There is no wording here yet.", ""];
+  const said = [message, here ? help : ""];
+  return QUOTE_THE_AUTHOR.includes(code) ? said : said.map(inFormsWords);
 }
 
 /** @type {(problem: Problem, title: string) => Promise<void>} */

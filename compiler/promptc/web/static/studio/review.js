@@ -1,13 +1,15 @@
 // Send for review, and Get the latest.
 
+import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { count, listed, sentence } from "../common/words.js";
 import * as api from "./api.js";
-import { answer, ask, note, radioInput, textInput } from "./dialogs.js";
-import { differences } from "./differences.js";
+import { answer, ask, failure, note, radioInput, tell, textInput } from "./dialogs.js";
+import { bothSides, differences } from "./differences.js";
 import { labelOf } from "./list.js";
 import { state, toast } from "./state.js";
-import { button } from "./widgets.js";
+import { inFormsWords } from "./vocabulary.js";
+import { report, titleAndPath } from "./widgets.js";
 
 /**
  * See review.py.
@@ -27,25 +29,19 @@ const MOST_NAMED = 50;
 export const reviewButtons = () =>
   state.about.in_repository && h("div", { id: "review" }, button(SEND, sendForReview), button(LATEST, getLatest));
 
-/** @type {(title: string, body: View) => Promise<unknown>} */
-const tell = (title, body) => ask({ title, body: () => body, cancel: "Close" });
-
-/** @param {string} text */
-const alertOf = (text) => h("p", { role: "alert" }, sentence(text));
-
 /**
  * Resolves to nothing if the request failed, which the author is told, or if they closed the dialog meanwhile.
  * @type {(title: string, address: string, body?: object) => Promise<any>}
  */
 async function waitFor(title, address, body) {
-  tell(title, h("p", { class: "quiet", role: "status" }, "Asking the shared repository…"));
+  tell(title, () => h("p", { class: "quiet", role: "status" }, "Asking the shared repository…"));
   const waiting = state.dialog;
   try {
     const result = await api.post(address, body);
     return state.dialog === waiting && result;
   } catch (error) {
     const { message } = /** @type {Error} */ (error);
-    if (state.dialog === waiting) tell(title, alertOf(message));
+    if (state.dialog === waiting) tell(title, () => failure(message));
     else toast(message);
   }
 }
@@ -64,12 +60,12 @@ async function sendForReview(afresh = false) {
     const about = "Choose whose lines the review gets. Your own files stay as they are.";
     sent = await settle(clashes, about, (keep) => send({ ...request, keep }));
   }
-  return sent && tell(sent.is_new ? "Sent" : "Added to your review", nextStep(sent));
+  return sent && tell(sent.is_new ? "Sent" : "Added to your review", () => nextStep(sent));
 }
 
 /** @type {(changes: Changes, afresh: boolean) => Promise<any>} */
 function chooseAndSend({ files, before, review }, afresh) {
-  let comparing = Promise.resolve(); // one at a time, since a large catalog takes seconds
+  let comparing = Promise.resolve(); // one at a time, since a change to many prompts takes seconds
   /** @param {string[]} paths */
   function choose(paths) {
     answer({ paths, effect: null });
@@ -78,7 +74,7 @@ function chooseAndSend({ files, before, review }, afresh) {
   /** @param {string[]} paths */
   async function compare(paths) {
     if (state.dialog?.answers.paths !== paths) return;
-    const effect = await api.post("review-diff", { before, paths }).catch((error) => ({ failure: error.message }));
+    const effect = await api.post("review-diff", { before, paths }).catch((error) => ({ error: error.message }));
     if (state.dialog?.answers.paths === paths) answer({ effect });
   }
   const asked = ask({
@@ -114,8 +110,8 @@ function nothingNew(review) {
 }
 
 function unsavedNote() {
-  const names = listed(state.drafts.map((path) => `\`${labelOf(path)}\``));
-  return names && h("p", {}, sentence(`What you have not saved in ${names} is not sent.`));
+  const names = listed(state.drafts.map((path) => `“${labelOf(path)}”`));
+  return names && h("p", {}, `What you have not saved in ${names} is not sent.`);
 }
 
 /** @type {(text: string, href: string, props?: object) => View} */
@@ -158,15 +154,15 @@ function fileChoices(files, paths, choose) {
   return h("fieldset", { class: "options" }, h("legend", {}, "Files to send"), options);
 }
 
-/** @param {{lines?: string[], mistakes?: string[], failure?: string} | null} effect */
+/** @param {{lines?: string[], mistakes?: string[], error?: string} | null} effect */
 function effectView(effect) {
-  const { lines, mistakes, failure } = effect ?? {};
+  const { lines, mistakes, error } = effect ?? {};
   const shown = [
     !effect && note("Comparing…"),
-    failure && alertOf(failure),
+    failure(error),
     mistakes &&
-      alertOf("With only these files, the catalog has mistakes. Choose the files that they need, or mend them."),
-    mistakes?.map((mistake) => h("p", {}, sentence(mistake))),
+      failure("With only these files, the catalog has mistakes. Choose the files that they need, or mend them."),
+    mistakes?.map((mistake) => h("p", {}, sentence(inFormsWords(mistake)))),
     lines?.filter(Boolean).map(lineView),
   ];
   const title = "What changes for your colleagues";
@@ -179,14 +175,14 @@ function effectView(effect) {
 }
 
 /**
- * One line of what `promptc diff` prints, where a line's first character tells its kind.
+ * One line of what `promptc diff` prints, where a line's first character tells its kind. What authors wrote is indented.
  * @param {string} line
  */
 function lineView(line) {
   const [, kind, indent, text] = /** @type {string[]} */ (line.match(/^(?:([-+ ]) ?)?( *)(.*)$/s));
   if (!kind) return h("h4", {}, sentence(line));
-  const plain = indent ? text : sentence(text);
-  return h("p", { dir: "auto" }, indent, kind === " " ? plain : h(kind === "+" ? "ins" : "del", {}, text));
+  const shown = indent ? text : sentence(inFormsWords(text));
+  return h("p", { dir: "auto" }, indent, kind === " " ? shown : h(kind === "+" ? "ins" : "del", {}, shown));
 }
 
 async function getLatest() {
@@ -198,23 +194,22 @@ async function getLatest() {
   if (!got) return;
   /** @type {string[]} */
   const changed = got.changed;
-  const items = changed.slice(0, MOST_NAMED).map((path) => h("li", {}, path));
-  tell("You have the latest", [
+  tell("You have the latest", () => [
     note(changed.length ? `${count(changed.length, "file")} changed.` : "No file had to change."),
-    changed.length > 0 && h("ul", { class: "report", tabindex: 0, "aria-label": "Files" }, items),
+    changed.length > 0 && report("Files", changed.slice(0, MOST_NAMED).map(titleAndPath), changed.length),
   ]);
 }
 
 /** @type {(clashes: Clash[], about: string, retry: (keep: Record<string, Side>) => unknown) => Promise<any>} */
 function settle(clashes, about, retry) {
   const options = [
-    { key: "theirs", title: "Keep theirs", about: "" },
-    { key: "mine", title: "Keep mine", about: "" },
+    { key: "theirs", title: "Keep theirs" },
+    { key: "mine", title: "Keep mine" },
   ];
   /** @param {Record<string, Side>} answers */
   function go(answers) {
     const open = clashes.find((_, n) => !answers[`keep-${n}`]);
-    if (open) throw new Error(`Choose whose lines to keep in \`${labelOf(open.path)}\`.`);
+    if (open) throw new Error(`Choose whose lines to keep in “${labelOf(open.path)}”.`);
     return retry(Object.fromEntries(clashes.map(({ path }, n) => [path, answers[`keep-${n}`]])));
   }
   return ask({
@@ -227,12 +222,7 @@ function settle(clashes, about, retry) {
           "section",
           { class: "clash", "aria-label": clash.path },
           h("h3", {}, labelOf(clash.path)),
-          h(
-            "div",
-            { class: "pair" },
-            sideView(clash, "theirs", "Their changes"),
-            sideView(clash, "mine", "Your changes"),
-          ),
+          bothSides(sideView(clash, "theirs"), sideView(clash, "mine")),
           radioInput(`keep-${n}`, "Whose lines do you keep?", options),
         ),
       ),
@@ -241,8 +231,8 @@ function settle(clashes, about, retry) {
   });
 }
 
-/** @type {(clash: Clash, side: Side, title: string) => View} */
-function sideView({ sides, deleted_by }, side, title) {
-  const shown = sides ? differences(sides[side]) : note("The file was replaced.");
-  return h("div", {}, h("h4", {}, title), deleted_by === side ? note("The file was deleted.") : shown);
+/** @type {(clash: Clash, side: Side) => View} */
+function sideView({ sides, deleted_by }, side) {
+  if (deleted_by === side) return note("The file was deleted.");
+  return sides ? differences(sides[side]) : note("The file was replaced.");
 }

@@ -1,10 +1,9 @@
 // Saving, and the questions that can come before it.
 
-import { h } from "../common/dom.js";
 import { count } from "../common/words.js";
 import { listVersions } from "./asking.js";
 import { ask, note } from "./dialogs.js";
-import { differences } from "./differences.js";
+import { bothSides, differences } from "./differences.js";
 import { change, refresh, request } from "./file.js";
 import { openFile, state, toast } from "./state.js";
 import { affectedPrompts } from "./widgets.js";
@@ -39,22 +38,12 @@ async function isEffectAccepted() {
 /** @returns {Promise<boolean>} */
 export async function resolveClash() {
   const { mine, theirs, version } = await request("clash");
-  const sides = [
-    ["Their changes", theirs],
-    ["Your changes", mine],
-  ];
   const answer = await ask({
     title: "Somebody else changed the same lines",
     wide: true,
     body: () => [
       note("Whichever you keep, the other stays in History."),
-      h(
-        "div",
-        { class: "pair" },
-        sides.map(([title, changes]) =>
-          h("section", { "aria-label": title }, h("h3", {}, title), differences(changes)),
-        ),
-      ),
+      bothSides(differences(theirs), differences(mine)),
     ],
     // Only the version that was shown is overwritten.
     actions: { "Keep mine": () => request("save", { over: version }), "Keep theirs": () => request("discard") },

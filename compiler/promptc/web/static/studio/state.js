@@ -6,7 +6,7 @@
  * @import {Change, Data, Path} from "./tree.js"
  * @import {Dialog} from "./dialogs.js"
  *
- * @typedef {{key: string, title: string, about: string}} Option
+ * @typedef {{key: string, title: string, about?: string}} Option
  * @typedef {object} Listed One of `rows` in listing.py, with the `folder` and `label` that it is listed under.
  * @property {string} path
  * @property {string} folder
@@ -15,12 +15,13 @@
  * @property {string} [title]
  * @property {string[]} [tags]
  * @property {boolean} [draft]
- * @property {"error" | "warning"} [mark]
+ * @property {"error" | "warning" | "unfinished"} [mark]
  * @typedef {{path?: undefined, folder: string, size: number, mark?: string}} Folder
  *
  * @typedef {object} Problem See problems.py.
  * @property {"error" | "warning"} severity
  * @property {string} code
+ * @property {boolean} unwritten Whether it only says that the description or the wording has yet to be written.
  * @property {string} message
  * @property {string} help
  * @property {string} path
@@ -37,7 +38,7 @@
  * @property {Conversation} conversation
  * @typedef {{name: string, columns: string[], key: string | null, keys: string[], size: number, rows: string[][]}} Table
  *
- * @typedef {object} FileView What `view` in views.py gives.
+ * @typedef {object} FileView See views.py.
  * @property {string} path
  * @property {"prompt" | "settings" | "shared" | "text" | "other"} kind
  * @property {string} text With the unsaved changes.
@@ -100,7 +101,7 @@ export const state = {
   /** The ids of the cards that are unfolded. */
   unfolded: /** @type {Set<string>} */ (new Set()),
   trials: /** @type {Map<string, Trial>} */ (new Map()),
-  flat: false,
+  output: /** @type {"messages" | "flat"} */ ("messages"),
   asking: /** @type {import("./asking.js").Asking | null} */ (null),
 
   /** What a narrow screen shows. */

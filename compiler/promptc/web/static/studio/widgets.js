@@ -1,39 +1,45 @@
 // Small parts that many views use.
 
+import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { count } from "../common/words.js";
 import { labelOf } from "./list.js";
 
 /** @import {Props, View} from "../common/dom.js" */
 
-/** @type {(label: View, action: () => unknown, props?: Props) => View} */
-export const button = (label, action, props) =>
-  h("button", { type: "button", onclick: () => action(), ...props }, label);
+/** @type {(text: string, tone?: string) => View} */
+export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, text);
 
-/** @type {<T>(options: [T, string][], chosen: T, choose: (value: T) => unknown) => View} */
-export function tabs(options, chosen, choose) {
-  const buttons = options.map(([value, label]) =>
-    button(label, () => choose(value), { "aria-pressed": value === chosen }),
-  );
-  return h("div", { class: "tabs" }, buttons);
+/** @type {<T extends string>(labels: Record<T, string>, chosen: T, choose: (key: T) => unknown, props?: Props) => View} */
+export function tabs(labels, chosen, choose, props = { class: "tabs" }) {
+  const keys = /** @type {(typeof chosen)[]} */ (Object.keys(labels));
+  const buttons = keys.map((key) => button(labels[key], () => choose(key), { "aria-pressed": key === chosen }));
+  return h("div", props, buttons);
 }
+
+/**
+ * A list in a dialog, which has the first `items` of `total`.
+ * @type {(label: string, items: View[], total: number) => View}
+ */
+export function report(label, items, total) {
+  const rest = total > items.length ? [`and ${count(total - items.length, "other")}`] : [];
+  const rows = [...items, ...rest].map((item) => h("li", {}, item));
+  return h("ul", { class: "report", tabindex: 0, "aria-label": label }, rows);
+}
+
+/** @param {string} path */
+export const titleAndPath = (path) => [h("b", {}, labelOf(path)), h("span", { class: "quiet" }, path)];
 
 /**
  * @typedef {{total: number, prompts: {path: string, breaks: boolean}[]}} Affected What `affected` in effects.py gives.
  * @param {Affected} affected
  */
 export function affectedPrompts({ total, prompts }) {
-  const items = prompts.map(({ path, breaks }) =>
-    h(
-      "li",
-      {},
-      h("b", {}, labelOf(path)),
-      h("span", { class: "quiet" }, path),
-      breaks && h("span", { class: "badge error" }, "will have a mistake"),
-    ),
-  );
-  const rest = total > prompts.length && h("li", {}, `and ${count(total - prompts.length, "other")}`);
-  return h("ul", { class: "report", tabindex: 0, "aria-label": "Prompts" }, items, rest);
+  const items = prompts.map(({ path, breaks }) => [
+    titleAndPath(path),
+    breaks && badge("will have a mistake", "error"),
+  ]);
+  return report("Prompts", items, total);
 }
 
 /**

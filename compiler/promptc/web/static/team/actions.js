@@ -1,5 +1,6 @@
 // Buttons that say beside themselves what came of pressing them.
 
+import { button } from "../common/controls.js";
 import { copy } from "../common/conversation.js";
 import { h } from "../common/dom.js";
 import { sentence } from "../common/words.js";
@@ -11,7 +12,7 @@ import { state, update } from "./state.js";
 /** @type {(id: string, label: View, work: () => Promise<string>, props?: Props) => View} */
 export function action(id, label, work, props) {
   const outcome = state.outcome?.id === id ? state.outcome : null;
-  const onclick = async () => {
+  const press = async () => {
     update({ outcome: null });
     try {
       update({ outcome: { id, text: await work() } });
@@ -25,7 +26,7 @@ export function action(id, label, work, props) {
   return h(
     "div",
     { class: "action" },
-    h("button", { id, type: "button", onclick, ...props }, label),
+    button(label, press, { id, ...props }),
     h("p", { role: "status", class: outcome?.failed ? "failed" : "done" }, outcome && sentence(outcome.text)),
     outcome?.toCopy && h("textarea", byHand),
   );

@@ -1,5 +1,6 @@
 // The list of prompts. The server searches, so ten thousand prompts cost a browser no more than sixty.
 
+import { button, options } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { count } from "../common/words.js";
 import { address, ask, oneAtATime } from "./api.js";
@@ -99,28 +100,26 @@ function results({ prompts, total, teams, tags }) {
     chips("Team", teams, chosen("team"), (team) => narrow({ team, tag: "" })),
     chips("Tag", tagOptions, tag, (name) => narrow({ tag: name })),
     h("p", { id: "total", role: "status", class: "quiet" }, total ? count(total, "prompt") + tagged : nothing),
-    !total && isNarrowed && h("button", { type: "button", onclick: showAll }, "Show all prompts"),
+    !total && isNarrowed && button("Show all prompts", showAll),
     h("ul", { id: "cards", onkeydown: onCardKey }, prompts.map(card)),
-    total > prompts.length && h("button", { id: "more", type: "button", onclick: showMore }, "Show more"),
+    total > prompts.length && button("Show more", showMore, { id: "more" }),
   ];
 }
 
-/** @type {(label: string, options: [string, string][], current: string, choose: (value: string) => void) => View} */
-function chips(label, options, current, choose) {
-  if (!options.length) return null;
+/** @type {(label: string, choices: [string, string][], current: string, choose: (value: string) => void) => View} */
+function chips(label, choices, current, choose) {
+  if (!choices.length) return null;
   /** @param {[string, string]} option */
-  const chip = ([value, text]) =>
-    h("button", { key: value, type: "button", "aria-pressed": value === current, onclick: () => choose(value) }, text);
-  const rest = options.slice(MOST_CHIPS).sort((a, b) => a[1].localeCompare(b[1]));
+  const chip = ([value, text]) => button(text, () => choose(value), { key: value, "aria-pressed": value === current });
+  const rest = choices.slice(MOST_CHIPS).sort((a, b) => a[1].localeCompare(b[1]));
   const value = rest.some(([name]) => name === current) ? current : "";
   const menu = h(
     "select",
     { "aria-label": `More ${label.toLowerCase()}s`, value, onchange: (event) => choose(event.target.value) },
-    h("option", { value: "" }, "More…"),
-    rest.map(([name, text]) => h("option", { key: name, value: name }, text)),
+    options([["", "More…"], ...rest]),
   );
   const group = { class: "filter", role: "group", "aria-label": label };
-  const shown = [chip(["", "All"]), options.slice(0, MOST_CHIPS).map(chip), rest.length > 0 && menu];
+  const shown = [chip(["", "All"]), choices.slice(0, MOST_CHIPS).map(chip), rest.length > 0 && menu];
   return h("div", group, h("span", { class: "quiet" }, label), h("div", {}, shown));
 }
 
@@ -138,6 +137,8 @@ function card(about) {
     ),
   );
 }
+
+export const backLink = () => h("a", { id: "back", href: history.state?.list ?? "/" }, "All prompts");
 
 /** @param {About} about */
 export const icon = ({ name, icon }) => icon && h("img", { class: "icon", src: address("file", name, icon), alt: "" });

@@ -1,8 +1,10 @@
 // How to get the prompts inside an app.
 
+import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { action, copied } from "./actions.js";
 import { address, ask } from "./api.js";
+import { backLink } from "./browse.js";
 import { state, update } from "./state.js";
 
 /**
@@ -24,10 +26,10 @@ export function connectView() {
   };
   const shown = state.app || "Claude";
   const buttons = Object.keys(steps).map((app) =>
-    h("button", { type: "button", "aria-pressed": app === shown, onclick: () => update({ app, outcome: null }) }, app),
+    button(app, () => update({ app, outcome: null }), { "aria-pressed": app === shown }),
   );
   return [
-    h("a", { id: "back", href: history.state?.list ?? "/" }, "All prompts"),
+    backLink(),
     h("h1", { tabindex: -1 }, "Connect your app"),
     h(
       "p",

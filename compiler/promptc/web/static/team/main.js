@@ -1,5 +1,6 @@
 // Starts the page, shows what its address asks for, and follows the catalog.
 
+import { button } from "../common/controls.js";
 import { draw, h } from "../common/dom.js";
 import { address, ask, quietly } from "./api.js";
 import { browseView, search } from "./browse.js";
@@ -28,7 +29,7 @@ function page() {
     "nav",
     {},
     h("a", { href: "/connect" }, "Connect your app"),
-    !catalog?.is_open && h("button", { type: "button", class: "plain", onclick: quietly(signOut) }, "Sign out"),
+    !catalog?.is_open && button("Sign out", quietly(signOut), { class: "plain" }),
   );
   const home = h(
     "a",

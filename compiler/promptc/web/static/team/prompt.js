@@ -1,12 +1,13 @@
 // One prompt: its form, what that gives, and the ways to take it away.
 
+import { button } from "../common/controls.js";
 import { caveat, length, messages } from "../common/conversation.js";
 import { h } from "../common/dom.js";
 import { fillForm } from "../common/fill.js";
 import { size } from "../common/words.js";
 import { action, copied } from "./actions.js";
 import { address, ask, isAboutAccess, oneAtATime, Refusal, request } from "./api.js";
-import { badges, icon, linkTo } from "./browse.js";
+import { backLink, badges, icon, linkTo } from "./browse.js";
 import { state, update } from "./state.js";
 
 /**
@@ -103,7 +104,7 @@ function toAttach(conversation) {
 
 export function promptView() {
   const { prompt, absence, conversation } = state;
-  const back = h("a", { id: "back", href: history.state?.list ?? "/" }, "All prompts");
+  const back = backLink();
   if (!prompt)
     return absence && [back, h("h1", { tabindex: -1 }, "No such prompt"), h("p", { class: "lead" }, absence)];
   return [
@@ -126,14 +127,15 @@ export function promptView() {
 function form(prompt) {
   const values = valuesOf(prompt);
   const { cleared } = state;
-  const onclick = () => (cleared ? enter(prompt, cleared) : enter(prompt, {}, values));
-  const clear = { type: "button", class: "plain", disabled: !cleared && !Object.keys(values).length, onclick };
+  const clear = cleared
+    ? button("Undo", () => enter(prompt, cleared), { class: "plain" })
+    : button("Clear", () => enter(prompt, {}, values), { class: "plain", disabled: !Object.keys(values).length });
   return h(
     "section",
     { id: "form", "aria-label": "Fill it in" },
     prompt.fields.length > 0
       ? [
-          heading("Fill it in", h("button", clear, cleared ? "Undo" : "Clear")),
+          heading("Fill it in", clear),
           fillForm("fill", prompt.fields, values, (name, value) => enter(prompt, { ...values, [name]: value })),
         ]
       : heading("There is nothing to fill in"),

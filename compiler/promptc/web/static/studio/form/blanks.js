@@ -1,12 +1,13 @@
 // A card for each blank, which the file calls an argument.
 
+import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { ask, linesInput, selectInput, textInput } from "../dialogs.js";
 import { changeWithUndo } from "../file.js";
 import { problemsLeft } from "../problems.js";
 import { openFile } from "../state.js";
 import { mapping } from "../tree.js";
-import { button } from "../widgets.js";
+import { badge } from "../widgets.js";
 import {
   field,
   foldingCard,
@@ -18,6 +19,7 @@ import {
   nameField,
   otherKeys,
   section,
+  splitItems,
   textField,
   tickBox,
 } from "./controls.js";
@@ -89,14 +91,7 @@ async function addAsked(title, kind, lines) {
   if (!title) throw new Error("Say what people fill in, such as “Customer's name”.");
   const name = nameFor(title);
   const definition = asKind(mapping({ title }), kind);
-  if (KINDS[kind].hasChoices)
-    definition.set(
-      "choices",
-      lines
-        .split("\n")
-        .map((line) => line.trim())
-        .filter(Boolean),
-    );
+  if (KINDS[kind].hasChoices) definition.set("choices", splitItems(lines, "\n"));
   await set(["arguments", name], definition);
   return name;
 }
@@ -148,8 +143,8 @@ function blank(path) {
   const [name, kind] = [String(path[1]), kindOf(path)];
   const summary = [
     h("code", {}, name),
-    h("span", { class: "badge" }, KINDS[kind]?.label ?? kind),
-    !isRequired(path) && kind !== "boolean" && h("span", { class: "badge" }, "optional"),
+    badge(KINDS[kind]?.label ?? kind),
+    !isRequired(path) && kind !== "boolean" && badge("optional"),
   ];
   /** @param {string} other */
   const setKind = (other) =>
@@ -188,27 +183,17 @@ function requiredBox(path) {
 /** @type {(path: Path, kind: string) => View} */
 function defaultField(path, kind) {
   const label = "If left empty";
-  if (kind === "boolean")
-    return field(
-      path,
-      "Starts as",
-      menu(
-        { id: idOf(path) },
-        [
-          ["no", "No"],
-          ["yes", "Yes"],
-        ],
-        isYes(path) ? "yes" : "no",
-        (value) => set(path, value),
-      ),
-    );
+  if (kind === "boolean") {
+    const control = menu({ id: idOf(path) }, ["no", "yes"], isYes(path) ? "yes" : "no", (value) => set(path, value));
+    return field(path, "Starts as", control);
+  }
   if (KINDS[kind]?.type === "list") return listField(path, label, { lines: true, placeholder: "One item a line" });
   const known = openFile().scope.blanks.find(({ name }) => name === path[1])?.choices;
   const typed = [...path.slice(0, -1), "choices"];
   const values = Array.isArray(get(typed))
     ? stepsAt(typed).map((n) => textAt([...typed, n]))
     : stepsAt(typed).map(String);
-  const options = known?.map(({ value, label: text }) => [value, text]) ?? values.map((value) => [value, value]);
+  const options = known?.map(({ value, label: text }) => [value, text]) ?? values;
   if (kind === "choice" && options.length) return menuField(path, label, [["", "Nothing"], ...options]);
   return textField(path, label, {
     type: kind === "date" && /^(\d{4}-\d\d-\d\d)?$/.test(textAt(path)) ? "date" : "text",
@@ -217,10 +202,8 @@ function defaultField(path, kind) {
 
 /** @param {Path} path */
 function choices(path) {
-  const [typed, from] = [
-    [...path, "choices"],
-    [...path, "choices_from"],
-  ];
+  const typed = [...path, "choices"];
+  const from = [...path, "choices_from"];
   const columns = openFile().scope.tables.flatMap(({ name, key, columns: headings }) =>
     headings.map((heading) => [heading === key ? name : `${name}.${heading}`, `Table ${name}: ${heading}`]),
   );

@@ -1,12 +1,12 @@
 // The form's fields, cards and sections. Each is bound to a place in the file, and shows the mistakes made there.
 
+import { asPair, button, options } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { listed, sentence } from "../../common/words.js";
 import { change, changeWithUndo } from "../file.js";
 import { problemsLeft } from "../problems.js";
 import { renameShared } from "../saving.js";
 import { openFile, state, toast, update } from "../state.js";
-import { button } from "../widgets.js";
 import { get, idOf, isYes, nameFrom, removing, set, stepsAt, textAt, unset, written } from "./places.js";
 
 /**
@@ -17,7 +17,7 @@ import { get, idOf, isYes, nameFrom, removing, set, stepsAt, textAt, unset, writ
  */
 
 /**
- * What makes a text control show `value`, but for the time that somebody is typing in it.
+ * The properties of a text control. It shows `value`, except while somebody is typing in it.
  * @type {(id: string, value: string, enter: (text: string) => unknown, leave?: (text: string) => unknown) => Props}
  */
 export function typing(id, value, enter, leave) {
@@ -60,7 +60,7 @@ export const onlyInYaml = (what) =>
   );
 
 /** @type {(path: Path, label: string) => View} */
-const unfit = (path, label) => [
+export const unfit = (path, label) => [
   onlyInYaml(`${label} is written in a way that the form cannot show.`),
   problemsLeft(path),
 ];
@@ -91,6 +91,13 @@ export function textField(path, label, looks = {}) {
   return field(path, label, control, looks);
 }
 
+/** @type {(text: string, separator: string) => string[]} */
+export const splitItems = (text, separator) =>
+  text
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
+
 /**
  * A list of texts: one a line with `lines`, and otherwise with commas between them.
  * @type {(path: Path, label: string, looks?: Looks) => View}
@@ -99,52 +106,38 @@ export function listField(path, label, looks = {}) {
   const items = [get(path) ?? []].flat().filter(Boolean);
   const separator = looks.lines ? "\n" : ",";
   if (items.some((item) => typeof item !== "string" || item.includes(separator))) return unfit(path, label);
-  /** @param {string} text */
-  const split = (text) =>
-    text
-      .split(separator)
-      .map((item) => item.trim())
-      .filter(Boolean);
   const shown = items.join(looks.lines ? "\n" : ", ");
   const props = typing(
     idOf(path),
     shown,
-    (text) => set(path, split(text)),
-    (text) => split(text).length || looks.keep || unset(path),
+    (text) => set(path, splitItems(text, separator)),
+    (text) => splitItems(text, separator).length || looks.keep || unset(path),
   );
   const { placeholder } = looks;
-  return field(
-    path,
-    label,
-    looks.lines
-      ? h("textarea", { ...props, placeholder, rows: 2 })
-      : h("input", { ...props, placeholder, type: "text" }),
-    looks,
-  );
+  const control = looks.lines
+    ? h("textarea", { ...props, placeholder, rows: 2 })
+    : h("input", { ...props, placeholder, type: "text" });
+  return field(path, label, control, looks);
 }
 
 /**
- * `options` are pairs of a value and its label. A value that is not among them is shown too.
- * @type {(props: Props, options: string[][], value: string, choose: (value: string) => unknown) => View}
+ * A value that is not among `choices` is shown too.
+ * @type {(props: Props, choices: (string | string[])[], value: string, choose: (value: string) => unknown) => View}
  */
-export function menu(props, options, value, choose) {
-  const all = options.some(([known]) => known === value) ? options : [...options, [value, value]];
+export function menu(props, choices, value, choose) {
+  const isKnown = choices.some((choice) => asPair(choice)[0] === value);
   return h(
     "select",
     { ...props, value, onchange: (event) => event.target.value !== value && choose(event.target.value) },
-    all.map(([key, label]) => h("option", { value: key }, label)),
+    options(isKnown ? choices : [...choices, value]),
   );
 }
 
-/** @type {(path: Path, label: string, options: string[][], looks?: Looks) => View} */
-export function menuField(path, label, options, looks) {
+/** @type {(path: Path, label: string, choices: (string | string[])[]) => View} */
+export function menuField(path, label, choices) {
   if (typeof get(path) === "object") return unfit(path, label);
-  return field(
-    path,
-    label,
-    menu({ id: idOf(path) }, options, textAt(path), (value) => (value ? set(path, value) : unset(path))),
-    looks,
-  );
+  const control = menu({ id: idOf(path) }, choices, textAt(path), (value) => (value ? set(path, value) : unset(path)));
+  return field(path, label, control);
 }
 
 /** @type {(label: string, checked: boolean, flip: () => unknown, disabled?: boolean) => View} */
@@ -247,6 +240,10 @@ export function foldingCard(path, name, summary, body) {
   return card(path, name, heading, shown);
 }
 
+/** @type {(title: string, about: string, beside?: View) => View} */
+export const sectionHeader = (title, about, beside) =>
+  h("header", {}, h("h3", {}, title), h("p", { class: "quiet" }, about), beside);
+
 /**
  * One card for each item at `path`, which is a list or a mapping as `shape` says.
  * @typedef {{title: string, about: string, shape: Function, item: (path: Path, index: number) => View, add: View}} Section
@@ -257,7 +254,7 @@ export function section(path, { title, about, shape, item, add }) {
   return h(
     "section",
     { "aria-label": title },
-    h("header", {}, h("h3", {}, title), h("p", { class: "quiet" }, about), fits && add),
+    sectionHeader(title, about, fits && add),
     fits ? [stepsAt(path).map((step, n) => item([...path, step], n)), problemsLeft(path)] : unfit(path, title),
   );
 }

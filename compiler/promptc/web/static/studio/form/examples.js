@@ -1,12 +1,12 @@
 // A card for each example: sample answers, and what the prompt must then say.
 
+import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { fillForm } from "../../common/fill.js";
 import { change } from "../file.js";
 import { retry } from "../preview.js";
 import { openFile, update } from "../state.js";
 import { mapping } from "../tree.js";
-import { button } from "../widgets.js";
 import { foldingCard, grid, listField, otherKeys, section, textField } from "./controls.js";
 import { get, idOf, insert, removing, set, stepsAt, textAt } from "./places.js";
 

@@ -1,6 +1,7 @@
 // The questions behind the wording's buttons. Each resolves to what is to be written, unless the author cancels.
 
 import { h } from "../../common/dom.js";
+import { chooseAndAdd } from "../attaching.js";
 import { ask, note, pick, selectInput, textInput } from "../dialogs.js";
 import { baseName } from "../paths.js";
 import { openFile, state, toast } from "../state.js";
@@ -40,7 +41,7 @@ export async function askForValue(selected, loops) {
     ...loops.flatMap(valuesOf),
     ...blanks.map(({ name: key, label, description }) => ({ key, title: label, about: description })),
     ...variables.map((key) => ({ key, title: key, about: "A fixed value." })),
-    { key: "today", title: "Today's date", about: "" },
+    { key: "today", title: "Today's date" },
   ]);
   const chosen =
     name === NEW
@@ -61,30 +62,33 @@ export async function askForSharedText() {
   return path && `{% include ${quoted(`/${path}`)} %}`;
 }
 
-export function askForTableValue() {
+/** Resolves once the author has added a table, or has chosen not to. */
+async function offerATable() {
+  const about = "A table is a spreadsheet, such as a price list, in which the wording looks things up.";
+  if (!canAddBlank()) return toast(`${about} For shared text, add it in Settings first.`);
+  const actions = { "Choose a spreadsheet…": () => true };
+  if (await ask({ title: "Add a table first", body: () => note(about), actions })) await chooseAndAdd("table");
+}
+
+export async function askForTableValue() {
+  if (!openFile().scope.tables.length) await offerATable();
   const { tables } = openFile().scope;
+  if (!tables.length) return;
+  const names = tables.map(({ name }) => name);
   /** @param {Answers} answers */
   const tableOf = (answers) => tables.find(({ name }) => name === answers.table) ?? tables[0];
   return ask({
     title: "Put in a table's value",
-    body: (answers) => [
-      selectInput(
-        "table",
-        "Table",
-        tables.map(({ name }) => [name, name]),
-      ),
-      selectInput("row", "Row", rowOptions(tableOf(answers))),
-      answers.row &&
-        selectInput(
-          "column",
-          "Column",
-          tableOf(answers)
-            .columns.filter((c) => c !== tableOf(answers).key)
-            .map((c) => [c, c]),
-        ),
-      !tableOf(answers).key &&
-        note("To pick out one row, first choose in the table's card which column names its rows."),
-    ],
+    body(answers) {
+      const table = tableOf(answers);
+      const columns = table.columns.filter((column) => column !== table.key);
+      return [
+        selectInput("table", "Table", names),
+        selectInput("row", "Row", rowOptions(table)),
+        answers.row && selectInput("column", "Column", columns),
+        !table.key && note("To pick out one row, first choose in the table's card which column names its rows."),
+      ];
+    },
     actions: { "Put in": (answers) => tableValue(tableOf(answers), answers.row, answers.column) },
   });
 }
@@ -114,39 +118,22 @@ async function tableValue({ name, key }, row, column) {
 }
 
 /**
- * Pairs of a condition, in which `A` is the blank and `B` what it is compared with, and the words for it.
+ * The words for each condition, in which `A` is the blank and `B` what it is compared with.
  * @param {Field} blank
  */
 function tests({ type, choices, required }) {
-  if (type === "boolean")
-    return [
-      ["A", "is yes"],
-      ["not A", "is no"],
-    ];
-  const presence = required
-    ? []
-    : [
-        ["A", "is filled in"],
-        ["not A", "is left empty"],
-      ];
-  if (type === "list") return [["B in A", "includes"], ["B not in A", "does not include"], ...presence];
-  const equality = [
-    ["A == B", "is"],
-    ["A != B", "is not"],
-  ];
-  if (choices) return [...equality, ...presence];
+  const presence = !required && { A: "is filled in", "not A": "is left empty" };
+  const equality = { "A == B": "is", "A != B": "is not" };
+  if (type === "boolean") return { A: "is yes", "not A": "is no" };
+  if (type === "list") return { "B in A": "includes", "B not in A": "does not include", ...presence };
+  if (choices) return { ...equality, ...presence };
   if (type === "text") {
-    const typed = [...equality, ["B in A", "contains"]].map(([test, words]) => [test.replace("A", "A | lower"), words]);
-    return [...presence, ...typed];
+    return { ...presence, "A | lower == B": "is", "A | lower != B": "is not", "B in A | lower": "contains" };
   }
   const guard = required ? "" : "A is defined and ";
   const [more, less] = type === "date" ? ["is after", "is before"] : ["is more than", "is less than"];
-  return [
-    [`${guard}A > B`, more],
-    [`${guard}A < B`, less],
-    ...equality,
-    ...(required ? [] : [["A is defined", "is filled in"]]),
-  ];
+  const order = { [`${guard}A > B`]: more, [`${guard}A < B`]: less };
+  return { ...order, ...equality, ...(!required && { "A is defined": "is filled in" }) };
 }
 
 /**
@@ -171,7 +158,7 @@ export async function askForCondition(passage, preferred = "") {
     body(answers) {
       const which = selectInput("blank", "Blank", options);
       const blank = blankOf(answers);
-      const test = blank && selectInput("test", "Answer", tests(blank));
+      const test = blank && selectInput("test", "Answer", Object.entries(tests(blank)));
       const values = blank?.choices?.map(({ value, label }) => [value, label]);
       const other =
         blank &&

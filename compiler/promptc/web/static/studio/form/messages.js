@@ -1,5 +1,6 @@
 // The wording: one text, or a list of messages and attachments.
 
+import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { chooseAndAdd, replaceFile } from "../attaching.js";
 import { pick } from "../dialogs.js";
@@ -8,8 +9,7 @@ import { folderOf } from "../paths.js";
 import { problemsLeft } from "../problems.js";
 import { openFile, state } from "../state.js";
 import { mapping } from "../tree.js";
-import { button } from "../widgets.js";
-import { card, grid, menu, menuField, onlyInYaml, otherKeys, textField } from "./controls.js";
+import { card, grid, menu, menuField, onlyInYaml, otherKeys, sectionHeader, textField, unfit } from "./controls.js";
 import { askForCondition, valuesOf } from "./inserts.js";
 import { get, idOf, insert, set, stepsAt, textAt } from "./places.js";
 import { wordingBox } from "./wording.js";
@@ -30,17 +30,13 @@ const SPEAKERS = [
 ];
 /** @type {Record<string, string>} */
 const OTHERS = { resource: "Document", image: "Picture", audio: "Sound", link: "Link", for: "Repeated messages" };
-const SENDERS = [
-  ["", "Your colleague"],
-  ["assistant", "The AI"],
-];
 
 export function wording() {
   const hasList = get(["messages"]) !== undefined;
   return h(
     "section",
     { "aria-label": "Wording" },
-    h("header", {}, h("h3", {}, "Wording"), h("p", { class: "quiet" }, "What the AI is sent.")),
+    sectionHeader("Wording", "What the AI is sent."),
     (!hasList || get(["template"]) !== undefined) && h("div", { class: "card" }, template(["template"], "Wording")),
     hasList && list(["messages"]),
     h(
@@ -57,8 +53,7 @@ export function wording() {
  * @type {(path: Path, label: string) => View}
  */
 function template(path, label) {
-  if (typeof get(path) === "object")
-    return [onlyInYaml("This is written in a way that the form cannot show."), problemsLeft(path)];
+  if (typeof get(path) === "object") return unfit(path, "This");
   const written = textAt(path);
   /** @param {string} text */
   const enter = (text) => set(path, text && (text.includes("\n") || written.endsWith("\n")) ? `${text}\n` : text);
@@ -68,8 +63,7 @@ function template(path, label) {
 
 /** @param {Path} path */
 function list(path) {
-  if (get(path) && !Array.isArray(get(path)))
-    return onlyInYaml("The messages are written in a way that the form cannot show.");
+  if (get(path) && !Array.isArray(get(path))) return unfit(path, "The list of messages");
   return [stepsAt(path).map((n) => message([...path, n])), problemsLeft(path)];
 }
 
@@ -77,16 +71,12 @@ function list(path) {
 function message(path) {
   const keys = stepsAt(path).map(String);
   const kind = keys.find((key) => Object.hasOwn(OTHERS, key) || SPEAKERS.some((speaker) => speaker.key === key));
-  const name = `message ${path
-    .filter((step) => typeof step === "number")
-    .map((n) => n + 1)
-    .join(".")}`;
+  const numbers = path.filter((step) => typeof step === "number").map((n) => n + 1);
+  const name = `message ${numbers.join(".")}`;
   if (!kind)
     return card(path, name, h("b", {}, "Message"), onlyInYaml("The form cannot tell what kind of message this is."));
-  const [place, when] = [
-    [...path, kind],
-    [...path, "when"],
-  ];
+  const place = [...path, kind];
+  const when = [...path, "when"];
   const speakers = SPEAKERS.map(({ key, title }) => [key, title]);
   const heading = OTHERS[kind]
     ? h("b", {}, OTHERS[kind])
@@ -97,27 +87,26 @@ function message(path) {
     const condition = await askForCondition("");
     if (condition) await set(when, condition);
   }
-  const hasRole = keys.includes("role");
-  return card(
-    path,
-    name,
-    [heading, !keys.includes("when") && button("Send only if…", addCondition, { class: "plain" })],
-    [
-      OTHERS[kind] ? details(path, kind) : template(place, `Wording of ${name}`),
-      (keys.includes("when") || hasRole) &&
-        grid(
-          keys.includes("when") &&
-            textField(when, "Sent only if", { wide: true, hint: "Empty this to send it always." }),
-          hasRole &&
-            menuField(
-              [...path, "role"],
-              "Sent by",
-              textAt([...path, "role"]) === "user" ? [["user", SENDERS[0][1]], SENDERS[1]] : SENDERS,
-            ),
-        ),
-      otherKeys(path, [kind, "when", "role", "messages"]),
-    ],
-  );
+  const [hasCondition, hasRole] = [keys.includes("when"), keys.includes("role")];
+  const body = [
+    OTHERS[kind] ? details(path, kind) : template(place, `Wording of ${name}`),
+    (hasCondition || hasRole) &&
+      grid(
+        hasCondition && textField(when, "Sent only if", { wide: true, hint: "Empty this to send it always." }),
+        hasRole && senderField([...path, "role"]),
+      ),
+    otherKeys(path, [kind, "when", "role", "messages"]),
+  ];
+  return card(path, name, [heading, !hasCondition && button("Send only if…", addCondition, { class: "plain" })], body);
+}
+
+/**
+ * The colleague is the sender whether the file says `user` or nothing.
+ * @param {Path} path
+ */
+function senderField(path) {
+  const colleague = [textAt(path) === "user" ? "user" : "", "Your colleague"];
+  return menuField(path, "Sent by", [colleague, ["assistant", "The AI"]]);
 }
 
 /** @type {(path: Path, kind: string) => View} */
@@ -187,7 +176,7 @@ async function askForMessage(path) {
     })),
     ...blanks
       .filter(({ type }) => type === "list")
-      .map(({ name, label }) => ({ key: `item in ${name}`, title: `Messages for each item of ${label}`, about: "" })),
+      .map(({ name, label }) => ({ key: `item in ${name}`, title: `Messages for each item of ${label}` })),
   ];
   const key = await pick("Add a message", "", [
     ...SPEAKERS,
@@ -200,10 +189,8 @@ async function askForMessage(path) {
     ...loops,
   ]);
   if (key === "resource") return attachFromCatalog(path);
-  if (key)
-    await (key.includes(" ")
-      ? addMessage(path, loop(key), true)
-      : addMessage(path, mapping({ [key]: "" }), false, key === "system" ? 0 : undefined));
+  if (key?.includes(" in ")) return addMessage(path, loop(key), true);
+  if (key) await addMessage(path, mapping({ [key]: "" }), false, key === "system" ? 0 : undefined);
 }
 
 /**

@@ -1,12 +1,13 @@
 // A card for each table.
 
+import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { count } from "../../common/words.js";
 import { chooseAndAdd } from "../attaching.js";
 import { stem } from "../paths.js";
 import { openFile, state } from "../state.js";
 import { mapping } from "../tree.js";
-import { button } from "../widgets.js";
+import { badge } from "../widgets.js";
 import { takenNames } from "./blanks.js";
 import { foldingCard, grid, menuField, nameField, otherKeys, section, textField } from "./controls.js";
 import { fileField } from "./messages.js";
@@ -33,22 +34,15 @@ export function addTable({ typed, key, sheet }) {
 /** @param {import("../tree.js").Path} path */
 function table(path) {
   const read = openFile().scope.tables.find(({ name }) => name === path[1]);
-  const [file, key] = [
-    [...path, "file"],
-    [...path, "key"],
-  ];
-  const summary = [
-    h("span", { class: "quiet" }, textAt(file)),
-    read && h("span", { class: "badge" }, count(read.size, "row")),
-  ];
+  const file = [...path, "file"];
+  const key = [...path, "key"];
+  const summary = [h("span", { class: "quiet" }, textAt(file)), read && badge(count(read.size, "row"))];
   const keyLabel = "Column that names each row";
   return foldingCard(path, String(path[1]), summary, () => [
     grid(
       fileField(file),
       nameField(path, "Name in the wording"),
-      read
-        ? menuField(key, keyLabel, [["", "None"], ...read.columns.map((column) => [column, column])])
-        : textField(key, keyLabel),
+      read ? menuField(key, keyLabel, [["", "None"], ...read.columns]) : textField(key, keyLabel),
       /\.xlsx$/i.test(textAt(file)) && textField([...path, "sheet"], "Sheet", { placeholder: "The first" }),
     ),
     read && firstRows(read),
@@ -58,21 +52,12 @@ function table(path) {
 
 /** @param {import("../state.js").Table} table */
 function firstRows({ columns, rows }) {
-  const head = h(
-    "tr",
-    {},
-    columns.map((column) => h("th", {}, column)),
-  );
-  const body = rows.map((row) =>
-    h(
-      "tr",
-      {},
-      row.map((cell) => h("td", { dir: "auto" }, cell)),
-    ),
-  );
+  /** @type {(tag: string, cells: string[]) => import("../../common/dom.js").View} */
+  const row = (tag, cells) => h("tr", {}, ...cells.map((cell) => h(tag, { dir: "auto" }, cell)));
+  const body = rows.map((cells) => row("td", cells));
   return h(
     "div",
     { class: "rows", tabindex: 0 },
-    h("table", { "aria-label": "First rows" }, h("thead", {}, head), h("tbody", {}, body)),
+    h("table", { "aria-label": "First rows" }, h("thead", {}, row("th", columns)), h("tbody", {}, body)),
   );
 }

@@ -1,11 +1,11 @@
 // Fixed values, which the file calls variables.
 
+import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { ask, linesInput, textInput } from "../dialogs.js";
 import { problemsLeft } from "../problems.js";
-import { button } from "../widgets.js";
 import { takenNames } from "./blanks.js";
-import { itemButtons, listField, nameField, section, textField } from "./controls.js";
+import { grid, itemButtons, listField, nameField, section, textField } from "./controls.js";
 import { get, nameFrom, set, stepsAt } from "./places.js";
 
 /**
@@ -17,12 +17,7 @@ import { get, nameFrom, set, stepsAt } from "./places.js";
 export function variables(about) {
   /** @param {Path} path */
   const item = (path) =>
-    h(
-      "div",
-      { class: "card", role: "group", "aria-label": path[1] },
-      h("div", { class: "grid" }, variable(path)),
-      problemsLeft(path),
-    );
+    h("div", { class: "card", role: "group", "aria-label": path[1] }, grid(variable(path)), problemsLeft(path));
   return section(["variables"], {
     title: "Fixed values",
     about,

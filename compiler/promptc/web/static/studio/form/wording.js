@@ -1,9 +1,8 @@
 // The box in which wording is typed. It is a plain text area, over a copy of its text that tints the tags.
 
+import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { pastedFiles } from "../attaching.js";
-import { openFile } from "../state.js";
-import { button } from "../widgets.js";
 import { typing } from "./controls.js";
 import { askForCondition, askForSharedText, askForTableValue, askForValue } from "./inserts.js";
 
@@ -49,7 +48,7 @@ export function wordingBox(id, label, text, enter, loops = []) {
         putting((selected) => askForValue(selected, loops)),
       ),
       button("Shared text", putting(askForSharedText)),
-      openFile().scope.tables.length > 0 && button("Table value", putting(askForTableValue)),
+      button("Table value", putting(askForTableValue)),
       button("Only if…", inBox(makeConditional), { title: "Send the selected passage only after a certain answer" }),
     ),
   ];

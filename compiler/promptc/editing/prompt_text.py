@@ -1,10 +1,11 @@
-"""Changes that are particular to a prompt's text, made of the general `edits`."""
+"""Changes to the text of a prompt's file, made of the general `edits`."""
 
 import re
 from contextlib import suppress
 from typing import Any
 
 from ..source import edits
+from ..source.nodes import Scalar
 
 
 def as_messages(text: str) -> str:
@@ -43,6 +44,14 @@ def titled(text: str, title: str) -> str:
             has_one = edits.tree(text).child("title")
             return edits.put(text, ["title"], title) if has_one else edits.insert(text, ["title"], title, 0)
     return text
+
+
+def title_of(text: str) -> str:
+    """Empty if it has none, or cannot be read."""
+    with suppress(edits.CannotEdit):
+        if isinstance(title := edits.tree(text).child("title"), Scalar):
+            return title.value
+    return ""
 
 
 def _items(text: str, key: str) -> list[Any]:
