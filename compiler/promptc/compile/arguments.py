@@ -14,53 +14,54 @@ from ..source.writer import quoted as in_quotes
 from .analysis import descriptions
 from .analysis.argument_fixes import Declared
 from .analysis.guesses import bare_number, default_as_expression
-from .analysis.prose.unfilled import TAG, warn_of_tags
+from .analysis.prose import unfilled
+from .analysis.scope import Scope
+from .table_values import choices_from
 
 
-def lower_argument(
-    found: Findings, name: str, definition: definitions.Argument, node: Node, from_table: list[str] | None = None
-) -> model.Argument | None:
-    """None if the argument has a mistake. `from_table` holds the choices that its `choices_from` names."""
-    for key in ("title", "choices", "suggestions"):
-        warn_of_tags(found, node.child(key), f"`{key}`")
-    if definition.description:
-        warn_of_tags(found, node.at("description"), "`description`")
+def lower_argument(scope: Scope, name: str, definition: definitions.Argument, node: Node) -> model.Argument | None:
+    """None if the argument has a mistake."""
+    found, mistakes, argument = scope.reader.found, Findings(), _compiled(name, definition)
+    for key in ("title", "description", "choices", "suggestions"):
+        if getattr(definition, key):
+            unfilled.warn_of_tags(found, node.at(key), f"`{key}`")
+    declared = Declared(found, argument, node)
+    _check_keys(mistakes, definition, declared)
+    if not mistakes and definition.choices_from is not None:
+        if not (choices := choices_from(scope, _bare(argument), node)):
+            return None
+        argument["choices"] = choices
+    if not mistakes:
+        _check_options(mistakes, argument, node)
+    if not mistakes:
+        _check_default(mistakes, declared)
+    if mistakes:
+        found += mistakes
+        return None
+    unfilled.check_default(declared)
+    descriptions.check(declared, definition)
+    return argument
+
+
+def _compiled(name: str, definition: definitions.Argument) -> model.Argument:
     required = definition.default is None if definition.required is None else definition.required
     argument = model.Argument(name=name, required=required)
     for key in ("type", "title", "description", "choices", "suggestions"):
         if (value := getattr(definition, key)) and (key, value) != ("type", "text"):
-            argument[key] = value  # type: ignore[literal-required]
+            argument[key] = value
     choices: Any = definition.choices
     if choices and isinstance(choices, dict):
         argument["choices"] = list(choices)
         if labels := {value: label for value, label in choices.items() if label}:
             argument["labels"] = labels
-    if from_table is not None:
-        argument["choices"] = from_table
     if definition.default is not None:
         argument["default"] = definitions.as_typed(definition.default)
-    mistakes = Findings()
-    declared = Declared(found, argument, node)
-    _check_keys(mistakes, definition, declared)
-    if not mistakes:
-        _check_options(mistakes, argument, node)
-    if not mistakes:
-        _check_default(mistakes, declared)
-    if not mistakes:
-        _warn_of_tags_in_default(found, declared)
-        descriptions.check(declared, definition)
-    found += mistakes
-    return None if mistakes else argument
+    return argument
 
 
-def _warn_of_tags_in_default(found: Findings, declared: Declared) -> None:
-    default = declared.node.child("default")
-    if isinstance(default, Scalar) and (tag := TAG.search(default.value)):
-        message = f"`default` is not a template, so {quoted(tag[0])} is sent as it stands."
-        help, fix = declared.default_advice(), declared.default_in_template()
-        found.warning("not-a-template", default.part(*tag.span()), message, help, fix)
-    else:
-        warn_of_tags(found, default, "`default`")
+def _bare(argument: model.Argument) -> model.Argument:
+    """With only its type, to try a choice against."""
+    return model.Argument(name=argument["name"], required=True, type=argument.get("type", "text"))
 
 
 def _check_keys(found: Findings, definition: definitions.Argument, declared: Declared) -> None:
@@ -76,13 +77,16 @@ def _check_keys(found: Findings, definition: definitions.Argument, declared: Dec
     if definition.choices and definition.suggestions:
         help = "Keep `choices` to allow only these values, or `suggestions` to allow any."
         conflict("suggestions", "choices", "An argument has `choices` or `suggestions`, not both.", help)
+    for key in ("choices", "suggestions") if definition.choices_from is not None else ():
+        if getattr(definition, key):
+            message = f"An argument has `{key}` or `choices_from`, not both."
+            conflict("choices_from", key, message, "Remove one of the two.")
     if definition.type == "boolean" and definition.choices:
         conflict("choices", "type", "A boolean is always yes or no, so it has no `choices`.", "Remove one of the two.")
     if definition.choices in ([], {}):
         fix = declared.give("Allow any value", {"choices": None})
-        found.error(
-            "bad-value", node.at("choices").span, "With no choices, nothing could be entered.", "List some.", fix
-        )
+        message = "With no choices, nothing could be entered."
+        found.error("bad-value", node.at("choices").span, message, "List some.", fix)
     if isinstance(default := node.child("default"), List) and definition.type != "list":
         fixes: list[Fix | None] = []
         if len(items := [item.value for item in default.scalars()]) == 1:
@@ -95,21 +99,15 @@ def _check_keys(found: Findings, definition: definitions.Argument, declared: Dec
 
 
 def _check_options(found: Findings, argument: model.Argument, node: Node) -> None:
-    bare = model.Argument(name=argument["name"], required=True, type=argument.get("type", "text"))
     for key in ("choices", "suggestions"):
         seen: dict[object, Node] = {}
         for scalar in _options(node.child(key)) if key in argument else ():
             first = seen.setdefault(choice_key(argument, scalar.value), scalar)
             try:
-                convert(bare, scalar.value)
+                convert(_bare(argument), scalar.value)
             except RequestError as error:
-                found.error(
-                    "bad-value",
-                    scalar.span,
-                    f"{quoted(scalar.value)} does not fit the type.",
-                    str(error),
-                    _as_number(bare, scalar),
-                )
+                message = f"{quoted(scalar.value)} does not fit the type."
+                found.error("bad-value", scalar.span, message, str(error), _as_number(argument, scalar))
             if key == "choices" and not scalar.value.strip():
                 found.error("bad-value", scalar.span, "A choice cannot be empty.", "To allow none, add `required: no`.")
             elif key == "choices" and first is not scalar:

@@ -10,11 +10,11 @@ from promptc_runtime import model
 from promptc_runtime.errors import listed
 
 from ..diagnostics import Fix, Related
-from ..format.definitions import MESSAGE_KINDS, Link, Message, PromptFile, Resource
+from ..format.definitions import Link, Message, PromptFile, Resource
 from ..format.names import TAG
 from ..format.validation import Validated
 from ..source import edits
-from ..source.nodes import Map, Node, Scalar
+from ..source.nodes import MESSAGE_KINDS, Map, Node, Scalar
 from .analysis.parsing.tree import Form
 from .analysis.shapes import Locals
 from .attachments import Attachments, Wanted, check_uri

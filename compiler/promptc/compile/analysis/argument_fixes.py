@@ -16,16 +16,11 @@ Keys = Mapping[str, str | Sequence[str] | None]
 
 SAMPLES = {"text": "x", "number": "1", "boolean": "yes", "list": "x", "date": "2000-01-01"}
 
-_MOST_CHARACTERS = 400_000
-"""Each change to the keys parses the file several times, so a huge file with many mistakes gets advice alone."""
-
 
 def change_file(
     found: Findings, source: Source, title: str, change: Callable[[str], str], *, sure: bool = False
 ) -> Fix | None:
-    if (len(found) + 1) * len(source.text) > _MOST_CHARACTERS:
-        return None
-    return edits.fix(source, title, change, sure=sure)
+    return edits.fix(source, title, change, sure=sure) if edits.is_affordable(found, source) else None
 
 
 def set_keys(text: str, name: str, keys: Keys) -> str:
@@ -38,7 +33,7 @@ def set_keys(text: str, name: str, keys: Keys) -> str:
 
 def with_argument(text: str, name: str, keys: Mapping[str, str | list[str]]) -> str:
     """The file with a new argument, and a value for it in each example."""
-    if "arguments" not in (present := list(edits.tree(text).data())):
+    if "arguments" not in (present := edits.tree(text).names()):
         first = next(n for n, key in enumerate([*present, "template"]) if key in ("template", "messages"))
         text = edits.insert(text, ("arguments",), {name: ""}, first)
     description = f"{_in_words(name)}."

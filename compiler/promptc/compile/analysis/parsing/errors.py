@@ -131,7 +131,9 @@ def _with_missing_mark(text: Scalar, start: int, end: int, form: Form) -> Fix | 
     """For a tag that lacks only a closing quote or bracket."""
     tag = text.value[start:end]
     before = tag.rstrip("%}- ") if form == "text" else tag
+    if len(tag) >= 200 or not before.strip("{%"):
+        return None
     options = [before + mark + tag[len(before) :] for mark in ('"', "'", ")", "]", '")')]
     whole = {"text": "{}", "when": "{{% if {} %}}", "for": "{{% for {} %}}"}[form]
-    new = next((option for option in options if len(tag) < 200 and rewriting.parses(whole.format(option))), None)
+    new = next((option for option in options if rewriting.parses(whole.format(option))), None)
     return text.fix(f"Write `{new}`", (start, end, new)) if new else None

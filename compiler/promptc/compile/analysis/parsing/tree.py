@@ -172,11 +172,6 @@ class Parsed:
     def typed_tag(self, node: nodes.Node) -> str:
         return self.text.value[slice(*self.tag_at(node.lineno))]
 
-    def around(self, start: int, end: int) -> tuple[str, str]:
-        """What stands near before and after, on the same line."""
-        source = self.text.value
-        return source[max(0, start - 200) : start].rpartition("\n")[2], source[end : end + 200].partition("\n")[0]
-
     def typed(self, node: nodes.Node) -> str:
         return self.text.value[slice(*self.extent(node))]
 

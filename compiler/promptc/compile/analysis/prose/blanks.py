@@ -71,7 +71,7 @@ def _is_surely_a_blank(here: Context, lookalike: Lookalike) -> bool:
     """Whether it looks like a blank even though no argument has its name."""
     source, scope = here.text.value, here.scope
     start, end, word, _ = lookalike
-    before, after = here.parsed.around(start, end)
+    before, after = _around(here, start, end)
     names_a_field = source.startswith(("[", "<<", "{", "X"), start) and _FIELD.fullmatch(word)
     if names_a_field and _is_in_a_sentence(here, lookalike):
         return True
@@ -89,7 +89,7 @@ def _is_surely_a_blank(here: Context, lookalike: Lookalike) -> bool:
 
 def _is_in_a_sentence(here: Context, lookalike: Lookalike) -> bool:
     """As opposed to code, a form for the answer, or talk of placeholders."""
-    before, after = here.parsed.around(lookalike.start, lookalike.end)
+    before, after = _around(here, lookalike.start, lookalike.end)
     return bool(
         not _shows_a_form(here.text.value)
         and re.search(r"\w,? $", before[-3:])
@@ -103,6 +103,12 @@ def _shows_a_form(source: str) -> bool:
     return bool(_SHOWS_A_FORM.search(source))
 
 
+def _around(here: Context, start: int, end: int) -> tuple[str, str]:
+    """What stands shortly before and after, on the same line."""
+    source = here.text.value
+    return source[max(0, start - 200) : start].rpartition("\n")[2], source[end : end + 200].partition("\n")[0]
+
+
 def _is_code(source: str, start: int, before: str, after: str) -> bool:
     return bool(before.count("`") % 2 or (source.count("```", 0, start) % 2 and (before + after).strip()))
 
@@ -113,7 +119,7 @@ def _report_declared(here: Context, lookalike: Lookalike, name: str, *, is_used:
     source = here.text.value
     if source[start] in "<[" and f"{source[start]}/{word}" in source:  # markup, with its closing tag
         return False
-    before, after = here.parsed.around(start, end)
+    before, after = _around(here, start, end)
     is_formula = bool(re.search(r"\\\w+\*?$|[\^_}]$", before))
     if is_used and (is_formula or _is_code(source, start, before, after)):
         return False

@@ -1,20 +1,56 @@
 """Tags in text that is no template, such as a title or a variable."""
 
 import re
+from collections.abc import Iterator
 
 from promptc_runtime.errors import quoted
 
-from ....diagnostics import Findings
-from ....source.nodes import Node
+from ....diagnostics import Findings, Fix
+from ....source.nodes import Node, Scalar
+from ..argument_fixes import Declared
+from ..scope import Scope
 
-TAG = re.compile(r"\{\{\s*[^\W\d][\w.]*\s*(?:\|[^{}]*)?\}\}|\{%\s*(?:if|for|include)\b[^{}]*%\}")
+_TAG = re.compile(r"\{\{\s*([^\W\d][\w.]*)\s*(\|[^{}]*)?\}\}|\{%\s*(?:if|for|include)\b[^{}]*%\}")
+_WRITE_IT = "Write the text itself here."
 
 
 def warn_of_tags(found: Findings, node: Node | None, what: str) -> None:
-    """For text that is sent as it stands."""
-    for scalar in node.scalars() if node else ():
-        if "{" in scalar.value and (tag := TAG.search(scalar.value)):
-            message = f"{what} is not a template, so {quoted(tag[0])} is sent as it stands."
-            fix = scalar.fix("Take the braces away", (*tag.span(), tag[0].strip("{%} ")), sure=False)
-            fix = fix if what in ("`title`", "`description`") else None
-            found.warning("not-a-template", scalar.part(*tag.span()), message, "Write the text itself here.", fix)
+    for text, tag in _tags(node):
+        is_prose = what in ("`title`", "`description`")
+        fix = text.fix("Take the braces away", (*tag.span(), tag[0].strip("{%} ")), sure=False) if is_prose else None
+        _report(found, text, tag, what, _WRITE_IT, fix)
+
+
+def check_default(declared: Declared) -> None:
+    for text, tag in _tags(default := declared.node.child("default")):
+        advice = (declared.default_advice(), declared.default_in_template()) if text is default else (_WRITE_IT, None)
+        _report(declared.found, text, tag, "`default`", *advice)
+
+
+def check_variables(scope: Scope, node: Node) -> None:
+    help = "Write the text itself here, or move it to a file that templates `include`, where tags do work."
+    for text, tag in _tags(node):
+        value = _text_of(scope, tag[1]) if tag[1] and not tag[2] else None
+        fix = text.fix(f"Write {quoted(value)}", (*tag.span(), value), sure=False) if value else None
+        _report(scope.reader.found, text, tag, "A variable", help, fix)
+
+
+def _text_of(scope: Scope, dotted: str) -> str | None:
+    """What a name such as `brand.voice` holds, if that is text with no tag of its own."""
+    name, *keys = dotted.split(".")
+    value = scope.variable(name)
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) and not _TAG.search(value) else None
+
+
+def _tags(node: Node | None) -> Iterator[tuple[Scalar, re.Match[str]]]:
+    """The first in each text."""
+    for text in node.scalars() if node else ():
+        if "{" in text.value and (tag := _TAG.search(text.value)):
+            yield text, tag
+
+
+def _report(found: Findings, text: Scalar, tag: re.Match[str], what: str, help: str, fix: Fix | None) -> None:
+    message = f"{what} is not a template, so {quoted(tag[0])} is sent as it stands."
+    found.warning("not-a-template", text.part(*tag.span()), message, help, fix)

@@ -4,6 +4,7 @@ import re
 
 from jinja2 import nodes
 
+from ....diagnostics import Source
 from ..context import Context
 from ..shapes import KIND_WORDS, Shape
 
@@ -38,8 +39,9 @@ def check_printed_list(here: Context, node: nodes.Name) -> None:
         loop = here.parsed.parent(loop)
     if not isinstance(loop, nodes.For) or not isinstance(loop.target, nodes.Name):
         return
-    item, line = loop.target.name, "".join(here.parsed.around(node.lineno, node.lineno))
-    if not re.search(rf"\{{\{{-?\s*{re.escape(item)}\b", line):
+    item, template = loop.target.name, Source("", here.text.value)
+    line = template.line_start(node.lineno), template.line_end(node.lineno)
+    if not re.compile(rf"\{{\{{-?\s*{re.escape(item)}\b").search(template.text, *line):
         message = f"`{node.name}` is the whole list, so it is repeated for each item. The item is `{item}`."
         fixes = [here.fix.write(node, item), here.fix.write(node, f'{node.name} | join(", ")')]
         here.warning("list-in-loop", node, message, "", fixes)
