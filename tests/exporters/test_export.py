@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import zipfile
 from unittest.mock import ANY
@@ -253,6 +254,14 @@ def test_a_file_that_was_edited_or_is_not_ours_keeps_its_whole_skill_as_it_is(ex
         (tmp_path / "out" / name / "SKILL.md").unlink()
     assert export({}).returncode == 0
     assert (tmp_path / "out/gone/SKILL.md").read_text() == "Mine"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows does not tell a file in a folder's place from nothing")
+@pytest.mark.parametrize("path", ["p", "p/agents", "p/SKILL.md/notes.txt"])
+def test_a_file_in_a_folders_place_or_a_folder_in_a_files_is_kept(export, tmp_path, path):
+    write(tmp_path / "out", {path: "Mine"})
+    assert "something else has its name" in export({"p.yaml": prompt()}).stdout
+    assert files_in(tmp_path / "out") == {path: b"Mine"}
 
 
 def test_line_ends_that_git_changed_are_no_edit(export, tmp_path):

@@ -12,11 +12,12 @@ from promptc_runtime.errors import count, listed
 
 from ..diagnostics.report import printable
 from ..exporters import Examples, Outcome, plugin_items, promptfoo_items, skill_items, slug, update
+from ..source.files import is_prompt
 from ..workspace import Workspace
 from .sources import fail_on
 from .terminal import output_folder_option, progress, source_argument
 
-_CHECKED = {"written": "outdated", "removed": "surplus"}
+_WORDS_OF_CHECK = {"written": "outdated", "removed": "surplus"}
 
 
 @click.command()
@@ -30,7 +31,7 @@ def command(source: Path, to: str, output: Path, tags: Sequence[str], zipped: bo
     """Only files that an earlier export wrote, and that nobody has edited, are replaced or removed."""
     if zipped and to == "promptfoo":
         raise click.UsageError("promptfoo reads a folder. Leave out `--zip`.")
-    if _is_read_with(source, output):
+    if _is_searched(source, output):
         raise click.UsageError(f"Files in {output} would be taken for prompts. Give `-o` a folder outside {source}.")
     catalog, examples = _read(source, tags, with_examples=to == "promptfoo")
     if tags and not catalog.compiled:  # more likely a slip than a wish to remove everything
@@ -43,20 +44,21 @@ def command(source: Path, to: str, output: Path, tags: Sequence[str], zipped: bo
     counts: Counter[str] = Counter()
     for outcome in update(output, owner, list(items), dry_run=check):
         counts[outcome.word] += 1
-        for line in _lines(outcome, check):
-            click.echo(printable(line.replace("\n", " ")))
+        if lines := _lines(outcome, check):
+            click.echo(printable("\n".join(line.replace("\n", " ") for line in lines)))
+    is_stale = check and counts.total() > counts["unchanged"]
     if check:
-        is_stale = counts.keys() - {"unchanged"}
         click.echo(f"{output} is out of date. Run this without `--check`." if is_stale else f"{output} is up to date.")
     else:
         click.echo(f"{_summary(len(catalog.compiled), counts, output)}.")
-    if counts["kept"] or counts["failed"] or (check and is_stale):
+    if counts["kept"] or counts["failed"] or is_stale:
         raise click.exceptions.Exit(1)
 
 
-def _is_read_with(source: Path, output: Path) -> bool:
+def _is_searched(source: Path, output: Path) -> bool:
+    """Whether the catalog at `source` looks for prompts in `output`."""
     top, inner = source.resolve(), output.resolve()
-    return inner.is_relative_to(top) and not any(name[0] in "._" for name in inner.relative_to(top).parts)
+    return inner.is_relative_to(top) and is_prompt((inner.relative_to(top) / "any.yaml").as_posix())
 
 
 def _read(source: Path, tags: Sequence[str], *, with_examples: bool) -> tuple[Catalog, Examples]:
@@ -73,7 +75,7 @@ def _read(source: Path, tags: Sequence[str], *, with_examples: bool) -> tuple[Ca
 
 def _lines(outcome: Outcome, check: bool) -> list[str]:
     word, item, reason = outcome
-    start = f"{_CHECKED.get(word, word) if check else word:<9}"
+    start = f"{_WORDS_OF_CHECK.get(word, word) if check else word:<9}"
     if word == "unchanged":
         return []
     if word in ("kept", "failed"):

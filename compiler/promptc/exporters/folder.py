@@ -4,6 +4,7 @@ A hidden record in the folder holds their digests.
 """
 
 import os
+import stat
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ from .items import Item, json_file
 
 _Record = dict[str, dict[str, str]]
 """For each item's place, the digests of its files."""
+_NO_FILE = "no file"
 
 
 class Outcome(NamedTuple):
@@ -33,10 +35,11 @@ def update(folder: Path, owner: str, items: Sequence[Item], *, dry_run: bool = F
     with nullcontext() if dry_run else disk.locked(folder):
         before = _read_record(record_file)
         record = dict(before)
+        real = os.path.realpath(folder)
         gone = [Item(place, {}) for place in sorted(before.keys() - {item.place for item in items})]
         try:
             for item in (*gone, *items):
-                yield _Update(Path(os.path.realpath(folder)), item, record).run(dry_run)
+                yield _Update(real, item, record).run(dry_run)
         finally:  # what was written before a disk filled up is ours too
             if record != before and not dry_run:
                 disk.save(record_file, json_file(dict(sorted(record.items()))))
@@ -56,15 +59,34 @@ def _fingerprint(content: bytes) -> str:
     return digest(content.replace(b"\r\n", b"\n"))
 
 
+def _found(folder: str, path: str) -> str | None:
+    """A file's fingerprint. None if nothing is there, and `_NO_FILE` for what is no ordinary file inside the folder."""
+    file = os.path.join(folder, path)
+    real = os.path.normcase(os.path.realpath(file))
+    if real != os.path.normcase(file) or not real.startswith(os.path.normcase(os.path.join(folder, ""))):
+        return _NO_FILE
+    try:
+        if not stat.S_ISREG(os.lstat(file).st_mode):
+            return _NO_FILE
+    except FileNotFoundError:
+        return None
+    except NotADirectoryError:
+        return _NO_FILE
+    with open(file, "rb") as stream:
+        return _fingerprint(stream.read())
+
+
 class _Update:
-    def __init__(self, folder: Path, item: Item, record: _Record) -> None:
+    """Of one item."""
+
+    def __init__(self, folder: str, item: Item, record: _Record) -> None:
         self._folder, self._item, self._record = folder, item, record
         self._ours = record.get(item.place, {})
         self._wanted = {path: _fingerprint(content) for path, content in sorted(item.files.items())}
 
     def run(self, dry_run: bool) -> Outcome:
         item = self._item
-        found = {path: self._found(path) for path in sorted({*self._ours, *self._wanted})}
+        found = {path: _found(self._folder, path) for path in sorted({*self._ours, *self._wanted})}
         if reason := self._obstacle(found):
             if not item.files:  # it is somebody else's from now on
                 self._record.pop(item.place, None)
@@ -76,18 +98,9 @@ class _Update:
             return Outcome("written" if stale else "unchanged", item)
         return Outcome("failed" if item.prompt else "removed" if stale else "unchanged", item)
 
-    def _found(self, path: str) -> str | None:
-        """None if nothing is there, and empty for what is no ordinary file inside the folder."""
-        file = self._folder / path
-        if Path(os.path.realpath(file)) != file or self._folder not in file.parents:
-            return ""
-        if file.is_file():
-            return _fingerprint(file.read_bytes())
-        return "" if file.exists() or not next(filter(Path.exists, file.parents)).is_dir() else None
-
     def _obstacle(self, found: Mapping[str, str | None]) -> str:
         for path, now in found.items():
-            if now == "":
+            if now == _NO_FILE:
                 return f"{path} is behind a link, or something else has its name."
             if now is not None and now not in (self._ours.get(path), self._wanted.get(path)):
                 cause = "has been edited" if path in self._ours else "was not written by this export"
@@ -97,7 +110,7 @@ class _Update:
 
     def _change(self, stale: list[str], found: Mapping[str, str | None]) -> None:
         for path in stale:
-            file = self._folder / path
+            file = Path(self._folder, path)
             if path not in self._wanted:
                 self._remove(file)
             elif found[path]:
@@ -113,4 +126,4 @@ class _Update:
         disk.remove(file)
         with suppress(OSError):  # a folder that holds anything else stays
             for parent in file.relative_to(self._folder).parents[:-1]:
-                (self._folder / parent).rmdir()
+                Path(self._folder, parent).rmdir()

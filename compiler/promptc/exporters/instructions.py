@@ -90,11 +90,8 @@ class Instructions:
             need += f"; if it is not given, it is {json.dumps(value, ensure_ascii=False)}"
         about = " ".join((argument.get("description") or argument.get("title", "")).split())
         sentences = [about + "." if about[-1:].isalnum() else about, _KINDS.get(argument.get("type", ""))]
-        return (
-            f"- `{argument['name']}` ({need}): {' '.join(filter(None, [*sentences, self._allowed(argument)]))}".rstrip(
-                ": "
-            )
-        )
+        said = " ".join(filter(None, [*sentences, self._allowed(argument)]))
+        return f"- `{argument['name']}` ({need}): {said}".rstrip(": ")
 
     def _allowed(self, argument: model.Argument) -> str:
         if "choices" not in argument:

@@ -60,9 +60,13 @@ def slug(name: str, *, is_shared: bool = False) -> str:
 
 def with_slugs(prompts: Iterable[Prompt]) -> list[tuple[Prompt, str]]:
     """Of two names with one slug, such as `a-b` and `a_b`, only one that is spelt just so keeps it."""
-    named = sorted(((prompt.entry["name"], prompt) for prompt in prompts), key=lambda pair: pair[0])
-    uses = Counter(slug(name) for name, _ in named)
-    return [(prompt, slug(name, is_shared=uses[slug(name)] > 1 and name != slug(name))) for name, prompt in named]
+    named = {prompt.entry["name"]: prompt for prompt in prompts}
+    slugs = {name: slug(name) for name in sorted(named)}
+    uses = Counter(slugs.values())
+    return [
+        (named[name], slug(name, is_shared=True) if uses[own] > 1 and own != name else own)
+        for name, own in slugs.items()
+    ]
 
 
 def yaml_text(text: str) -> str:

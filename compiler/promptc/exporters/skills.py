@@ -7,14 +7,17 @@ from promptc_runtime import Catalog, PromptcError
 from promptc_runtime.errors import listed, quoted
 from promptc_runtime.model import Entry, Prompt
 
-from ..compile.analysis.commands import runnable
+from ..compile.analysis.prose.commands import runnable
 from .instructions import Instructions
 from .items import Item, as_zip, with_slugs, yaml_text
 
 PROMPT_FILE = "prompt.md"
 
-_REPLACED = re.compile(r"\$(?:\d+|ARGUMENTS|\{(?:ARGUMENTS|CLAUDE_|user_config\.)\S*)|(?<![A-Za-z0-9_`])@[^\s`,]+")
-"""What Claude Code or opencode replaces in `SKILL.md`. No escape works in both, but neither touches a linked file."""
+_REPLACED = re.compile(r"\$(?:\d+|ARGUMENTS|\{(?:ARGUMENTS|CLAUDE_|user_config\.)\S*)|@(?<![A-Za-z0-9_`]@)[^\s`,]+")
+"""What Claude Code or opencode replaces in `SKILL.md`. No escape works in both, but neither touches a linked file.
+
+Each alternative starts with its sign, since a search that starts by looking behind is many times slower.
+"""
 _POINTER = f"The prompt is in [{PROMPT_FILE}]({PROMPT_FILE}), in this skill's folder. Read it all now, and follow it."
 _LONGEST_DESCRIPTION = 1024
 _NO_ANGLES = str.maketrans("<>", "‹›")

@@ -38,7 +38,7 @@ def own_names(node: nodes.Node) -> set[str]:
 @lru_cache(maxsize=256)
 def parse(source: str) -> _Parsed:
     tree, loses_break = syntax.parse(source, syntax.scan(source))
-    return _Parsed(tree, loses_break, own_names(tree))
+    return _Parsed(tree, loses_break, own_names(tree) if "{%" in source else set())  # only a tag gives a name
 
 
 @lru_cache(maxsize=256)
@@ -108,6 +108,7 @@ def look_up(node: nodes.Node, constants: Mapping[str, Any]) -> Any:
 
 
 def loop_at(n: int, items: list[Any]) -> dict[str, Any]:
+    """Jinja's `loop` in round `n`, from 0."""
     left = len(items) - n
     places = {"index": n + 1, "index0": n, "revindex": left, "revindex0": left - 1, "length": len(items)}
     beside = {key: items[m] for key, m in (("previtem", n - 1), ("nextitem", n + 1)) if 0 <= m < len(items)}
