@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -120,6 +121,12 @@ def test_fix_says_what_it_did_and_keeps_the_files_mode(tmp_path):
     )
     assert (result.returncode, path.read_text()) == (0, 'description: "When: now"\ntemplate: Hi\n')
     assert (path.stat().st_mode, os.listdir(tmp_path)) == (mode, ["a.yaml"])
+
+
+def test_the_command_in_a_hint_can_be_pasted(tmp_path):
+    write(tmp_path, {"my prompts/a.yaml": "Description: D.\ntemplate: Hi\n"})
+    _, *words = shlex.split(inline("check", "my prompts", cwd=tmp_path).stderr.split("`")[1])
+    assert inline(*words, cwd=tmp_path).stdout.startswith("Fixed my prompts/a.yaml")
 
 
 def test_an_ascii_locale_changes_nothing(tmp_path):

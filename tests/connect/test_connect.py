@@ -356,11 +356,11 @@ def test_a_team_server_takes_the_place_of_the_folder_and_its_token_is_only_named
     assert not re.search("(?i)bearer", str(entries(client)))
 
 
-def test_vs_code_takes_a_token_that_it_used_to_ask_for_from_the_environment():
+def test_a_token_that_the_entry_gets_in_another_way_is_kept():
     old = {"type": "http", "url": URL, "headers": {"Authorization": "Bearer ${input:prompts-token}"}}
     given_file("vscode", json.dumps({"servers": {"prompts": old}}))
-    assert "Set PROMPTC_TOKEN" in connect("vscode", None, url=URL).hints[0]
-    assert entries("vscode")["prompts"]["headers"] == {"Authorization": "Bearer ${env:PROMPTC_TOKEN}"}
+    connect("vscode", None, url=URL, token=True)
+    assert entries("vscode") == {"prompts": old | {"url": f"{URL}/vscode"}}
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from promptc_runtime.terminal import shown
 from ..diagnostics import errors_in, report
 from ..editing.fix import repair
 from ..workspace import Workspace
-from .terminal import folder_argument, has_colour, progress
+from .terminal import folder_argument, has_colour, progress, to_type
 
 strict_option = click.option("--strict", is_flag=True, help="Fail on warnings too.")
 format_option = click.option(
@@ -49,7 +49,7 @@ def checked(folder: Path, strict: bool, form: str, *, fix: bool = False) -> Work
     found = f"{count(errors, 'error')}, {count(len(diagnostics) - errors, 'warning')}" if diagnostics else "no mistakes"
     click.echo(f"Checked {count(len(workspace.units), 'prompt')}: {found}.", err=True)
     if fixable := sum(bool(diagnostic.fix and diagnostic.fix.sure) for diagnostic in diagnostics):
-        click.echo(f"`promptc check --fix {shown(folder)}` repairs at least {fixable:,} of them.", err=True)
+        click.echo(f"`promptc check --fix {to_type(folder)}` repairs at least {fixable:,} of them.", err=True)
     if errors or (strict and diagnostics):
         raise click.exceptions.Exit(1)
     return workspace

@@ -8,7 +8,7 @@ import click
 from ..connect import CLIENTS, TOKEN_VARIABLE, LeftAlone, connect, entry_texts
 
 
-@click.command()
+@click.command(help=f"CLIENT is one of {', '.join(CLIENTS)}.")
 @click.argument("client", metavar="CLIENT", type=click.Choice(CLIENTS, case_sensitive=False))
 @click.argument("source", required=False, type=click.Path(path_type=Path))
 @click.option("--url", help="Connect to a team server at this address, and start none.")
@@ -20,7 +20,6 @@ from ..connect import CLIENTS, TOKEN_VARIABLE, LeftAlone, connect, entry_texts
 def command(
     client: str, source: Path | None, url: str | None, token: bool | None, name: str | None, only_print: bool
 ) -> None:
-    """CLIENT is claude-code, claude-desktop, vscode, cursor, gemini, codex or opencode."""
     if token and not url:
         raise click.UsageError("--token goes with --url. A server that the client starts needs no token.")
     if token is None and os.environ.get(TOKEN_VARIABLE):

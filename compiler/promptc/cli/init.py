@@ -1,8 +1,5 @@
 """`init`."""
 
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import click
@@ -11,11 +8,7 @@ from promptc_runtime.terminal import say, shown
 
 from ..editing.scaffold import init_catalog
 from ..source.disk import create
-
-
-def _argument(folder: Path) -> str:
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return "" if shown(folder) == "catalog" else " " + join([shown(folder)])
+from .terminal import to_type
 
 
 @click.command()
@@ -29,8 +22,9 @@ def command(folder: Path, github: bool) -> None:
         say(f"{shown(folder)} has prompts or settings already. They were left as they are.")
     if github:
         _add_workflow(folder)
-    say(f"\nEdit the prompts in your browser:  promptc studio{_argument(folder)}")
-    say(f"Put them in an AI app:             promptc connect claude-desktop{_argument(folder)}")
+    argument = "" if shown(folder) == "catalog" else f" {to_type(folder)}"
+    say(f"\nEdit the prompts in your browser:  promptc studio{argument}")
+    say(f"Put them in an AI app:             promptc connect claude-desktop{argument}")
 
 
 def _add_workflow(folder: Path) -> None:

@@ -2,12 +2,16 @@
 
 import json
 import os
+import shlex
+import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import click
+
+from promptc_runtime.terminal import shown
 
 T = TypeVar("T")
 
@@ -39,6 +43,11 @@ def output_folder_option(help: str) -> Callable[[Any], Any]:
 
 def print_json(data: object) -> None:
     click.echo(json.dumps(data, ensure_ascii=False, indent=2))
+
+
+def to_type(path: Path) -> str:
+    """For a command in a hint, with any quotes that the shell needs."""
+    return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)([shown(path)])
 
 
 def has_colour(stream: IO[str]) -> bool:

@@ -1,7 +1,6 @@
 """Connects one app: which of its files get what, and what to tell the person."""
 
 import itertools
-import os
 import re
 import sys
 from collections.abc import Callable
@@ -13,7 +12,7 @@ from promptc_runtime import PromptcError
 from promptc_runtime.model import Json
 
 from . import files
-from .clients import CLIENTS, TOKEN_VARIABLE
+from .clients import TOKEN_VARIABLE
 from .entries import Server, server_for
 from .hook import add_hook
 
@@ -51,24 +50,17 @@ def entry_texts(
 
 
 def connect(
-    client: str,
-    source: Path | None,
-    *,
-    project: Path | None = None,
-    url: str | None = None,
-    token: bool | None = None,
-    name: str | None = None,
+    client: str, source: Path | None, *, url: str | None = None, token: bool | None = None, name: str | None = None
 ) -> Connection:
-    """Add `source`, or the server at `url`, to one of `CLIENTS`. `project` defaults to the working directory."""
+    """Add `source`, or the server at `url`, to one of `CLIENTS`. The project is the working directory."""
     server = server_for(client, source, url, token)
-    project = Path(os.path.abspath(project or "."))
-    file, wanted = CLIENTS[client].file(project), _checked(name) or server.default_name()
+    file, wanted = server.client.file(Path.cwd()), _checked(name) or server.default_name()
     try:
         (chosen, before, entry), changed = files.edit(file, partial(_add, server, wanted, is_fixed=bool(name)))
     except files.Unchanged as reason:
         raise LeftAlone(file, reason, _alone(file, server.add_to, wanted)) from None
     summary = _summary(file, chosen, wanted, before) if changed else f"`{chosen}` is in {file} already."
-    if server.client.hook_file and _connect_hook(hook_file := project / server.client.hook_file, chosen, summary):
+    if server.client.hook_file and _connect_hook(hook_file := Path.cwd() / server.client.hook_file, chosen, summary):
         summary += f" Added a hook to {hook_file}, so that prompts get all that you type."
     elif not changed:
         return Connection(file, chosen, False, f"{summary} Nothing changed.", _hints(server, entry))
@@ -83,6 +75,7 @@ def _connect_hook(file: Path, name: str, done: str) -> bool:
 
 
 def _alone(file: Path, add: Callable[[Json, str], object], name: str) -> str:
+    """The text of a file that holds only what `add` puts in."""
     data: Json = {}
     add(data, name)
     return files.text_of(file, data)

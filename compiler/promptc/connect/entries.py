@@ -63,7 +63,7 @@ class Server:
             for key in _LOCAL_KEYS:
                 entry.pop(key, None)
             entry[self.client.url_key] = self.url
-            self._set_token(entry, name)
+            self._set_token(entry)
         elif self.client.has_args_key:
             entry |= {"command": sys.executable, "args": self._arguments(entry)}
         else:
@@ -77,17 +77,16 @@ class Server:
         # -P keeps a folder called `promptc` in the client's working directory from being run in our place.
         return ["-P", "-m", "promptc", "serve", *words]
 
-    def _set_token(self, entry: Json, name: str) -> None:
+    def _set_token(self, entry: Json) -> None:
         headers = entry.get("headers", {})
         if not isinstance(headers, dict):
             raise Unchanged(f"`headers` in it is not as {self.client.title} wants it")
-        was_asked_for = headers.get("Authorization") == f"Bearer ${{input:{name}-token}}"  # as 0.1.0 wrote it
         if self.token is False:
             entry.pop("bearer_token_env_var", None)
             headers.pop("Authorization", None)
         elif self.token and not self.client.token:
             entry.setdefault("bearer_token_env_var", TOKEN_VARIABLE)
-        elif was_asked_for or (self.token and "Authorization" not in headers):
+        elif self.token and "Authorization" not in headers:
             entry["headers"] = headers | {"Authorization": f"Bearer {self.client.token}"}
 
 
@@ -132,6 +131,7 @@ def _has_form(app: str) -> bool:
 
 
 def _without_form(address: str) -> str:
+    """`/mcp`, `/mcp/flat` and `/mcp/APP` are one server, which must not get a second entry."""
     return re.sub(rf"(?<=[^/])/(?:flat|{'|'.join(APPS)})$", "", address.rstrip("/"))
 
 

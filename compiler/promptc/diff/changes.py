@@ -83,10 +83,12 @@ def compare(old: Side, new: Side) -> Report:
 
 
 def _server(old: Side, new: Side) -> Section:
-    before, after = ({key: text for key, text in side.catalog.info.items() if key != "label"} for side in (old, new))
-    if not old.is_named and not new.is_named:
-        del before["name"], after["name"]
-    return Section(*([part for part in parts.server(info) if part.text] for info in (before, after)))
+    left_out = {"label"} if old.is_named or new.is_named else {"label", "name"}
+    before, after = (
+        [Part(key.capitalize(), str(text)) for key, text in side.catalog.info.items() if text and key not in left_out]
+        for side in (old, new)
+    )
+    return Section(before, after)
 
 
 def _names(prompt: Prompt) -> tuple[str, ...]:

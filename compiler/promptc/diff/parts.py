@@ -28,10 +28,6 @@ def lines(parts: list[Part]) -> list[str]:
     return result
 
 
-def server(info: Mapping[str, Any]) -> list[Part]:
-    return [Part(key.capitalize(), text) for key, text in info.items()]
-
-
 def listing(prompt: model.Prompt) -> list[Part]:
     """What people see before they send it."""
     entry = prompt.entry

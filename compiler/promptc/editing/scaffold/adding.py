@@ -48,7 +48,7 @@ class _Draft(NamedTuple):
         return self.workspace.preview(self.path, {self.path: self.text(extra).encode()})
 
     def for_house_rules(self) -> dict[str, Data]:
-        """The fewest keys with which the prompt passes. None if it passes as it is, or if no guess is right."""
+        """The fewest keys with which the prompt passes. Empty if it passes as it is, or if no guess is right."""
         if self.compile({}).prompt:
             return {}
         for guess in self._guesses():
