@@ -1,7 +1,7 @@
 """Places in files, diagnostics and fixes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from promptc_runtime.errors import closest
@@ -86,6 +86,10 @@ class Diagnostic:
     @property
     def fixes(self) -> tuple[Fix, ...]:
         return (self.fix, *self.alternatives) if self.fix else ()
+
+    def as_question(self) -> "Diagnostic":
+        """The same, but `--fix` leaves it alone."""
+        return replace(self, fix=self.fix._replace(sure=False)) if self.fix else self
 
 
 Offer = Fix | list[Fix | None] | list[Fix] | None

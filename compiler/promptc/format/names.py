@@ -11,7 +11,7 @@ from promptc_runtime.errors import quoted
 from ..diagnostics import Edit, Findings, Fix, Span
 from ..source.nodes import Map
 
-TABLES = (".csv", ".tsv", ".xlsx")
+TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
 """How the name of a table's file ends."""
 
 RESERVED = frozenset(
