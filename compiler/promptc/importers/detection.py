@@ -74,7 +74,7 @@ def detect(file: File) -> str | Skipped | None:
         return _of_broken_data(file, source)
     prompts = [entry.keys for entry in entries.walk(data, "") if isinstance(entry, entries.Entry)]
     form = "gemini" if file.suffix == ".toml" else _of_data(file, source, prompts)
-    if form and "commands" not in file.inside.parts and are_settings(data, prompts):
+    if form and "commands" not in file.inside.parts and are_settings(file.path.name, data, prompts):
         return Skipped(f"It looks like a program's settings. To import it even so, name it and give `--from {form}`.")
     return form
 

@@ -6,6 +6,8 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import Literal
 
+SPEAKS_TO_THE_MODEL = re.compile(r"(?i)\W*(?:you are|act as|your (?:task|job|role)|i want you)\b")
+
 _CODE = re.compile(
     r"(?m)^[ \t]*(?P<fence>`{3,}(?!.*`)|~{3,}).*(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)|`[^`\n]+`",
 )

@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from typing import NamedTuple
 
-from .prose import Code, is_prose, without_blank_ends
+from .prose import SPEAKS_TO_THE_MODEL, Code, is_prose, without_blank_ends
 
 _HEADING = re.compile(r"(?m)^(#{1,6}) +(.{1,200})$")
 _UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))(\w.{0,200})\n(?:(={3,})|-{3,})$")
@@ -28,7 +28,6 @@ _ABOUT_THE_FILE = re.compile(
 _ABOUT_A_PROJECT = re.compile(r"(?i)\W*(?:faq|features|resources|support|contact|development|testing|configuration)\W*")
 _SHOWS_AN_ANSWER = re.compile(r"(?i)\b(?:examples?|output|response|answer|result)\b[^\n]{0,20}\s*$")
 _BLANK = re.compile(r"\{\w|\{\{|\[[^\W\d][\w ]{1,40}\](?!\()")
-_TO_THE_MODEL = re.compile(r"(?i)\W*(?:you are|act as|your (?:task|job|role)|i want you)\b")
 _LONGEST_INTRODUCTION = 500
 
 
@@ -65,7 +64,7 @@ class Outline(NamedTuple):
     @property
     def is_collection(self) -> bool:
         """A text that speaks before its first heading is likelier one prompt with samples."""
-        if len(self.prompts) < 2 or (not self.sections[0].title and _TO_THE_MODEL.match(self.sections[0].text)):
+        if len(self.prompts) < 2 or (not self.sections[0].title and SPEAKS_TO_THE_MODEL.match(self.sections[0].text)):
             return False
         if self.is_readme and all(section.quoted and is_prose(section.quoted[0]) for section in self.prompts):
             return True
