@@ -12,7 +12,7 @@ FILES = {"docs/policy.md": "No refunds.\n", "a.png": PNG}
 ARGUMENTS = """
 arguments:
   topic: What it is about.
-  tone: {description: How., choices: [dry, warm], default: dry}
+  tone: {description: How., choices: [dry, 'a "b" c'], default: dry}
   points: {description: Some., type: list, default: [a, b]}
   count: {description: Few., type: number, required: false}
 """

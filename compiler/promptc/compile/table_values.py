@@ -12,6 +12,7 @@ from promptc_runtime.values import is_ambiguous
 
 from ..diagnostics import Findings
 from ..format import definitions
+from ..format.names import TABLES
 from ..format.table_files import report_path_in_choices_from
 from ..source.nodes import Node, Scalar
 from ..source.reader import Reader
@@ -34,7 +35,7 @@ def read_table(reader: Reader, definition: definitions.Table, node: Node) -> run
     """None if it has a mistake. Its stored form is in its `memo`."""
     span = node.at("file").span
     path = reader.resolve(definition.file, span)
-    if path and not path.lower().endswith(tables.SUFFIXES):
+    if path and not path.lower().endswith(TABLES):
         help = "Save it as an Excel workbook (`.xlsx`), or as CSV with the encoding UTF-8."
         reader.found.error("bad-table", span, f"`{path}` is not a kind of file that can be a table.", help)
         return None
@@ -130,7 +131,7 @@ def choices_from(scope: Scope, argument: model.Argument, node: Node) -> model.Sh
     table = scope.variable(name)
     if isinstance(table, runtime.Table) and (column or table.key) in table.columns:
         return _choices(found, typed, argument, table, column or table.key or "")
-    if typed.value.lower().endswith(tables.SUFFIXES):
+    if typed.value.lower().endswith(TABLES):
         report_path_in_choices_from(found, argument["name"], typed)
     elif isinstance(table, runtime.Table):
         if column:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ..compile import tables
+from ..format.names import TABLES
 from . import entries, marks
 from .chat import is_conversation
 from .data import items, mapping, records, text
@@ -59,7 +59,7 @@ def _holds_prompts(file: File) -> bool:
 
 def detect(file: File) -> str | Skipped | None:
     """The format's name. None if it has none that is known."""
-    if file.suffix in tables.SUFFIXES:
+    if file.suffix in TABLES:
         return "table"
     if file.suffix in MARKDOWN:
         return _of_markdown(file)

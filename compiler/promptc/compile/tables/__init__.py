@@ -1,12 +1,11 @@
 """The one reader of spreadsheets. `read` gives a whole, sound table; `import` takes the `sheets` row by row."""
 
 from .grid import MOST_BYTES, MOST_CELLS, Number, Row, Sheet, TableError, find_header, guess_header
-from .table import SUFFIXES, WORKBOOKS, Table, read, sheets
+from .table import WORKBOOKS, Table, read, sheets
 
 __all__ = [
     "MOST_BYTES",
     "MOST_CELLS",
-    "SUFFIXES",
     "WORKBOOKS",
     "Number",
     "Row",

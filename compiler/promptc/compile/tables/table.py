@@ -12,7 +12,6 @@ from . import delimited
 from .grid import MOST_BYTES, MOST_CELLS, IsExpected, Row, Sheet, TableError, find_header, guess_header, too_large
 
 WORKBOOKS = (".xlsx", ".xlsm")
-SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOKS)
 
 
 class Tab(NamedTuple):

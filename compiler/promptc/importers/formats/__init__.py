@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from ...compile import tables
+from ...format.names import TABLES
 from ..columns import Columns
 from ..definition import Failed, Result, Skipped, Unreadable
 from ..detection import DATA, MARKDOWN, detect, why_not
@@ -26,7 +27,7 @@ from . import (
 )
 
 READERS: dict[str, tuple[Callable[..., Iterable[Result]], tuple[str, ...]]] = {
-    "table": (table.read, (*tables.SUFFIXES, ".json", ".jsonl")),
+    "table": (table.read, (*TABLES, ".json", ".jsonl")),
     "markdown": (markdown.read, MARKDOWN),
     "claude": (claude.read, MARKDOWN),
     "codex": (codex.read, MARKDOWN),

@@ -39,15 +39,13 @@ def read(file: File) -> Iterator[Definition]:
     definition.is_command = True
     has_more_metadata = metadata.keys() - {"title", "prompt-file"}
     definition.leave_out(keys, ("arguments", "argument-hint", "" if has_more_metadata else "metadata"))
-    # `export` puts text that an app would run or replace into a file of its own.
-    apart = file.beside(text(metadata.get("prompt-file")))
-    body = apart.text().removesuffix("\n") if apart else body
-    if not (is_skill and read_back(definition, file, body)):
-        if apart:
+    if apart := file.beside(text(metadata.get("prompt-file"))):  # `export` puts text that an app would change there
+        body = apart.text().removesuffix("\n")
+        if not read_back(definition, file, body):
             definition.add("user", literal(body), body)
             attach_linked(definition, file, body)
-        else:
-            _add_command(definition, file, keys, body, is_skill=is_skill)
+    elif "$ARGUMENTS" in body or not read_back(definition, file, body):
+        _add_command(definition, file, keys, body, is_skill=is_skill)
     yield definition
 
 

@@ -18,10 +18,11 @@ _PREAMBLE = re.compile(
     r"Follow the prompt below\. What stands between ⟦ and ⟧ .*\n\n---\n\n"
 )
 _INPUT = re.compile(
-    r"(?m)^- `(?P<name>.+?)` \((?P<need>required|optional)"
+    r"(?m)^- `(?P<name>[^`\n]+)` \((?P<need>required|optional)"
     r'(?:; if it is not given, it is (?P<default>"(?:[^"\\]|\\.)*+"|\[.*?"\]))?\)(?:: )?(?P<about>.*?)'
     r'(?: ?A (?P<type>number|list)\.(?: Where it is put in whole.*?\.)?)?(?: ?(?:One|Any) of (?P<choices>".*)\.)?$'
 )
+_CHOICE = re.compile(r'"(.*?)"(?: \(for .*?\))?(?:, (?=")|$)')
 _NOTE = re.compile(r"⟦([^⟦⟧]*)⟧")
 _TODAY = re.compile(r"today's date( [-+] \d+|\.(?:year|month|day)|\[\d*:\d*\]|)")
 _TURN = re.compile(r"(?:\A|\n\n)(System|User|Assistant):\n")
@@ -56,7 +57,7 @@ def _declare(definition: Definition, line: re.Match[str]) -> None:
         "description": line["about"],
         "type": line["type"],
         "default": load_json(line["default"] or "null"),
-        "choices": re.findall('"(.*?)"', line["choices"] or ""),
+        "choices": _CHOICE.findall(line["choices"] or ""),
     }
     declare(definition, line["name"], details, required=line["need"] == "required")
 
@@ -66,6 +67,7 @@ def _add_turn(definition: Definition, skill: File, role: str, turn: str, *, has_
         if not has_notes:
             return None
         if today := _TODAY.fullmatch(note[1]):
+            definition.has_logic = True
             return f"{{{{ today{today[1]} }}}}"
         return definition.placeholder(note[1])
 
