@@ -33,14 +33,18 @@ CONTRADICTORY = {"templates: comparisons that never hold": ["impossible-comparis
 
 
 def ways(diagnostic):
-    """The text of the diagnostic's file after each thing that it offers."""
-    text = diagnostic.span.source.text
+    """For each thing that the diagnostic offers, the file that it changes, and that file's text afterwards."""
+    source = diagnostic.span.source
     if diagnostic.fixes or not (advice := WRITE_THIS.search(diagnostic.help)):
-        return [fixes.apply(text, fix.edits) for fix in diagnostic.fixes]
+        return [made(fix, fix.source or source) for fix in diagnostic.fixes]
     for words, pattern, typed in BY_HAND:
         if re.search(words, diagnostic.help):
-            return [re.sub(pattern, typed.replace("ADVICE", advice[1]), text, count=1)]
-    return [fixes.apply(text, diagnostic.span.fix("", advice[1]).edits)]
+            return [(source.path, re.sub(pattern, typed.replace("ADVICE", advice[1]), source.text, count=1))]
+    return [made(diagnostic.span.fix("", advice[1]), source)]
+
+
+def made(fix, source):
+    return source.path, fixes.apply(source.text, fix.edits)
 
 
 def renders(catalog, entry):
@@ -56,27 +60,38 @@ def renders(catalog, entry):
 def follow_all(folder, *, remains=(), ignored=""):
     """Take each way in turn, and from there the first way of whatever is reported next."""
     workspace = Workspace(folder)
+    on_disk = {}
 
-    def diagnostics():
+    def diagnostics(changes):
+        write(folder, {path: typed[path] for path in on_disk.keys() - changes.keys()} | changes)
+        on_disk.update(changes)
         workspace.refresh()
         return [diagnostic for diagnostic in workspace.diagnostics() if diagnostic.code != ignored]
 
-    first = diagnostics()
-    typed = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and not path.is_symlink()}
+    first = diagnostics({})
+    starts = [(diagnostic, way) for diagnostic in first for way in ways(diagnostic)]
+    files = (path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
+    typed = {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
     without_advice = {*remains, *(diagnostic.code for diagnostic in first if not ways(diagnostic))}
-    for start in [(diagnostic, text) for diagnostic in first for text in ways(diagnostic)]:
-        write(folder, typed)
-        (diagnostic, text), steps = start, []
-        while diagnostic:
-            steps.append(f"{diagnostic.message} {diagnostic.help} gives:\n{text}")
-            assert len(steps) < 40, f"The advice goes round in a circle: {steps[-1]}"
-            write(folder, {diagnostic.span.source.path: text})
-            left = diagnostics()
-            diagnostic, text = next(((other, way) for other in left for way in ways(other)), (None, ""))
-        errors = [other.message for other in errors_in(left) if other.code not in without_advice]
-        assert not errors, "\n".join([*errors, *steps])
-        for prompt in () if workspace.errors() else workspace.catalog.compiled:
-            assert renders(workspace.catalog, prompt.entry), "\n".join(["It does not render.", *steps])
+    lead_to_a_prompt = set()
+    for step in starts:
+        changes, states, story = {}, [], []
+        while step:
+            diagnostic, (path, text) = step
+            changes[path] = text
+            states.append(frozenset(changes.items()))
+            if states[-1] in lead_to_a_prompt:
+                break
+            story.append(f"{diagnostic.message} {diagnostic.help} gives:\n{text}")
+            assert len(story) < 40, f"The advice goes round in a circle: {story[-1]}"
+            left = diagnostics(changes)
+            step = next(((other, way) for other in left for way in ways(other)), None)
+        else:
+            errors = [other.message for other in errors_in(left) if other.code not in without_advice]
+            assert not errors, "\n".join([*errors, *story])
+            for prompt in () if workspace.errors() else workspace.catalog.compiled:
+                assert renders(workspace.catalog, prompt.entry), "\n".join(["It does not render.", *story])
+        lead_to_a_prompt.update(states)
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_case(sections, tmp_path):
     assert reported(workspace) == expected
     for title, text in ((header, text) for kind, header, text in sections if kind == "chosen"):
         offered = [(d, fix) for d in workspace.diagnostics() for fix in d.fixes if fix.title.startswith(title)]
-        assert [fixes.apply(d.span.source.text, fix.edits) for d, fix in offered[:1]] == [text]
+        assert [fixes.apply((fix.source or d.span.source).text, fix.edits) for d, fix in offered[:1]] == [text]
     list(repair(workspace))
     fixed = files | {name or "p.yaml": text.encode() for kind, name, text in sections if kind == "fixed"}
     assert {name: (folder / name).read_bytes() for name in files} == fixed

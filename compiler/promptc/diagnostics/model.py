@@ -51,6 +51,8 @@ class Fix(NamedTuple):
     title: str
     edits: tuple[Edit, ...]
     sure: bool = True
+    source: Source | None = None
+    """The file to edit, if it is another, as for a partial's blank that a prompt must declare. Never `sure`."""
 
 
 class Span(NamedTuple):

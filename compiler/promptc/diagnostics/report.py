@@ -90,7 +90,7 @@ def _block(diagnostic: Diagnostic, folder: str, colour: bool) -> str:
     for n, fix in enumerate(diagnostic.fixes):
         label = "fix" if fix.sure else " or" if n else "try"
         rows.append(f"{paint(label, 'green')}: {printable(fix.title)}")
-        rows += (f"     | {printable(line)}".rstrip() for line in _corrected(diagnostic.span.source, fix))
+        rows += (f"     | {printable(line)}".rstrip() for line in _corrected(fix.source or diagnostic.span.source, fix))
     return "\n".join(rows)
 
 
@@ -109,7 +109,7 @@ def record(diagnostic: Diagnostic, folder: str = "") -> dict[str, Any]:
     advice = [f"{label.capitalize()}: {_place(other, folder)}" for other, label in diagnostic.related]
     advice += [diagnostic.help] if diagnostic.help else []
     for n, fix in enumerate(diagnostic.fixes):
-        title, lines = f"Or: {fix.title}" if n else fix.title, _corrected(span.source, fix)
+        title, lines = f"Or: {fix.title}" if n else fix.title, _corrected(fix.source or span.source, fix)
         advice += [title + (":" if lines else "."), *lines]
     return {
         "code": diagnostic.code,
