@@ -133,7 +133,8 @@ def _with_missing_mark(text: Scalar, start: int, end: int, form: Form) -> Fix | 
     before = tag.rstrip("%}- ") if form == "text" else tag
     if len(tag) >= 200 or not before.strip("{%"):
         return None
-    options = [before + mark + tag[len(before) :] for mark in ('"', "'", ")", "]", '")')]
+    places = (len(before.rstrip(")]")), len(before))  # a quote is likelier to end inside the brackets
+    options = [tag[:at] + mark + tag[at:] for at in places for mark in ('"', "'", ")", "]", '")')]
     whole = {"text": "{}", "when": "{{% if {} %}}", "for": "{{% for {} %}}"}[form]
     new = next((option for option in options if rewriting.parses(whole.format(option))), None)
     return text.fix(f"Write `{new}`", (start, end, new)) if new else None

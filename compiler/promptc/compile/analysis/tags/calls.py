@@ -38,7 +38,7 @@ INSTEAD = {
     "joiner": "Use the filter `join`.",
     "lipsum": "Write the text itself.",
     "loop": "`loop` exists only inside `{% for %}`.",
-    "range": "`range` needs brackets, as in `range(3)`.",
+    "range": "`range` needs a number, as in `range(3)`.",
     "verbatim": '`verbatim` needs a path, as in `verbatim("file.md")`.',
     "format": "Join text with `~`, and print a number with `| decimals(2)`.",
     "random": "A prompt gives the same text each time. Use an argument with `choices`.",

@@ -115,7 +115,8 @@ def _compared_too(here: Context, node: nodes.Const, before: nodes.Compare) -> Fi
         new = f"{subject} {'in' if sign == '==' else 'not in'} [{first}, {typed}]"
         if not isinstance(getattr(here.parsed.parent(parent), "right", None), nodes.Const):
             return here.fix.write(parent, new, sure=True)
-    return here.fix.write(node, f"{subject} {sign} {typed}", sure=sign == "==") if sign else None
+    is_mixed = parent is not None and parent.find(nodes.And)  # in `a and b == 1 or 2`, `a` may be meant for both
+    return here.fix.write(node, f"{subject} {sign} {typed}", sure=sign == "==" and not is_mixed) if sign else None
 
 
 class _WithConstant(NamedTuple):

@@ -13,7 +13,7 @@ from ....format.names import TABLES, argument_name_from
 from ....source import edits
 from ..context import Context
 from ..guesses import cells_called, choice_called, likeliest, plain, tests_for_choice
-from ..parsing.tree import AS_TEXT, in_quotes
+from ..parsing.tree import AS_TEXT, in_quotes, names_in
 from ..shapes import UNKNOWN, Locals, Shape
 from ..tag_fixes import Advice
 from .calls import INSTEAD
@@ -155,18 +155,11 @@ def _other_meanings(here: Context, node: nodes.Name, word: str, names: Locals) -
         yield here.fix.write(place, list(local)[-1])
     if word.lower() in _POSITIONS and "loop" in {**here.scope.local, **names}:
         yield here.fix.write(place, "loop.index")
-    is_key = isinstance(parent, nodes.Getitem) and parent.arg is node
     yield from (here.fix.write(place, cell) for cell in cells_called(here.scope, word, names))
     if isinstance(parent, nodes.Getattr):
         joined = [name for name in (f"{word}_{parent.attr}", parent.attr) if here.scope.peek(name)]
         yield from (here.fix.write(parent, name) for name in joined)
-    elif (
-        is_key
-        or (isinstance(parent, nodes.Or) and node is parent.right and _is_printed(here, parent))
-        or (isinstance(parent, nodes.CondExpr) and node is not parent.test)
-        or isinstance(parent, nodes.Compare | nodes.List)
-        or (isinstance(parent, nodes.Filter | nodes.Test) and node is not parent.node)
-    ):
+    elif _may_be_a_word(here, node):
         yield here.fix.write(place, in_quotes(word))
     yield from _as_file(here, node, word)
     if word.lower() in _TODAY:
@@ -175,6 +168,20 @@ def _other_meanings(here: Context, node: nodes.Name, word: str, names: Locals) -
         yield here.fix.write(place, f"today.{part[1]}")
     elif word.lower() in ("tomorrow", "yesterday") and isinstance(parent, nodes.Output):
         yield here.fix.write(place, "today + 1" if word.lower() == "tomorrow" else "today - 1")
+
+
+def _may_be_a_word(here: Context, node: nodes.Name) -> bool:
+    """Whether text between quotes would make sense in its place."""
+    match parent := here.parsed.parent(node):
+        case nodes.Getitem() | nodes.Filter() | nodes.Test():
+            return node is not parent.node
+        case nodes.Or():
+            return node is parent.right and _is_printed(here, parent)
+        case nodes.CondExpr():
+            return node is not parent.test
+        case nodes.Compare():
+            return len(names_in(parent)) > 1
+    return isinstance(parent, nodes.List)
 
 
 def _as_file(here: Context, node: nodes.Name, word: str) -> Iterator[Fix | None]:

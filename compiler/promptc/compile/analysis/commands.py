@@ -1,3 +1,0 @@
-"""Moved. This goes once nothing imports it."""
-
-from .prose.commands import runnable as runnable

@@ -1,3 +1,0 @@
-"""Moved. This goes once nothing imports it."""
-
-from ..media import *  # noqa: F403

@@ -1,3 +1,0 @@
-"""Moved. This goes once nothing imports it."""
-
-from .prose.placeholders import *  # noqa: F403
