@@ -92,12 +92,12 @@ def _old(typed: str, new: Prompt) -> Prompt:
         side = read_old(typed, progress)
     except NotFound as error:
         raise click.UsageError(str(error)) from error
-    for name in (new.entry["name"], *new.entry.get("aliases", ())):
-        unit = unit_named(side.units.values(), name)
-        if (old := unit.prompt if unit else side.catalog.by_name.get(name)) or unit:
-            break
-    else:
+    known = side.catalog.by_name.keys() | {name for unit in side.units.values() for name in unit.names}
+    name = next((name for name in (new.entry["name"], *new.entry.get("aliases", ())) if name in known), None)
+    if not name:
         raise PromptcError(f"{typed} has no prompt called `{new.entry['name']}`.")
+    unit = unit_named(side.units.values(), name)
+    old = unit.prompt if unit else side.catalog.by_name[name]
     if not old or old.problem:
         raise PromptcError(f"`{name}` has errors in {typed}.")
     if all(old.entry.get(key) == new.entry.get(key) for key in ("body", "arguments", "files")):
