@@ -13,6 +13,8 @@ from .definition import Definition, Unreadable, fill, refuse_too_long
 from .parsing import load_json
 from .prose import Code
 
+GUESSED = "Taken as blanks to fill in"
+
 _LETTER = r"[^\s!-/:-@\[-^`{-~]"
 """Not `\\w`, which lacks the vowel signs of Hindi and Thai."""
 WORDS = rf"[^\W\d_](?:{_LETTER}|[ '/&-]){{0,60}}+(?:(?<=[Nn]o)\.|(?<=[Nn]r)\.|(?<= )#)?"
@@ -52,7 +54,7 @@ def add(definition: Definition, role: str, text: str, *, is_form: bool = False) 
         blanks = _Blanks(definition, part, is_form)
         definition.add(part_role, fill(part, _BLANK, blanks.replace), part)
         if blanks.guessed:
-            definition.note(f"Taken as blanks to fill in: {listed(blanks.guessed, 'and')}.")
+            definition.note(f"{GUESSED}: {listed(blanks.guessed, 'and')}.")
 
 
 class _Blanks:

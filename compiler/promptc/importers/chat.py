@@ -12,7 +12,7 @@ from .data import first, items, mapping, text
 from .definition import ROLES, Definition, Unreadable
 from .doubts import doubts_about
 from .parsing import load_json
-from .prose import Code, without_blank_ends
+from .prose import Code, split_at
 
 NO_HISTORY = "The place for the earlier conversation is left out, since the client has that conversation."
 
@@ -24,9 +24,8 @@ def is_conversation(data: Any) -> bool:
     """Whether a list holds messages, as against prompts, whose `role` may be "Poet"."""
     roles = [_message(entry).get("role") for entry in data] if isinstance(data, list) else []
     has_titles = any(mapping(entry).keys() & {"title", "description", "prompt"} for entry in items(data))
-    return (
-        bool(roles) and not has_titles and all(text(role).lower() in (*ROLES, "tool", "placeholder") for role in roles)
-    )
+    are_known = all(text(role).lower() in (*ROLES, "tool", "placeholder") for role in roles)
+    return bool(roles) and are_known and not has_titles
 
 
 def _message(entry: Any) -> dict[str, Any]:
@@ -48,7 +47,9 @@ def texts(definition: Definition, messages: Any) -> Iterator[tuple[str, str]]:
     for number, entry in enumerate(items(messages)):
         definition.notes |= doubts_about(messages, number)
         message = _message(entry)
-        role = text(message.get("role")).replace("text", "") or "user"
+        role = text(message.get("role"))
+        if role in ("", "text"):  # a bare part has a `type` where a message has its role
+            role = "user"
         if role == "placeholder":
             definition.note(NO_HISTORY)
             continue
@@ -76,11 +77,9 @@ def split_at_tags(role: str, source: str) -> list[tuple[str, str]]:
     tags = Code(source).outside(_TAG) if "</message>" in source else []
     if not any(tag[1] for tag in tags):
         return [(role, source)]
-    starts, ends = [0, *(tag.end() for tag in tags)], [*(tag.start() for tag in tags), len(source)]
     messages = []
-    for inner, start, end in zip([None, *(tag[1] for tag in tags)], starts, ends, strict=True):
-        part = _as_text(source[start:end]) if inner else source[start:end]
-        messages.append((inner or role, without_blank_ends(part).strip()))
+    for tag, part in split_at(tags, source):
+        messages.append((tag[1], _as_text(part).strip()) if tag and tag[1] else (role, part.strip()))
     return messages
 
 

@@ -25,16 +25,18 @@ _PROMPT_IF_NO_OTHER = ("productionprompt prompt", "instruction", "instructions",
 
 class Layout(NamedTuple):
     roles: dict[str, int]
+    """Each column's index, by what it holds."""
     meta: dict[str, int]
     """By heading."""
     others: dict[int, str]
+    """The headings of the rest, by index."""
 
 
 class Columns(NamedTuple):
-    """What options said."""
+    """The headings that the user gave."""
 
     given: Mapping[str, str] = {}
-    """Headings, by what each column holds."""
+    """By what each column holds."""
     meta: Sequence[str] = ()
 
     def holds_prompts(self, heading: str) -> bool:
@@ -70,9 +72,8 @@ class Columns(NamedTuple):
 def plain(heading: str) -> str:
     """Less capitals and punctuation."""
     folded = unicodedata.normalize("NFKC", heading[:200]).casefold()
-    return (
-        " ".join("".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in folded).split()) or heading.strip()
-    )
+    words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in folded).split()
+    return " ".join(words) or heading.strip()
 
 
 def headings_of(header: Sequence[str]) -> list[str]:

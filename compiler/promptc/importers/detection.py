@@ -44,6 +44,7 @@ def why_not(file: File, *, is_insisted_on: bool) -> str:
 
 
 def _holds_prompts(file: File) -> bool:
+    """For a name such as README or CHANGELOG: whether it is a command or a collection even so."""
     name = file.inside.name
     if file.suffix not in MARKDOWN:
         return False
@@ -125,9 +126,8 @@ def _of_data(file: File, source: str, prompts: list[dict[str, Any]]) -> str | No
             return "langchain"
     if file.suffix.startswith(".json") and _is_table(data):
         return "table"
-    if (form := _of_keys(set(mapping(data)), file, source)) != "mcp-yaml":
-        return form
-    return form if first or file.is_named else None
+    form = _of_keys(set(mapping(data)), file, source)
+    return None if form == "mcp-yaml" and not (prompts or file.is_named) else form
 
 
 def _of_template(keys: dict[str, Any], source: str) -> str:
@@ -146,6 +146,7 @@ def _is_table(data: Any) -> bool:
 
 
 def _of_keys(keys: set[str], file: File, source: str) -> str:
+    """By the keys at the top. `mcp-yaml` takes the most shapes, and so whatever is left."""
     if keys & {"arguments", "args"} or ("{{#" in source and not keys & {"instructions", "testData"}):
         return "mcp-yaml"
     if "messages" in keys:

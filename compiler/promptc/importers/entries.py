@@ -75,14 +75,17 @@ def _by_name(
 
 
 def _with_doubts(entry: Entry | Skipped | Failed, parent: Any, key: str | int) -> Entry | Skipped | Failed:
-    """A bare text has no mapping of its own for doubts, and a name that is there twice is its parent's doubt."""
+    """Pass on the doubts that the parent holds: all about a bare text, and else that the name is there twice.
+
+    They are kept under `name`, a key that every reader carries over.
+    """
     if not isinstance(entry, Entry) or not (doubts := doubts_about(parent, key)):
         return entry
-    is_bare = not isinstance(entry.keys, Keys)
     keys = Keys(entry.keys)
-    keys.doubts = dict(entry.keys.doubts) if isinstance(entry.keys, Keys) else {}
-    own = {note: is_draft for note, is_draft in doubts.items() if is_bare or note.startswith(quoted(str(key)))}
-    keys.doubts["name"] = keys.doubts.get("name", {}) | own
+    if isinstance(entry.keys, Keys):
+        keys.doubts = dict(entry.keys.doubts)
+        doubts = {note: is_draft for note, is_draft in doubts.items() if note.startswith(quoted(str(key)))}
+    keys.doubts["name"] = keys.doubts.get("name", {}) | doubts
     return entry._replace(keys=keys)
 
 
@@ -93,6 +96,7 @@ def text_keys(keys: dict[str, Any]) -> dict[str, str]:
 
 
 def _is_prompt(data: Any) -> bool:
+    """Whether a mapping is one prompt, as against settings or a group of prompts."""
     keys = mapping(data)
     is_named = "prompt" in keys and keys.keys() & {"name", "title", "act"}
     has_text = any(is_named or not is_setting(keys[key]) or doubts_about(keys, key) for key in text_keys(keys))
@@ -110,8 +114,10 @@ def _is_index(keys: dict[str, Any]) -> bool:
 
 
 def _is_pair(pair: list[Any]) -> bool:
+    """A title and a text, as against two texts."""
     return isinstance(pair[0], str) and is_prose(pair[1]) and len(pair[0]) < 80 and not pair[0].endswith((".", "。"))
 
 
 def _are_prose(values: Collection[Any]) -> bool:
+    """Whether all are texts, and two thirds read as sentences."""
     return all(isinstance(value, str) for value in values) and 3 * sum(map(is_prose, values)) >= 2 * len(values)

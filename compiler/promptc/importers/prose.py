@@ -3,6 +3,7 @@
 import re
 import textwrap
 from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -56,6 +57,15 @@ def is_prose(value: object) -> bool:
 def is_setting(value: str) -> bool:
     """Such as `root`, `main.html` or `> `, under a key that a prompt may have too."""
     return bool(re.fullmatch(r"[\W\d]*|[a-z\d_./:@~-]*[a-z\d/]", value[:200].strip()))
+
+
+def split_at(cuts: Sequence[re.Match[str]], text: str) -> Iterator[tuple[re.Match[str] | None, str]]:
+    """The stretches of text round these matches, each after the match that comes before it."""
+    before, start = None, 0
+    for cut in cuts:
+        yield before, text[start : cut.start()]
+        before, start = cut, cut.end()
+    yield before, text[start:]
 
 
 def without_blank_ends(text: str) -> str:

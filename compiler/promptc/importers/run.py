@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from ..source import disk
-from . import formats, sources, writing
+from . import formats, sources
 from .columns import Columns
 from .definition import Definition, Failed, Result, Skipped
-from .destination import Added, Destination, Present
+from .output import writing
+from .output.destination import Added, Destination, Present
 
 
 class Outcome(NamedTuple):

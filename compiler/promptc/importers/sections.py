@@ -3,9 +3,10 @@
 import re
 import textwrap
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from .prose import SPEAKS_TO_THE_MODEL, Code, is_prose, without_blank_ends
+from .prose import SPEAKS_TO_THE_MODEL, Code, is_prose, split_at, without_blank_ends
 
 _HEADING = re.compile(r"(?m)^(#{1,6}) +(.{1,200})$")
 _UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))(\w.{0,200})\n(?:(={3,})|-{3,})$")
@@ -18,7 +19,7 @@ _PART_OF_A_PROMPT = re.compile(
     r"|guidelines|constraints|requirements|inputs?|outputs?|format|structure|examples?\b.*|notes?|tone|style|prompt"
     r"|template|variables|description|response|tips|overview|summary|sections|before|after|good|bad)\W*"
 )
-_EITHER = re.compile(r"(?i)\W*(?:tone|style|summary|overview|description|response|notes|tips|structure)\W*")
+_PART_OR_PROMPT = re.compile(r"(?i)\W*(?:tone|style|summary|overview|description|response|notes|tips|structure)\W*")
 """As likely the name of a prompt, in a file of many."""
 _ABOUT_THE_FILE = re.compile(
     r"(?i)\W*(?:(?:table of )?contents|about|introduction|install\w*|setup|usage|how to (?:use|contribute)\b.*"
@@ -87,31 +88,36 @@ class Outline(NamedTuple):
 
 
 def outline(text: str, file_name: str) -> Outline:
-    if re.match(r"\s*\w.*\n={3,}\n", text):  # elsewhere, a line of dashes is likelier a rule
-        code = Code(text)
-        text = _UNDERLINED.sub(lambda m: m[0] if code.kind(m.start()) else f"{'#' if m[2] else '##'} {m[1]}\n", text)
+    text = _with_hash_headings(text)
     headings, is_readme = Code(text).outside(_HEADING), file_name.lower().startswith("read")
-    has_title = bool(headings) and all(len(other[1]) > len(headings[0][1]) for other in headings[1:])
-    titles = [
-        file_name.replace("_", " "),
-        *(h[2] for h in headings[:1]),
-        *(h[2] for h in headings if h[2] == "Prompts"),
-    ]
-    says_many = any(map(_MANY.search, titles))
+    titles = [file_name.replace("_", " "), *(heading[2] for heading in headings[:1])]
+    says_many = any(map(_MANY.search, titles)) or any(heading[2] == "Prompts" for heading in headings)
     cuts = _cuts(headings, may_be_either=says_many and not is_readme)
-    starts, ends = [0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(text)]
-    sections, line, position = [], 1, 0
-    for cut, start, end in zip([None, *cuts], starts, ends, strict=True):
-        line, position = line + text.count("\n", position, start), start
-        body = without_blank_ends(re.sub(r"\n(?:---+|\*\*\*+)$", "", text[start:end].rstrip()))
-        if body.strip():
-            title = "" if not cut or (has_title and cut is headings[0]) else _title(cut[2])
-            is_about = (
-                not title or _ABOUT_THE_FILE.fullmatch(title) or (is_readme and _ABOUT_A_PROJECT.fullmatch(title))
-            )
-            sections.append(Section(title, line, body, *_quoted(body), bool(is_about)))
+    has_title = bool(headings) and all(len(other[1]) > len(headings[0][1]) for other in headings[1:])
+    sections = []
+    for cut, line, body in _between(cuts, text):
+        title = "" if not cut or (has_title and cut is headings[0]) else _title(cut[2])
+        is_about = not title or _ABOUT_THE_FILE.fullmatch(title) or (is_readme and _ABOUT_A_PROJECT.fullmatch(title))
+        sections.append(Section(title, line, body, *_quoted(body), bool(is_about)))
     has_parts = len(cuts) < len(headings) or any(heading[2].rstrip().endswith(":") for heading in headings)
     return Outline(sections, says_many, has_parts, is_readme)
+
+
+def _with_hash_headings(text: str) -> str:
+    """Underlined headings count only in a file that starts with one. Elsewhere, a line of dashes is likelier a rule."""
+    if not re.match(r"\s*\w.*\n={3,}\n", text):
+        return text
+    code = Code(text)
+    return _UNDERLINED.sub(lambda m: m[0] if code.kind(m.start()) else f"{'#' if m[2] else '##'} {m[1]}\n", text)
+
+
+def _between(cuts: list[re.Match[str]], text: str) -> Iterator[tuple[re.Match[str] | None, int, str]]:
+    """Each text that is not empty, after its heading and its line's number. A rule at its end is left out."""
+    line = 1
+    for cut, part in split_at(cuts, text):
+        if (body := without_blank_ends(re.sub(r"\n(?:---+|\*\*\*+)$", "", part.rstrip()))).strip():
+            yield cut, line, body
+        line += part.count("\n")
 
 
 def _cuts(headings: list[re.Match[str]], *, may_be_either: bool) -> list[re.Match[str]]:
@@ -119,7 +125,7 @@ def _cuts(headings: list[re.Match[str]], *, may_be_either: bool) -> list[re.Matc
     parts = [heading for heading in headings if _PART_OF_A_PROMPT.fullmatch(heading[2])]
     if may_be_either:
         times = Counter(heading[2] for heading in parts)
-        sure = {part for part in parts if times[part[2]] > 1 or not _EITHER.fullmatch(part[2])}
+        sure = {part for part in parts if times[part[2]] > 1 or not _PART_OR_PROMPT.fullmatch(part[2])}
         levels = {heading[1] for heading in {*headings} - {*parts}} - {part[1] for part in sure}
         parts = [part for part in parts if part[1] not in levels]
     return sorted({*headings} - {*parts}, key=re.Match.start)

@@ -31,9 +31,15 @@ def read(data: bytes, is_expected: IsExpected) -> Sheet:
     else:
         separator = _separator(_LINE.findall(text, 0, _SAMPLE_CHARACTERS), is_expected)
     lines = _LINE.findall(_unpadded(text, separator))
-    divided = (row.cells[1:] for row in _sample(_LINE.findall(text, 0, _SAMPLE_CHARACTERS), separator) if row.width > 1)
-    is_spaced = any(all(cell.startswith(" ") for cell in cells if cell) for cells in islice(divided, 1))
-    return Sheet(list(_rows(lines, separator, is_spaced=is_spaced)), separator=separator)
+    return Sheet(list(_rows(lines, separator, is_spaced=_is_spaced(text, separator))), separator=separator)
+
+
+def _is_spaced(text: str, separator: str) -> bool:
+    """Whether the first row of several cells has a space after each separator, as people type it."""
+    for row in _sample(_LINE.findall(text, 0, _SAMPLE_CHARACTERS), separator):
+        if row.width > 1:
+            return all(cell.startswith(" ") for cell in row.cells[1:] if cell)
+    return False
 
 
 def _text(data: bytes) -> str:

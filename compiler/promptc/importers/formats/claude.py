@@ -23,6 +23,7 @@ _PLACEHOLDER = re.compile(
     r"|\$ARGUMENTS\[(?P<index>\d{1,2})\]|\$(?P<whole>ARGUMENTS(?![A-Za-z0-9])|\{ARGUMENTS\})"
     r"|(?<!\$)\$(?P<digit>\d)(?!\w|[.,]\d)|\$(?P<name>[^\W\d][\w-]*)|\$\{(?P<braced>\w+)\}"
 )
+_CARRIED = ("arguments", "argument-hint")
 _HINT = re.compile(r"\[([^\[\]]+)\]|<([^<>]+)>|[^\s\[\]<>,]+")
 _SHELL = re.compile(r"(?<![^\s(\"'*:=])!`([^`\n]+)`|^ *```! *\n(.*)", re.MULTILINE)
 _FILE = re.compile(
@@ -38,7 +39,7 @@ def read(file: File) -> Iterator[Definition]:
     definition.title = described(keys, file.name).title or text(metadata.get("title")) or definition.title
     definition.is_command = True
     has_more_metadata = metadata.keys() - {"title", "prompt-file"}
-    definition.leave_out(keys, ("arguments", "argument-hint", "" if has_more_metadata else "metadata"))
+    definition.leave_out(keys, _CARRIED if has_more_metadata else (*_CARRIED, "metadata"))
     if apart := file.beside(text(metadata.get("prompt-file"))):  # `export` puts text that an app would change there
         body = apart.text().removesuffix("\n")
         if not read_back(definition, file, body):
@@ -84,13 +85,15 @@ class _Command:
         numbered = [] if is_skill and not (self.names or self.has_whole) else self._numbered(matches)
         digits = {int(match["digit"]) for match in numbered}
         indexes = {match.start(): int(match["index"]) for match in matches if match["index"]}
-        from_zero = not digits or 0 in digits or indexes or (declared and max(digits) < len(declared))
-        first = 0 if from_zero else 1
+        is_from_zero = not digits or 0 in digits or indexes or max(digits) < len(declared)
+        first = 0 if is_from_zero else 1
         self.positions = indexes | {match.start(): int(match["digit"]) - first for match in numbered}
+        """The argument's position, by the offset of each placeholder that stands for one."""
         self.is_by_word = self.has_whole and not self.names
-        for position in () if self.is_by_word else sorted(set(self.positions.values())):
-            self._key(position)
-        if not from_zero:
+        if not self.is_by_word:
+            for position in sorted(set(self.positions.values())):  # so that the arguments are made in that order
+                self._key(position)
+        if not is_from_zero:
             definition.note("`$1` is taken as the first argument, though Claude Code counts from `$0`.")
         if numbered and not self.names:
             definition.note(f"Taken as input, and not as a price: {listed(sorted({m[0] for m in numbered}), 'and')}.")
@@ -111,7 +114,8 @@ class _Command:
         elif not found and not self.has_whole and not any(match["name"] in self.declared for match in matches):
             found = candidates  # or the input would go nowhere
         digits = {int(match["digit"]) for match in found}
-        last = max(len(self.names), next(n for n in range(11) if n + 1 not in digits))
+        unbroken = next(n for n in range(11) if n + 1 not in digits)  # a `$5` with no `$4` is likelier a price
+        last = max(len(self.names), unbroken)
         return [match for match in found if int(match["digit"]) <= last]
 
     def _is_in_a_program(self, match: re.Match[str]) -> bool:

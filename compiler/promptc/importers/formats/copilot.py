@@ -26,6 +26,7 @@ _FROM_THE_EDITOR = {
 _INPUT = r"input:(?P<name> *[^\W\d][^{}:|\n]*)(?:[:|](?P<hint>[^{}\n]*))?"
 _PLACEHOLDER = re.compile(rf"\$\{{(?:{_INPUT}|(?P<editor>{'|'.join(_FROM_THE_EDITOR)}))\}}")
 _WRAPPED = re.compile(r"\s*(`{3,})\w*[ \t]*\n(---[ \t]*\n(?s:.*?))(?:\1\s*)?\Z")
+"""A whole file inside a code fence, as copied from a chat."""
 _FILE = re.compile(r"#file:([\w./-]+\.\w+)")
 
 
@@ -39,7 +40,7 @@ def read(file: File) -> Iterator[Definition]:
     def replace(match: re.Match[str]) -> str | None:
         key = match["editor"] or match["name"].strip()
         if match["editor"]:
-            if code.kind(match.start()) == "block" and not _is_alone(match):  # a variable of the sample's own
+            if _is_the_sample_s_own(match, code):
                 return None
             definition.note(f"The editor filled in {quoted(match[0])}. It is now an argument.")
         argument = definition.argument(key)
@@ -59,5 +60,7 @@ def read(file: File) -> Iterator[Definition]:
     yield definition
 
 
-def _is_alone(match: re.Match[str]) -> bool:
-    return match["editor"] != "file" or match.string[match.start() - 1] + match.string[match.end() :][:1] == "\n\n"
+def _is_the_sample_s_own(match: re.Match[str], code: Code) -> bool:
+    """Programs often have a variable called `file`. On a line of its own, it is still the editor's."""
+    is_alone = match.string.startswith(f"\n{match[0]}\n", match.start() - 1)
+    return match["editor"] == "file" and code.kind(match.start()) == "block" and not is_alone

@@ -24,7 +24,7 @@ def read(file: File) -> Iterator[Result]:
 
 
 def _snippet(keys: dict[str, Any], variables: dict[str, Any], place: str) -> Definition:
-    trigger = "".join(map(text, items(first(keys, "trigger", "triggers"))[:1]))
+    trigger = text(next(iter(items(first(keys, "trigger", "triggers"))), None))
     definition = Definition(trigger.strip(":;/!#@"), text(keys.get("label")), place=place)
     definition.leave_out(keys, (*_TEXT_KEYS, "trigger", "label", "form_fields", "vars"))
 

@@ -15,6 +15,7 @@ from ..columns import Columns, Layout, headings_of, plain, these_are
 from ..data import items, mapping, records, text, words
 from ..definition import Definition, Failed, Result, Skipped, Unreadable
 from ..parsing import load_json
+from ..prose import split_at
 from ..sources import File
 from ..versions import Version, name_by_version
 
@@ -176,6 +177,5 @@ def _sample_values(sample: str, keys: dict[str, str]) -> dict[str, Any]:
             return named
     labels = [m for m in re.finditer(r"(?:^|[\n;,]) *([^\n;,:=]{1,60})[:=]", sample) if plain(m[1]) in keys]
     if labels and labels[0].start() == 0:
-        ends = [*(label.start() for label in labels[1:]), len(sample)]
-        return {keys[plain(m[1])]: sample[m.end() : end].strip() for m, end in zip(labels, ends, strict=True)}
+        return {keys[plain(label[1])]: value.strip() for label, value in split_at(labels, sample) if label}
     return dict.fromkeys(keys.values(), sample) if len(keys) == 1 else {}

@@ -8,20 +8,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..diagnostics import Diagnostic, Source, errors_in
-from ..format.names import name_from_path
-from ..source import disk
-from ..source.files import SETTINGS, Files
-from ..source.salvage import top_level
-from . import lookalikes, marks, writing
-from .data import items, text
-from .definition import Definition, Failed, Skipped, Unreadable
-from .naming import Names, attachment_paths, partial_paths, safe_name
-from .prose import first_sentence
+from ...diagnostics import Diagnostic, Source, errors_in
+from ...format.names import name_from_path
+from ...source import disk
+from ...source.files import SETTINGS, Files
+from ...source.salvage import top_level
+from .. import marks
+from ..data import items, text
+from ..definition import Definition, Failed, Skipped, Unreadable
+from ..naming import Names, attachment_paths, partial_paths, safe_name
+from ..prose import first_sentence
+from . import lookalikes, writing
 from .tidying import tidy
 
 if TYPE_CHECKING:
-    from ..compile.analysis.scope import Settings
+    from ...compile.analysis.scope import Settings
 
 _SURELY_WITHIN_LIMITS = 50_000
 _LACKS_SOMETHING = "It lacks arguments or files that it would get now. To get them, delete it first."
@@ -73,7 +74,7 @@ class Destination:
                 self._names.take(text(name))
 
     def _compiled_settings(self) -> "Settings":
-        from ..compile.pipeline import compile_settings  # slow to import, and plain prompts do without
+        from ...compile.pipeline import compile_settings  # slow to import, and plain prompts do without
 
         self._settings = self._settings or compile_settings(self._files, self._folder.name, None)[0]
         return self._settings
@@ -132,7 +133,7 @@ class Destination:
         return not (has_types or has_more or self._has_rules) and len(content) < _SURELY_WITHIN_LIMITS
 
     def _first_error(self, files: dict[str, bytes], path: str) -> Diagnostic | None:
-        from ..compile.pipeline import compile_prompt
+        from ...compile.pipeline import compile_prompt
 
         unit = compile_prompt(self._blank.with_overlays(files), self._compiled_settings(), path)
         return next(iter(errors_in(unit.diagnostics)), None)

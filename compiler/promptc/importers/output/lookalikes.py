@@ -6,11 +6,11 @@ from collections.abc import Collection
 from promptc_runtime.errors import listed
 from promptc_runtime.templating import syntax
 
-from ..compile.analysis.prose import placeholders
-from ..source.writer import raw
-from .blanks import NO_BLANK, WORDS
-from .definition import Definition
-from .prose import Code
+from ...compile.analysis.prose import placeholders
+from ...source.writer import raw
+from ..blanks import GUESSED, NO_BLANK, WORDS
+from ..definition import Definition
+from ..prose import Code
 
 _LOOKALIKE = re.compile(
     r"(?=[{\[<%$｛［【«_X])(?:"  # the look ahead only saves time
@@ -32,8 +32,9 @@ _HOW_ONE_STARTS = re.compile(
 def note(definition: Definition) -> None:
     """Name what is still text, outside code samples, though it may have been meant as a blank."""
     found = dict.fromkeys(blank for message in definition.messages for blank in _in(message.template))
-    told = " ".join(definition.notes)
-    if blanks := [blank for blank in found if f"`{blank}`" not in told or "Taken as blanks" in told]:
+    # What was taken as a blank in one place may be left as text in another.
+    told = " ".join(note for note in definition.notes if not note.startswith(GUESSED))
+    if blanks := [blank for blank in found if f"`{blank}`" not in told]:
         definition.note(f"Left as text, though it may be a blank to fill in: {listed(blanks, 'and', most=10)}.")
 
 

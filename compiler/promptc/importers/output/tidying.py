@@ -4,10 +4,10 @@ import re
 
 from promptc_runtime.errors import listed
 
+from ..declarations import values
+from ..definition import Definition
+from ..prose import Code
 from . import lookalikes
-from .declarations import values
-from .definition import Definition
-from .prose import Code
 
 _CONFLICT = re.compile(r"(?m)^([ \t]*+)(<{7}|>{7})(?= |$)")
 

@@ -7,10 +7,10 @@ from promptc_runtime import RequestError, model
 from promptc_runtime.arguments import convert
 from promptc_runtime.errors import listed
 
-from ..diagnostics import Diagnostic
-from ..format.definitions import as_typed
-from . import blanks
-from .definition import Argument, Definition
+from ...diagnostics import Diagnostic
+from ...format.definitions import as_typed
+from .. import blanks
+from ..definition import Argument, Definition
 from .tidying import tidy
 
 _ABOUT_TYPES = ("bad-value", "wrong-type", "conflicting-keys", "impossible-comparison")

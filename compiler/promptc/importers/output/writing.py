@@ -7,11 +7,11 @@ from typing import Any
 
 from promptc_runtime.errors import listed
 
-from ..source.writer import comment, dump
+from ...source.writer import comment, dump
+from ..definition import Argument, Definition
+from ..naming import safe_name
+from ..prose import first_sentence
 from . import lookalikes
-from .definition import Argument, Definition
-from .naming import safe_name
-from .prose import first_sentence
 
 
 def left_out(definition: Definition) -> list[str]:
