@@ -477,6 +477,7 @@ def test_the_model_answers_any_version_in_pieces_or_the_author_is_told_why_not(s
     def said(*version, **values):
         return "".join(line.get("text", "") for line in ask(studio, "asked.yaml", *version, **values))
 
+    sent_before = len(model.requests)
     studio.add({"asked.yaml": "description: d\narguments: {former_name: N.}\ntemplate: First {{ former_name }}\n"})
     studio.save("asked.yaml", "description: d\ntemplate: Second\n")
     studio.save("asked.yaml", "description: d\narguments: {word: W.}\ntemplate: Third {{ word }}\n")
@@ -484,7 +485,7 @@ def test_the_model_answers_any_version_in_pieces_or_the_author_is_told_why_not(s
     _, second, first = (version["id"] for version in studio.call("versions", path="asked.yaml")["versions"])
     assert ask(studio, "asked.yaml") == [{"error": "Fill in Word first."}]
     assert "no value that it takes for Former name" in ask(studio, "asked.yaml", first, word="x")[0]["error"]
-    assert model.requests == []
+    assert model.requests[sent_before:] == []
     assert ask(studio, "asked.yaml", word="x")[:2] == [{"text": "Ty"}, {"text": "ped x"}]
     assert (said("saved", word="x"), said(second, word="x")) == ("Third x", "Second")
     assert "[the key]" in ask(studio, "asked.yaml", word="429")[-1]["problem"]
@@ -502,15 +503,19 @@ def test_a_port_that_is_taken_is_named(tmp_path):
 
 
 @posix_only
-def test_the_browser_gets_an_address_that_works_once_and_ctrl_c_stops_quietly(tmp_path):
+def test_the_browser_gets_an_address_that_works_once_and_ctrl_c_stops_quietly(tmp_path, model):
     os.mkfifo(pipe := tmp_path / "pipe")
     browser = shlex.join([sys.executable, "-c", f"import sys; open({str(pipe)!r}, 'w').write(sys.argv[1])"])
-    with ThreadPoolExecutor() as pool, running(tmp_path / "new", ["--port", "0"], {"BROWSER": f"{browser} %s"}) as run:
+    environment = model.environment | {"BROWSER": f"{browser} %s"}
+    folder = write(tmp_path / "catalog", {"slow.yaml": "description: d\ntemplate: hang\n"})
+    with ThreadPoolExecutor() as pool, running(folder, ["--port", "0"], environment) as run:
         ticket = urlsplit(pool.submit(Path.read_text, pipe).result(DEADLINE)).path
         waiting = pool.submit(run.api, "catalog?after=99")
         assert run.request(ticket).headers["Location"] == run.address.path != ticket
         assert run.request(ticket).status == 403
+        pool.submit(ask, run, "slow.yaml")
+        assert model.hanging.acquire(timeout=DEADLINE)
         run.process.send_signal(signal.SIGINT)
-        assert run.process.wait(DEADLINE) == 0
+        assert run.process.wait(DEADLINE / 2) == 0  # the model gives up by itself at the deadline
         assert "Traceback" not in run.process.stderr.read()
         assert waiting.exception() or waiting.result().status == 503

@@ -58,7 +58,10 @@ class _Server(uvicorn.Server):
     session: Session
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self.session.close()  # every open page is waiting for an answer, and uvicorn would wait for those
+        """uvicorn waits for every answer, but an open page always waits for a change, and a model can take minutes."""
+        self.session.close()
+        for connection in list(self.server_state.connections):
+            connection.transport.close()
         await super().shutdown(sockets)
 
 
