@@ -93,6 +93,7 @@ def test_the_comparison_has_every_prompt_that_a_change_reaches(team):
         assert "is taken by" in compared({"twin.yaml": "name: b\n" + LINES})[0]
         (team.catalog / "twin.yaml").unlink()
         assert compared({"promptc.yaml": "variables: {company: Zenith}\n"}) == ["Changed: `signed`"]
+        assert "`company`" in compared({"promptc.yaml": "name: team\n"})[0]
 
 
 def test_axe_finds_no_serious_fault_in_the_dialogs(browser, team):

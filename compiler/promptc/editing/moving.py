@@ -9,7 +9,7 @@ from promptc_runtime.errors import quoted
 
 from ..compile.pipeline import compile_settings
 from ..diagnostics import Edit, Source, fixes
-from ..source.files import SETTINGS, decode, is_prompt, why_not_portable
+from ..source.files import SETTINGS, decode, is_prompt
 from ..source.reader import Mention
 from ..workspace import Workspace
 from . import storage
@@ -19,7 +19,7 @@ def move_file(workspace: Workspace, path: str, target: str) -> list[str]:
     """For shared text, an attachment or a table. Returns the other files that were changed to name the new place."""
     if SETTINGS in (path, target) or is_prompt(target):
         raise PromptcError(f"{quoted(target)} would be read as a prompt or as settings. Start its name with `_`.")
-    if set(target) & set("{}'#,[]") and not why_not_portable(target):
+    if set(target) & set("{}'#,[]"):  # the path is written into YAML and into tags as it is
         raise PromptcError("Choose a name without any of { } [ ] ' # and commas.")
     users = [unit.path for unit in workspace.units.values() if unit.reads.get(path)]
     mentions = {mention for user in users for mention in workspace.preview(user, {}).mentions}

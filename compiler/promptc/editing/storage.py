@@ -127,7 +127,7 @@ def create(files: Files, path: str, content: bytes) -> None:
 
 def move(files: Files, path: str, target: str) -> None:
     origin, destination = _entry(files, path), locate(files, target)
-    if path.casefold() != target.casefold() or target in files.found:
+    if path.casefold() != target.casefold() or target in files.found:  # a file may get other capitals
         check_free(files, target)
     if origin.is_symlink() and origin.parent.resolve() != destination.parent:
         raise PromptcError(f"{quoted(path)} is a link, which would break in another folder.")

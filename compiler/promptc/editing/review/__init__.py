@@ -2,7 +2,7 @@
 
 from .joining import Clashes, Side
 from .latest import get_latest
-from .repository import Repository, differing, is_in_repository
+from .repository import Repository, Tree, differing, is_in_repository
 from .sending import Sent, send
 from .standing import Standing, find_standing
 
@@ -12,6 +12,7 @@ __all__ = [
     "Sent",
     "Side",
     "Standing",
+    "Tree",
     "differing",
     "find_standing",
     "get_latest",

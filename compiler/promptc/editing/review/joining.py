@@ -68,9 +68,7 @@ def _join_lines(base: str, mine: str, theirs: str, winner: Side | None) -> str |
 
 def _text_in(repository: Repository, entry: Entry | None) -> bytes | None:
     """None for what cannot be joined by lines: a link, a submodule, a pointer of Git LFS, or other than text."""
-    if not entry:
-        return b""
-    if not entry.mode.startswith("100"):
+    if entry and not entry.mode.startswith("100"):
         return None
-    content = repository.run("cat-file", "blob", entry.oid)
+    content = repository.content(entry)
     return None if storage.why_read_only(content) or content.startswith(b"version https://git-lfs") else content

@@ -95,6 +95,10 @@ class Repository:
         rows = (row.partition("\t") for row in self.text("ls-tree", "-r", "-z", revision).split("\0")[:-1])
         return {path: Entry(*about.split()[::2]) for about, _, path in rows}
 
+    def content(self, entry: Entry | None) -> bytes:
+        """A file that is not there counts as empty."""
+        return self.run("cat-file", "blob", entry.oid) if entry else b""
+
     def write(self, tree: Tree) -> str:
         rows = "".join(f"{mode} {oid}\t{path}\0" for path, (mode, oid) in sorted(tree.items()))
         with tempfile.TemporaryDirectory(prefix="promptc-") as scratch:

@@ -33,15 +33,7 @@ def affected(session: Session, path: str, overlays: Mapping[str, bytes]) -> Json
 
 
 def _touched(session: Session, path: str, overlays: Mapping[str, bytes]) -> list[str]:
-    listing = session.listing
-    if not listing.is_read_by_settings(path):
-        return listing.users(path)
-    provides = listing.settings_with(overlays)[1].provides
-    return [
-        unit.path
-        for unit in listing.units.values()
-        if unit.reads.get(path) or any(provides.get(key) != before for key, before in unit.uses.items())
-    ]
+    return [unit.path for unit in session.listing.touched({path}, overlays) if unit.path != path]
 
 
 def _listed(session: Session, paths: list[str], overlays: Mapping[str, bytes]) -> Json:

@@ -1,6 +1,6 @@
 """The catalog as the page lists it, after one scan."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from functools import cached_property, partial
 
 from promptc_runtime.model import Json
@@ -50,6 +50,15 @@ class Listing:
             units = (unit for unit in self.units.values() if is_for_all or (unit.reads.get(path) and unit.path != path))
             self._users[path] = [unit.path for unit in sorted(units, key=partial(_merit, path), reverse=True)]
         return self._users[path]
+
+    def touched(self, paths: Set[str], overlays: Mapping[str, bytes]) -> list[Unit]:
+        """The prompts that read one of these files, or take something from the settings that `overlays` change."""
+        provides = self.settings_with(overlays)[1].provides
+        return [
+            unit
+            for unit in self.units.values()
+            if not paths.isdisjoint(unit.reads) or any(provides.get(key) != now for key, now in unit.uses.items())
+        ]
 
     def is_read_by_settings(self, path: str) -> bool:
         return path in self._read_by_settings

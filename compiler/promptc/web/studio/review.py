@@ -75,7 +75,7 @@ def diff(session: Session, request: Chosen) -> Json:
     before = repository.read(request.before)
     saved = repository.with_saved(before)
     after = repository.with_chosen(before, saved, request.paths)
-    left_out = _untouched(session.listing, {*map(repository.name_of, review.differing(before, saved))})
+    left_out = _untouched(session.listing, repository, before, saved)
     new = read_tree(repository.top, repository.write_catalog(after, left_out), name, session.listing.units)
     if new.errors:
         return {"mistakes": [f"`{each.span.source.path}`: {each.message}" for each in new.errors[:_MOST_MISTAKES]]}
@@ -84,13 +84,16 @@ def diff(session: Session, request: Chosen) -> Json:
     return {"lines": lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], "  …", "", lines[-1]]}
 
 
-def _untouched(listing: Listing, changed: set[str]) -> set[str]:
-    """The prompts that these files cannot affect. Copying and reading them too takes seconds in a large catalog."""
-    has_clash = any(found.code in ("duplicate-name", "duplicate-uri") for found in listing.diagnostics)
-    if has_clash or any(map(listing.is_read_by_settings, changed)):
-        return set()
-    touched = (unit for unit in listing.units.values() if not changed.isdisjoint(unit.reads))
-    return listing.units.keys() - changed - {path for unit in touched for path in unit.reads}
+def _untouched(listing: Listing, repository: review.Repository, before: review.Tree, saved: review.Tree) -> set[str]:
+    """The prompts that no changed file affects. Copying and reading them too takes seconds in a large catalog."""
+    if any(found.code in ("duplicate-name", "duplicate-uri") for found in listing.diagnostics):
+        return set()  # a changed prompt may clash with any other
+    changed = {repository.name_of(path): before.get(path) for path in review.differing(before, saved)}
+    old_settings = {
+        path: repository.content(entry) for path, entry in changed.items() if listing.is_read_by_settings(path)
+    }
+    needed = {path for unit in listing.touched(changed.keys(), old_settings) for path in unit.reads}
+    return listing.units.keys() - changed.keys() - needed
 
 
 def send(session: Session, request: Sending) -> Json:

@@ -2,7 +2,7 @@
 
 import posixpath
 import tempfile
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
@@ -83,23 +83,21 @@ def _usual_place(files: Files, request: Upload, used: list[str]) -> str:
     if is_prompt(name) or is_misnamed_prompt(name) or name == SETTINGS:
         name = f"_{name}"  # or it would be read as a prompt itself
     beside = posixpath.join(posixpath.dirname(request.path), name)
-    known = (path for path in (*used, *files.found) if path in used or path.casefold() == beside.casefold())
-    return next(
-        (path for path in known if prompt_name_from(posixpath.basename(path)).casefold() == name.casefold()), beside
-    )
+    in_use = (path for path in used if prompt_name_from(posixpath.basename(path)).casefold() == name.casefold())
+    there = (path for path in files.found if path.casefold() == beside.casefold())
+    return next(chain(in_use, there), beside)
 
 
 def _free_place(files: Files, path: str, content: bytes) -> str:
-    """A name is looked up beside a prompt and in the top folder, so a namesake in the other would confuse the two."""
+    """`path`, numbered if need be. A name is looked up beside a prompt and in the top folder, so it is free in both."""
     stem, extension = posixpath.splitext(path)
     namesakes = files.found.keys() if "/" in path else {posixpath.basename(other) for other in files.found}
     places = (f"{stem}-{number}{extension}" if number > 1 else path for number in count(1))
-    return next(
-        place
-        for place in places
-        if storage.read(files, place) == content
-        or not (storage.is_taken(files, place) or posixpath.basename(place) in namesakes)
-    )
+
+    def is_free(place: str) -> bool:
+        return not storage.is_taken(files, place) and posixpath.basename(place) not in namesakes
+
+    return next(place for place in places if storage.read(files, place) == content or is_free(place))
 
 
 def _check(session: Session, request: Upload, path: str) -> Json:
