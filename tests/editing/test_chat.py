@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from promptc.editing.saved import Saved
 from promptc.workspace import Workspace
 from promptc_runtime import RequestError
-from support import ERAS, PROMPTC, connect, diagnostics, needs_links, promptc, text_of, write
+from support import ERAS, PROMPTC, connect, diagnostics, needs_links, text_of, write
+from support.inline import inline
 from support.repository import snapshot
 from support.served import (
     async_web,
@@ -209,6 +210,6 @@ def test_a_tagged_server_shows_what_it_saves_and_leaves_alone_what_it_hides(fold
 
 
 def test_saving_is_refused_for_a_bundle(tmp_path):
-    done = promptc("serve", release(tmp_path / "b.promptc", {"a.yaml": prompt("x")}), "--allow-save")
+    done = inline("serve", release(tmp_path / "b.promptc", {"a.yaml": prompt("x")}), "--allow-save")
     assert done.returncode == 2
     assert "needs a catalog folder" in done.stderr

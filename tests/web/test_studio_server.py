@@ -13,7 +13,8 @@ from urllib.parse import urlencode, urlsplit
 
 import pytest
 
-from support import DEADLINE, EXAMPLE, PNG, WAV, connect, diagnostics, promptc, text_of, write
+from support import DEADLINE, EXAMPLE, PNG, WAV, connect, diagnostics, text_of, write
+from support.inline import inline
 from support.model import KEY, model_server
 from support.studio import running
 
@@ -496,7 +497,7 @@ def test_the_model_answers_any_version_in_pieces_or_the_author_is_told_why_not(s
 def test_a_port_that_is_taken_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        result = promptc("studio", tmp_path / "new", "--no-open", "--port", port)
+        result = inline("studio", tmp_path / "new", "--no-open", "--port", port)
     assert (result.returncode, result.stdout) == (1, "")
     assert f"Cannot listen on port {port}" in result.stderr
     assert not (tmp_path / "new").exists()

@@ -11,7 +11,8 @@ import httpx2
 import pytest
 
 from promptc_runtime.model import digest
-from support import DEADLINE, EXAMPLE, PDF, PNG, promptc, write
+from support import DEADLINE, EXAMPLE, PDF, PNG, write
+from support.inline import inline
 from support.issuer import RESOURCE, issuing
 from support.provider import signing_on
 from support.served import ask, prompt, release, serving, web
@@ -123,7 +124,7 @@ def test_each_app_gets_the_entry_that_connect_writes_and_no_path_of_the_server(c
     assert len(told["apps"]) == 6
     assert all(not re.match(r"/|\w:", file["path"]) for app in told["apps"] for file in app["files"])
     claude_code = told["apps"][0]
-    assert promptc(*claude_code["command"].split()[1:], cwd=tmp_path).returncode == 0
+    assert inline(*claude_code["command"].split()[1:], cwd=tmp_path).returncode == 0
     assert [(tmp_path / file["path"]).read_text() == file["text"] for file in claude_code["files"]] == [True, True]
 
 
@@ -191,7 +192,7 @@ def test_a_token_is_entered_once_for_every_replica_and_ends_when_it_is_replaced(
 
 def test_options_that_would_leave_the_page_unusable_are_refused_at_the_start(bundle):
     def refusal(*options):
-        return promptc("serve", bundle, *options, env={"PROMPTC_CLIENT_SECRET": "s"}).stderr
+        return inline("serve", bundle, *options, env={"PROMPTC_CLIENT_SECRET": "s"}).stderr
 
     assert "--web works only with --http" in refusal("--web")
     assert "works only with --web and --oauth-issuer" in refusal("--http", "--web", "--oauth-client-id", "page")

@@ -16,7 +16,7 @@ def is_unwritten(found: Diagnostic) -> bool:
 
 
 def problems(diagnostics: Iterable[Diagnostic], edited: Source, tree: Node | None) -> list[Json]:
-    """Errors first. Those in the edited file have a field, fixes, and offsets in UTF-16, as JavaScript counts."""
+    """Errors first. Places and fixes are given for the edited file alone, in UTF-16, as JavaScript counts."""
     wide = [match.start() for match in re.finditer("[\U00010000-\U0010ffff]", edited.text)]
 
     def offset(at: int) -> int:
@@ -30,7 +30,8 @@ def problems(diagnostics: Iterable[Diagnostic], edited: Source, tree: Node | Non
         here = {"field": field, "start": offset(start), "end": offset(end), "word": span.text[:100]}
         fixes = [
             {"title": fix.title, "edits": [(offset(a), offset(b), text) for a, b, text in sorted(fix.edits)]}
-            for fix in (diagnostic.fixes if is_here else ())
+            for fix in diagnostic.fixes
+            if (fix.source == edited if fix.source else is_here)
         ]
         shown.append(
             {
