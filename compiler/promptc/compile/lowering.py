@@ -33,7 +33,7 @@ class Lowering:
         self.definition, self.root = validated.value, validated.root
         self.scope = Scope(reader, settings)
         self.bad_names = declare(self.scope, validated)
-        self.templates = Templates(self.scope)
+        self.templates = Templates(self.scope, self.root.source)
         self.attachments = Attachments(self.templates)
 
     def prompt(self, name: str, aliases: list[str]) -> model.Prompt | None:

@@ -22,7 +22,7 @@ class Context:
     def __init__(self, templates: "Templates", parsed: Parsed) -> None:
         self.templates, self.parsed, self.text = templates, parsed, parsed.text
         self.scope, self.found, self.guards = templates.scope, templates.found, templates.guards
-        self.fix = TagFixes(parsed, self.scope)
+        self.fix = TagFixes(parsed, self.scope, templates.source)
         self.template = model.Template(source=parsed.text.value)
         """The compiled form, to which the walk adds each file that the template names."""
         self.reported = range(0)

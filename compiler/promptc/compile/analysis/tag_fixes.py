@@ -8,7 +8,7 @@ from jinja2 import nodes
 from promptc_runtime import model
 from promptc_runtime.errors import listed, quoted
 
-from ...diagnostics import Fix, fixes
+from ...diagnostics import Fix, Source, fixes
 from ...format.names import is_argument_name
 from ...source.writer import flow, raw
 from .argument_fixes import Keys, change_file, fits, set_keys, with_argument
@@ -23,10 +23,10 @@ _SUMS = (nodes.Add, nodes.Sub, nodes.Mul, nodes.Div)
 
 
 class TagFixes:
-    """Each method gives None where its fix cannot be made, as in a partial, which has no `arguments`."""
+    """Each method gives None where its fix cannot be made, as where it would have to change two files."""
 
-    def __init__(self, parsed: Parsed, scope: Scope) -> None:
-        self.parsed, self.scope, self.text = parsed, scope, parsed.text
+    def __init__(self, parsed: Parsed, scope: Scope, prompt: Source) -> None:
+        self.parsed, self.scope, self.text, self.prompt = parsed, scope, parsed.text, prompt
 
     def write(self, place: Place, new: str, *, sure: bool = False) -> Fix | None:
         """In a partial none is sure, since a name there may mean something else in another prompt."""
@@ -49,9 +49,9 @@ class TagFixes:
         return self.write(comparison, lead + self.parsed.operand(subject), sure=True)
 
     def as_blank(self, place: Place, name: str) -> Fix | None:
-        """The argument is added too, if there is none of that name."""
+        """The argument is added too, if there is none of that name. For a partial, that is a second fix."""
         blank = self.write(place, f"{{{{ {name} }}}}")
-        return blank if self.scope.peek(name) else self.declare(name, also=blank)
+        return blank if self.scope.peek(name) or self.parsed.is_partial else self.declare(name, also=blank)
 
     def declare(
         self, name: str, keys: Mapping[str, str | list[str]] | None = None, also: Fix | None = None
@@ -60,9 +60,12 @@ class TagFixes:
         if not is_argument_name(name) or name in self.scope.own:
             return None
         details = "".join(f", with `{key}: {flow(value)}`" for key, value in (keys or {}).items())
-        return self.change(
-            f"Add the argument `{name}`{details}", partial(with_argument, name=name, keys=keys or {}), also
-        )
+        change = partial(with_argument, name=name, keys=keys or {})
+        if not self.parsed.is_partial or also:
+            return self.change(f"Add the argument `{name}`{details}", change, also)
+        title = f"Add the argument `{name}` to `{self.prompt.path}`{details}"
+        fix = change_file(self.scope.reader.found, self.prompt, title, change)
+        return fix and fix._replace(source=self.prompt)
 
     def retype(
         self, names: Sequence[str], kind: model.ArgumentType, also: Fix | None = None, *, sure: bool = False

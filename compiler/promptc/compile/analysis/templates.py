@@ -7,7 +7,7 @@ from jinja2 import nodes
 
 from promptc_runtime import model
 
-from ...diagnostics import Related
+from ...diagnostics import Related, Source
 from ...source.nodes import Scalar
 from . import partials, prose
 from .context import Context
@@ -24,8 +24,8 @@ from .tags import statements
 class Templates:
     """The templates of one prompt."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope, self.found = scope, scope.reader.found
+    def __init__(self, scope: Scope, source: Source) -> None:
+        self.scope, self.source, self.found = scope, source, scope.reader.found
         self.guards, self.doubts = Guards(scope), Doubts()
         self.blobs: dict[str, bytes] = {}
         self.seen: dict[Parsed, tuple[Context, Related | None]] = {}

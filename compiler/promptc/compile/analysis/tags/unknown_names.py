@@ -69,10 +69,11 @@ def _advice(here: Context, node: nodes.Name, word: str, names: Locals) -> Advice
     if guess:
         fixes.append(here.fix.write(place, guess))
     fixes += [here.fix.write(place, name) for name in _never_used(here) if name != guess]
-    fixes.append(_declared(here, node, word))
+    if not (guess and here.parsed.is_partial):  # a slip there is met by every prompt, and this fix is slow to make
+        fixes.append(_declared(here, node, word))
     if _is_printed(here, node):
         fixes.append(here.fix.as_text(here.parsed.tag_at(node.lineno)))
-    where = " of the prompt that includes this" if here.parsed.is_partial else ""
+    where = " in the prompt that includes this, or in `promptc.yaml`" if here.parsed.is_partial else ""
     help = f"Did you mean `{guess}`?" if guess else f"Add it under `arguments`{where}."
     return help if any(fixes) else f"{help} {AS_TEXT}", [*dict.fromkeys(fixes), None]
 
