@@ -29,33 +29,28 @@ _NOTHING = ("blank", "empty", "null", "nothing", "optional", "(blank)", "(empty)
 
 
 def check(declared: Declared, definition: definitions.Argument) -> None:
-    if "default" in declared.argument and "choices" not in declared.argument and "suggestions" not in declared.argument:
-        _check_default(declared, declared.argument["default"].strip())
-    _check_range(declared)
-    if definition.required is None and definition.default is None:
-        _check_marked_choice(declared)
+    argument, choices = declared.argument, declared.node.child("choices")
+    if "default" in argument and "choices" not in argument and "suggestions" not in argument:
+        _check_default(declared, argument["default"].strip())
+    if isinstance(choices, List) and len(choices.items) == 1:
+        _check_range(declared, choices.items[0].span)
+    if isinstance(choices, List) and definition.required is None and definition.default is None:
+        _check_marked_choice(declared, choices)
     if definition.description:
         _check_description(declared, definition)
 
 
-def _check_range(declared: Declared) -> None:
-    choices = declared.node.child("choices")
-    only = choices.items[0] if isinstance(choices, List) and len(choices.items) == 1 else None
-    ends = only and re.fullmatch(r"(\d\d?) ?(?:-|–|\.\.\.?|to) ?(\d\d?)", only.span.text)
-    if only and ends and (numbers := [*map(str, range(int(ends[1]), int(ends[2]) + 1))]):
-        offered = [
-            declared.give("List each number", {"choices": numbers}),
-            only.span.fix("Keep it", in_quotes(ends[0])),
-        ]
-        declared.found.warning(
-            "said-in-words", only.span, f"{quoted(ends[0])} is one choice, not a range.", "", offered
-        )
+def _check_range(declared: Declared, only: Span) -> None:
+    """`1-5` as the only choice."""
+    ends = re.fullmatch(r"(\d\d?) ?(?:-|–|\.\.\.?|to) ?(\d\d?)", only.text)
+    if ends and (numbers := [*map(str, range(int(ends[1]), int(ends[2]) + 1))]):
+        offered = [declared.give("List each number", {"choices": numbers}), only.fix("Keep it", in_quotes(ends[0]))]
+        declared.found.warning("said-in-words", only, f"{quoted(ends[0])} is one choice, not a range.", "", offered)
 
 
-def _check_marked_choice(declared: Declared) -> None:
+def _check_marked_choice(declared: Declared, choices: List) -> None:
     """`warm (default)` among the choices."""
-    choices = declared.node.child("choices")
-    for item in choices.scalars() if isinstance(choices, List) else ():
+    for item in choices.scalars():
         if marked := re.fullmatch(r"(?i)(.+?) ?\(default\)", item.value):
             plain = [marked[1] if choice == item.value else choice for choice in declared.argument["choices"]]
             offered = [

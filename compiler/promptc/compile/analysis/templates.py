@@ -28,7 +28,7 @@ class Templates:
         self.scope, self.source, self.found = scope, source, scope.reader.found
         self.guards, self.doubts = Guards(scope), Doubts()
         self.blobs: dict[str, bytes] = {}
-        self.seen: dict[Parsed, tuple[Context, Related | None]] = {}
+        self.seen: dict[Parsed, Related | None] = {}
         """Every template and partial that was met, and the tag that first brought it in."""
         self.is_whole = True
         """False if something could not be read, which may have used any argument."""
@@ -61,7 +61,7 @@ class Templates:
     def walk(self, parsed: Parsed, names: Locals, included_at: Related | None = None) -> model.Template:
         here, first = Context(self, parsed), len(self.found)
         if parsed not in self.seen:
-            self.seen[parsed] = here, included_at
+            self.seen[parsed] = included_at
             self.found += parsed.found
             self.doubts.may_grow |= parsed.may_grow
             if parsed.form == "text":
@@ -78,9 +78,9 @@ class Templates:
     def check_prose(self) -> set[str]:
         """For when every template is lowered. Gives the names that were meant to be used, but are only text."""
         meant = set()
-        for here, included_at in self.seen.values():
+        for parsed, included_at in self.seen.items():
             first = len(self.found)
-            meant |= prose.check(here)
+            meant |= prose.check(Context(self, parsed))
             self._relate(first, included_at)
         return meant
 

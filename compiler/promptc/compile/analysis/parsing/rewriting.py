@@ -284,22 +284,15 @@ def _rewritten(tag: str, meaning: int) -> Reading | None:
         string = strings[int(match[1])] if int(match[1]) < len(strings) else match[0]
         return string.lower() if match[2] else string
 
-    if not (parts := _PARTS.fullmatch(apply(_WHOLE_TAG, re.sub(STRING, lambda _: f'"{next(numbers)}"', tag)))):
-        return _outside_braces(tag, used, meaning)
+    whole = apply(_WHOLE_TAG, re.sub(STRING, lambda _: f'"{next(numbers)}"', tag))
+    if not (parts := _PARTS.fullmatch(whole)):  # a sign has moved out of the braces, and only a name is left in them
+        return Reading(apply(used[:1], tag), used[0].reason, True) if used else None
     opener, word, inside, closer = parts.groups("")
     inside = apply(_INSIDE, inside, word)
     if (new := formulas.rewrite(inside, strings)) != inside:
         used.append(_Rule("", [], "A spreadsheet's functions are written another way here."))
     whole = re.sub(r'"(\d+)(l?)"', restore, opener + new + closer)
     return Reading(whole, used[0].reason, all(rule.is_sure for rule in used)) if used else None
-
-
-def _outside_braces(tag: str, used: list[_Rule], meaning: int) -> Reading | None:
-    """For the rules that move a sign out of the tag, after which there is nothing more to rewrite."""
-    if not used:
-        return None
-    pattern, replacements, reason, *_ = used[0]
-    return Reading(re.sub(pattern, replacements[min(meaning, len(replacements) - 1)], tag), reason, True)
 
 
 def parses(tag: str) -> bool:

@@ -17,7 +17,9 @@ _SHOWS_A_FORM = re.compile(r"(?i)\b(?:format|form|template|structure|layout|patt
 """In such a prompt, `[Name]` is for the AI to fill in, or to leave."""
 _FIELD = re.compile(r"(?i)x{3,5}|(?:insert|enter) .+|(?!your )(?:\w+[ _]){1,2}(?:name|number|date|id|address|amount)")
 _GREETING = re.compile(r"(?i)\b(?:dear|hi|hello|hallo|liebe|bonjour|hola) $")
-_IN_A_SENTENCE = re.compile(r"(?<=[\w,$€£] )\{# ?(of [\w ]+?|\w+(?: \w+)?) ?#\}(?= ?[\w.,!?])|\{# ?(of [\w ]+?) ?#\}")
+_COMMENT_IN_A_SENTENCE = re.compile(
+    r"(?<=[\w,$€£] )\{# ?(of [\w ]+?|\w+(?: \w+)?) ?#\}(?= ?[\w.,!?])|\{# ?(of [\w ]+?) ?#\}"
+)
 _KEYWORD = re.compile(r"(?i)(?:if|elif|else|for|end ?if|end ?for)\b")
 _MOST_WEIGHED = 1000
 """Weighing a lookalike reads the whole template. After this many, only what could be an error is looked for."""
@@ -125,12 +127,13 @@ def _report_declared(here: Context, lookalike: Lookalike, name: str, *, is_used:
         return False
     is_prose = source[start] != "[" and re.search(r"(?:^|[\s(“])$", before) and not _ABOUT_SYNTAX.search(before + after)
     is_amount = source[start] == "$" and (is_used or re.search(_MONEY, name))
-    sure = not (is_weak or is_formula or is_amount or name not in spellings(word)) and bool(is_prose or not is_used)
+    is_exact = name in spellings(word)
+    sure = is_exact and not (is_weak or is_formula or is_amount) and bool(is_prose or not is_used)
     fix = here.text.fix(f"Write `{{{{ {name} }}}}`", (start, end, f"{{{{ {name} }}}}"), sure=sure)
     message = f"`{source[start:end]}` is sent as it stands, not filled in with `{name}`."
     help = "If that is meant, put `{% raw %}` before it and `{% endraw %}` after."
     offered = fix if sure else [fix, here.fix.as_text((start, end))]
-    report = here.warning if is_used or name not in spellings(word) else here.error
+    report = here.error if is_exact and not is_used else here.warning
     report("single-braces", (start, end), message, help, offered)
     return True
 
@@ -149,19 +152,14 @@ def _report_undeclared(here: Context, lookalike: Lookalike) -> None:
 
 def check_comments(here: Context) -> None:
     """`{# of seats #}` in a sentence was meant to be read, or filled in."""
-    text = here.text
-    for piece in here.parsed.pieces:
-        if (
-            piece.kind == "comment"
-            and not here.found.crowded
-            and (match := _IN_A_SENTENCE.match(text.value, piece.start))
-        ):
+    for comment in (piece for piece in here.parsed.pieces if piece.kind == "comment"):
+        if not here.found.crowded and (match := _COMMENT_IN_A_SENTENCE.match(here.text.value, comment.start)):
             words = match[1] or match[2]
             name = argument_name_from(words.removeprefix("of ")).lower()
             fixes = [
                 here.fix.as_blank(match.span(), name),
                 here.fix.as_text(match.span()),
-                text.fix("Keep it as a comment", (*match.span(), f"{{# note: {words} #}}")),
+                here.text.fix("Keep it as a comment", (*match.span(), f"{{# note: {words} #}}")),
             ]
             message = "`{# ... #}` is a comment, so this is left out of the sentence."
             here.warning("accidental-comment", match.span(), message, "", fixes)

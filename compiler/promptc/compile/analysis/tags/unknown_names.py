@@ -51,9 +51,8 @@ def _advice(here: Context, node: nodes.Name, word: str, names: Locals) -> Advice
     guess = guess if is_respelt else _titled(here, word) or guess
     if guess and is_respelt:
         return f"Did you mean `{guess}`?", [here.fix.write(place, guess, sure=True)]
-    if advice := _compared_word(here, node, names) or _swapped(here, node) or _choices_in_blank(here, node):
-        return advice
-    if advice := _bound(here, word, place):
+    advice = _compared_word(here, node, names) or _swapped(here, node) or _choices_in_blank(here, node)
+    if advice := advice or _bound(here, word, place):
         return advice
     if word in ("else", "endif", "endfor") and isinstance(parent, nodes.Output):
         fix = here.fix.write(here.parsed.tag_at(node.lineno), f"{{% {word} %}}", sure=word == "else")
@@ -65,6 +64,12 @@ def _advice(here: Context, node: nodes.Name, word: str, names: Locals) -> Advice
         return help, [here.fix.write(place, test, sure=True) for test in tests]
     if isinstance(parent, nodes.Getitem) and parent.arg is node and cells_called(here.scope, word, names):
         return "A heading between square brackets needs quotes.", [here.fix.write(place, in_quotes(word))]
+    return _every_meaning(here, node, word, guess, names)
+
+
+def _every_meaning(here: Context, node: nodes.Name, word: str, guess: str | None, names: Locals) -> Advice:
+    """Where nothing round the name says what it was meant as."""
+    place = here.parsed.word_at(node.lineno, word)
     fixes = [*_other_meanings(here, node, word, names)]
     if guess:
         fixes.append(here.fix.write(place, guess))
