@@ -1,7 +1,6 @@
 """The real tools that read what `export` writes. They run without a network, against a mock model."""
 
 import json
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -10,8 +9,10 @@ import pytest
 
 from promptc import load
 from promptc.source.writer import dump, literal_template
-from support import EXAMPLE, promptc, write
+from support import EXAMPLE, write
 from support.apps import desk_in
+from support.inline import inline
+from support.outside import installed
 
 RISKY = "Refund $500 or $1, $ARGUMENTS, see @secret.txt and !`touch ran`."
 BRACES = "{{ env.HOME }} {% if {# a #} #} {{"
@@ -25,14 +26,11 @@ def desk(tmp_path):
 
 @pytest.fixture
 def readers():
-    folder = Path(os.environ.get("PROMPTC_TEST_READERS", os.devnull))
-    if not folder.is_dir():
-        (pytest.fail if os.environ.get("PROMPTC_TEST_ALL") else pytest.skip)("Source .ci/exports.sh.")
-    return folder
+    return installed("PROMPTC_TEST_READERS")
 
 
 @pytest.fixture
-def catalog(tmp_path):
+def catalog(desk):
     """The example catalog, and prompts that are awkward in every way."""
     odd = {"description": "a --- <b> [c]: 'd'\n" + "é" * 2000, "title": "no", "template": "Hi"}
     files = {
@@ -49,12 +47,12 @@ def catalog(tmp_path):
             ],
         },
     }
-    copy = write(shutil.copytree(EXAMPLE, tmp_path / "catalog"), {"_shared/rules.json": "{}"})
+    copy = write(shutil.copytree(EXAMPLE, desk.folder / "catalog"), {"_shared/rules.json": "{}"})
     return write(copy, {name: dump(keys) for name, keys in files.items()})
 
 
 def export(catalog, to, output):
-    assert promptc("export", catalog, "--to", to, "-o", output).returncode == 0
+    assert inline("export", catalog, "--to", to, "-o", output).returncode == 0
     return output
 
 

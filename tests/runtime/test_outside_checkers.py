@@ -9,7 +9,8 @@ import sysconfig
 import pytest
 
 from support import EXAMPLE, PNG, ROOT, write
-from support.served import LEGACY, MODERN, program, serving
+from support.outside import program
+from support.served import LEGACY, MODERN, serving
 
 CATALOG = {
     "test_simple_prompt.yaml": "description: No arguments.\ntemplate: This is a simple prompt for testing.\n",

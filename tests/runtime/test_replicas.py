@@ -6,6 +6,7 @@ import anyio
 import pytest
 
 from support import DEADLINE, promptc, write
+from support.outside import program
 from support.served import (
     LEGACY,
     MODERN,
@@ -14,7 +15,6 @@ from support.served import (
     next_change,
     nginx,
     notifications,
-    program,
     request,
     serving,
     web,

@@ -5,8 +5,6 @@ scratch home and a dummy key.
 """
 
 import json
-import os
-import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -16,6 +14,7 @@ from typing import NamedTuple
 import pytest
 
 from support import write
+from support.outside import installed, program
 
 PATIENCE = 180
 """Seconds. The apps are slow to start on a busy machine."""
@@ -54,7 +53,7 @@ class Desk:
         self.inside = ["nsenter", f"--target={pid}", "--net"]
         self.url = f"http://127.0.0.1:{port}"
         self.env = {
-            "PATH": f"{programs}:{Path(shutil.which('node')).parent}:/usr/bin:/bin",
+            "PATH": f"{programs}:{Path(program('node')).parent}:/usr/bin:/bin",
             "HOME": str(self.home),
             "TMPDIR": str(write(folder / "tmp", {})),
             "PROMPTC_CACHE_DIR": str(folder / "cache"),
@@ -110,13 +109,10 @@ def _settings(url):
 
 @contextmanager
 def desk_in(folder):
-    """A `Desk` whose files are in `folder`. Without the apps, the test is skipped."""
+    """A `Desk` whose files are in `folder`."""
     if sys.platform != "linux":
         pytest.skip("needs a network namespace")
-    programs = Path(os.environ.get("PROMPTC_TEST_APPS", os.devnull), "node_modules/.bin")
-    if not (programs.is_dir() and shutil.which("node")):
-        stop = pytest.fail if os.environ.get("PROMPTC_TEST_ALL") else pytest.skip
-        stop("The AI apps are not installed. Source .ci/tools.sh and .ci/apps.sh.")
+    programs = installed("PROMPTC_TEST_APPS") / "node_modules/.bin"
     command = ["unshare", "--net", sys.executable, "-I", Path(__file__).with_name("mock_model.py"), folder]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as model:
         try:

@@ -3,7 +3,6 @@
 import json
 import os
 import queue
-import shutil
 import socket
 import subprocess
 import tempfile
@@ -13,13 +12,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx2
-import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 import promptc as library
 from promptc_runtime.bundle import write_bundle
 from support import DEADLINE, PROMPTC, ROOT, write
+from support.outside import program
 
 LEGACY, MODERN = "2025-11-25", "2026-07-28"
 HEADERS = {"accept": "application/json, text/event-stream"}
@@ -37,15 +36,6 @@ def release(bundle, files, label=None):
         with open(new := bundle.with_suffix(".new"), "wb") as stream:
             write_bundle(stream, catalog.info | ({"label": label} if label else {}), catalog.compiled)
     return new.replace(bundle)
-
-
-def program(name):
-    """An outside program's path."""
-    if path := shutil.which(name):
-        return path
-    if os.environ.get("PROMPTC_TEST_ALL"):
-        pytest.fail(f"{name} is not installed. Source .ci/tools.sh.")
-    pytest.skip(f"needs {name}")
 
 
 class Server:
