@@ -5,8 +5,8 @@ Format 2 adds only optional keys and new kinds of value to format 1, so one read
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Annotated, Any, Literal, NotRequired
 
@@ -186,6 +186,8 @@ class Prompt:
     outdated: str = ""
     """For the last good version of a file that is broken now, the notice that its description ends in."""
     format: int = FORMAT
+    reworded: "Callable[[], Prompt | None] | None" = None
+    """While a server checks many prompts again: checks this one now, and gives it if only its body has changed."""
     memo: Json = field(default_factory=dict, compare=False, repr=False, init=False)
     """Whatever is costly to derive, for as long as this version lives."""
 
@@ -193,6 +195,11 @@ class Prompt:
     def body(self) -> bytes:
         """A `Body` as JSON. It is left alone until the prompt is first asked for."""
         return self.blobs[self.entry["body"]]
+
+    def latest(self) -> "Prompt":
+        if self.reworded and (new := self.reworded()):
+            return replace(self, entry=self.entry | {"body": new.entry["body"]}, blobs=new.blobs, reworded=None)
+        return self
 
 
 @cache

@@ -71,6 +71,7 @@ def conversation(
     prompt: Prompt, given: Mapping[str, object], today: str | None = None, attach: Attach = content.block
 ) -> list[Json]:
     """The messages, each with the role that its author gave it."""
+    prompt = prompt.latest()
     entry = prompt.entry
     if prompt.problem:
         raise RenderError(prompt.problem)

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from operator import itemgetter
 from typing import Any
 from weakref import WeakValueDictionary
 
 from pydantic_core import from_json
 
+from .dates import moments
 from .model import StoredTable
 from .values import NO_TEXT, AmbiguousText, Cell, Row, number_in, to_text
 
@@ -36,18 +36,27 @@ class Table(list[Row]):
 
 
 def ranked(rows: object, column: object, *, reverse: bool = False) -> list[Row] | None:
-    """Rows in the order of a column's numbers, those with an empty cell last. None if it is no column of numbers."""
+    """Rows in the order of a column's numbers or dates. None if most of its cells are neither.
+
+    Rows with any other cell, such as `n/a` or an empty one, come last.
+    """
     if not (isinstance(rows, list) and isinstance(column, str) and all(type(r) is Row and column in r for r in rows)):
         return None
-    numbered = []
-    for row in filter(lambda row: row[column].strip(), rows):
-        if isinstance(cell := row[column], AmbiguousText):
-            cell.refuse()
-        if (number := number_in(cell)) is None:
-            return None
-        numbered.append((number, row))
-    numbered.sort(key=itemgetter(0), reverse=reverse)
-    return [row for _, row in numbered] + [row for row in rows if not row[column].strip()] if numbered else None
+    cells = {n: row[column] for n, row in enumerate(rows) if row[column].strip()}
+    for read in (_numbers, moments):
+        ranks = read(cells)
+        if 2 * len(ranks) > len(cells):
+            order = sorted(ranks, key=ranks.__getitem__, reverse=reverse)
+            return [rows[n] for n in order] + [row for n, row in enumerate(rows) if n not in ranks]
+    return None
+
+
+def _numbers(cells: dict[int, str]) -> Mapping[int, Any]:
+    found = {n: number for n, cell in cells.items() if (number := number_in(cell)) is not None}
+    doubtful = [cell for cell in cells.values() if isinstance(cell, AmbiguousText)]
+    if doubtful and 2 * (len(found) + len(doubtful)) > len(cells):
+        doubtful[0].refuse()
+    return found
 
 
 _in_use: WeakValueDictionary[str, Table] = WeakValueDictionary()

@@ -14,9 +14,9 @@ from ..diagnostics import Findings, Fix, Span
 from ..format.definitions import Example, as_typed
 from ..source import edits
 from ..source.nodes import Map, Node, Scalar
-from .analysis.meanings import bare_number
-from .analysis.offers import SAMPLES, change_file
-from .analysis.templates import Templates
+from .analysis.argument_fixes import SAMPLES, change_file
+from .analysis.doubts import Doubts
+from .analysis.guesses import bare_number
 from .trial import Trial, report_limit
 
 TODAY = "2000-01-01"
@@ -39,7 +39,7 @@ def _without_content(prompt: model.Prompt, kind: str, file: model.File) -> model
     return {"type": kind}
 
 
-def try_prompt(found: Findings, prompt: model.Prompt, examples: list[Example], root: Map, templates: Templates) -> None:
+def try_prompt(found: Findings, prompt: model.Prompt, examples: list[Example], root: Map, doubts: Doubts) -> None:
     """Run the examples and, if the analysis has left a doubt, stand-in values. Compiling a template is slow."""
     scratch = dataclasses.replace(prompt)  # a copy, so that the compiled templates are not kept
     run = partial(render, scratch, today=TODAY, attach=_without_content)
@@ -54,11 +54,10 @@ def try_prompt(found: Findings, prompt: model.Prompt, examples: list[Example], r
             _report_refusal(found, prompt, root, n, label, error)
         else:
             _compare(found, example, text, node, n, label)
-    risks = templates.risks
-    may_grow = not examples and any(parsed.may_grow for parsed in templates.seen)
-    if not found.failed and (may_grow or risks.may_be_empty or (risks.places and not risks.needs_real_values)):
+    may_fail = doubts.places and not doubts.needs_real_values
+    if not found.failed and (may_fail or doubts.may_be_empty or (doubts.may_grow and not examples)):
         span = root.key_at("template" if "template" in root.pairs else "messages").span
-        Trial(found, run, prompt.entry["arguments"], span).run(risks)
+        Trial(found, run, prompt.entry["arguments"], span).run(doubts)
     return None
 
 

@@ -100,7 +100,7 @@ def _compile(reader: Reader, settings: Settings, document: Document[PromptFile],
     lowering = Lowering(reader, settings, validated)
     prompt = unit.untested = lowering.prompt(unit.name, aliases)
     if prompt:
-        try_prompt(found, prompt, definition.examples, root, lowering.templates)
+        try_prompt(found, prompt, definition.examples, root, lowering.templates.doubts)
     if settings.rules and is_valid:
         settings.rules.check(found, root)
     unit.prompt = None if found.failed else prompt

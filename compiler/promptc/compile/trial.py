@@ -9,7 +9,7 @@ from promptc_runtime import RenderError, RequestError, model
 from promptc_runtime.errors import EmptyError, LimitError, listed, quoted
 
 from ..diagnostics import Findings, Related, Span
-from .analysis.risks import Risks
+from .analysis.doubts import Doubts
 
 Values = dict[str, str]
 
@@ -61,10 +61,10 @@ class Trial:
         }
         self.optional = {argument["name"]: "" for argument in free if not argument["required"]}
 
-    def run(self, risks: Risks) -> None:
+    def run(self, doubts: Doubts) -> None:
         empty: list[Values] = []
         tried, deadline = 0, thread_time() + _MOST_SECONDS
-        is_size_the_only_doubt = not (risks.places or risks.may_be_empty)
+        is_size_the_only_doubt = not (doubts.places or doubts.may_be_empty)
         for chosen in islice(_combinations(self.options), 1 if is_size_the_only_doubt else _MOST_RENDERINGS):
             error = self._error(self.stand_ins | chosen)
             tried += 1
@@ -73,8 +73,8 @@ class Trial:
             if isinstance(error, EmptyError):
                 if isinstance(self._error(self.stand_ins | self.optional | chosen), EmptyError):
                     empty.append(chosen)
-            elif error and not risks.needs_real_values:
-                return self._report_failure(chosen, error, risks)
+            elif error and not doubts.needs_real_values:
+                return self._report_failure(chosen, error, doubts)
             if thread_time() > deadline:
                 break
         return self._report_empty(empty, is_always=len(empty) == tried) if empty else None
@@ -88,8 +88,8 @@ class Trial:
             pass  # a refusal tells its reader what to enter
         return None
 
-    def _report_failure(self, chosen: Values, error: RenderError, risks: Risks) -> None:
-        places = list(dict.fromkeys(parsed.span(node) for parsed, node in risks.places[:50]))
+    def _report_failure(self, chosen: Values, error: RenderError, doubts: Doubts) -> None:
+        places = list(dict.fromkeys(parsed.span(node) for parsed, node in doubts.places[:50]))
         outer = [a for a in places if not any(a != b and b.start <= a.start and a.end <= b.end for b in places)]
         span, related = self.span, [Related(place, "this may be the cause") for place in outer[:3]]
         if len(outer) == 1:

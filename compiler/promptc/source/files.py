@@ -9,13 +9,13 @@ import stat
 import time
 import unicodedata
 from collections.abc import Container, Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptc_runtime import limits
 from promptc_runtime.model import digest
 
-from .disk import save as save
 from .settling import LONGEST_SAVE_SECONDS, SettledReader
 
 SETTINGS = "promptc.yaml"
@@ -30,7 +30,7 @@ _SYNC_COPY = re.compile(
     r"|[._ -](?:sync-conflict|conflict(?=-\d))[^/]*|-(?:DESKTOP|LAPTOP)-[A-Z\d-]+"
     r"|_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+)(\.ya?ml)"
 )
-_CTIME_IS_CREATION = os.name == "nt"
+_CTIME_IS_CREATION = _HAS_JUNCTIONS = os.name == "nt"
 _CLOCK_GRAIN_NS = 2_000_000_000
 _MOST_NESTED_LINKS = 100
 """Links to folders that are reached through other such links. Folders that link to each other make millions."""
@@ -48,6 +48,11 @@ def original_of(path: str) -> str | None:
 
 def is_misnamed_prompt(path: str) -> bool:
     return bool(_SAVED_AS_SOMETHING_ELSE.search(path)) and not _NEVER_A_PROMPT.search(path)
+
+
+@lru_cache(maxsize=1 << 16)  # each scan asks it of every file
+def _is_meant_as_prompt(path: str) -> bool:
+    return is_prompt(path) or is_misnamed_prompt(path)
 
 
 def why_not_portable(path: str) -> str:
@@ -126,7 +131,7 @@ class Files:
         for entry in visible:
             path, location = prefix + portable_name(entry.name), entry.path
             try:
-                if entry.is_symlink() or not entry.is_file(follow_symlinks=False):
+                if entry.is_symlink() or (_HAS_JUNCTIONS and not entry.is_file()):
                     location = os.path.realpath(location)
                     if reason := self.refusal(location):
                         self.refused[path + "/" if entry.is_dir() else path] = reason
@@ -162,8 +167,7 @@ class Files:
     def prompts(self) -> list[str]:
         """Every path that holds prompts or is meant to, so that none is skipped in silence."""
         folders = (path for path in self.refused if path.endswith("/") and not _NEVER_A_PROMPT.search(path))
-        named = (path for path in (*self.found, *self.refused) if is_prompt(path) or is_misnamed_prompt(path))
-        return sorted((*named, *folders))
+        return sorted((*filter(_is_meant_as_prompt, (*self.found, *self.refused)), *folders))
 
     def with_overlays(self, overlays: Mapping[str, bytes]) -> "Files":
         """The same files as they would be once this content is saved."""

@@ -4,6 +4,7 @@ import gc
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from pathlib import Path
 
+import anyio.from_thread
 import anyio.to_thread
 
 from promptc_runtime import Catalog
@@ -24,9 +25,14 @@ class FolderSource(Source):
         self._said: set[Diagnostic] = set()
 
     def read(self) -> Catalog:
-        if self.workspace.refresh(iter if gc.isenabled() else self._collecting):
+        progress = iter if gc.isenabled() else self._collecting
+        if self.workspace.refresh(progress, self._serve_meanwhile if self.catalog else None):
             self._report()
         return self.workspace.catalog
+
+    def _serve_meanwhile(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        anyio.from_thread.run(self.live.swap, catalog, self.label)
 
     def changes(self) -> AsyncIterator[None]:
         return self.workspace.changes()

@@ -1,6 +1,5 @@
 """Decides which files to compile. The compiler is imported only then, since an unchanged folder needs none."""
 
-import dataclasses
 import os
 import sys
 import threading
@@ -21,11 +20,13 @@ from .menu import Menu
 
 if TYPE_CHECKING:
     from ..compile.analysis.scope import Settings
+    from .batch import Compile
 
 Progress = Callable[[Sequence[str]], Iterable[str]]
 
 _SHORTEST_PAUSE_SECONDS = 4
 _FILES_RESCANNED_A_SECOND = 250
+_FILES_COMPILED_UNNOTICED = 25
 
 
 class Workspace:
@@ -49,8 +50,11 @@ class Workspace:
         if self._uses_cache:
             self.shared, self.units = cache.load(self.folder, with_warned=cached == "all")
 
-    def refresh(self, progress: Progress = iter) -> bool:
-        """Scan the folder and compile what changed. True if anything did, and the first time."""
+    def refresh(self, progress: Progress = iter, meanwhile: Callable[[Catalog], None] | None = None) -> bool:
+        """Scan the folder and compile what changed. True if anything did, and the first time.
+
+        If that will take long, `meanwhile` is first given a catalog to serve until then.
+        """
         with self._lock:
             try:
                 touched, self._touched = self._touched, set()
@@ -60,7 +64,7 @@ class Workspace:
                 raise PromptcError(f"Cannot read the folder {self.folder}: {error.strerror}.") from error
             shared_before, units_before = self.shared, self.units
             shared = self._update_settings()
-            self.units = self._update_units(shared, progress)
+            self.units = self._update_units(shared, progress, meanwhile)
             changed = shared is not shared_before or self.units != units_before
             if changed and self._is_new and self._uses_cache:
                 cache.store(self.folder, shared, self.units.values())
@@ -95,19 +99,28 @@ class Workspace:
 
         return compile_settings(files, self.folder.name, last)
 
-    def _update_units(self, shared: SettingsUnit, progress: Progress) -> dict[str, Unit]:
-        def is_valid(unit: Unit) -> bool:
-            return _holds(unit.reads, self.files.fingerprint) and _holds(unit.uses, shared.provides.get)
-
-        paths = self.files.prompts()
-        valid = {path: unit for path in paths if (unit := self.units.get(path)) and is_valid(unit)}
+    def _update_units(
+        self, shared: SettingsUnit, progress: Progress, meanwhile: Callable[[Catalog], None] | None
+    ) -> dict[str, Unit]:
+        paths, fingerprint = self.files.prompts(), self.files.fingerprint
+        valid = {
+            path: unit
+            for path in paths
+            if (unit := self.units.get(path))
+            and _holds(unit.reads, fingerprint)
+            and _holds(unit.uses, shared.provides.get)
+        }
         if stale := [path for path in paths if path not in valid]:
             from ..compile.pipeline import compile_prompt
             from .batch import compile_all
+            from .early import early_catalog, once
 
             self._settings = self._settings or self._compile_settings(self.files, shared.info)[0]
-            compiled = compile_all(partial(compile_prompt, self.files, self._settings), stale)
-            valid.update(zip(progress(stale), compiled, strict=True))
+            compile_one: Compile = partial(compile_prompt, self.files, self._settings)
+            if meanwhile and len(old := [*filter(None, map(self.units.get, stale))]) > _FILES_COMPILED_UNNOTICED:
+                compile_one = once(compile_one)
+                meanwhile(early_catalog(self.catalog, old, compile_one))
+            valid.update(zip(progress(stale), compile_all(compile_one, stale), strict=True))
         # A file that a prompt attaches, such as `deployment.yaml`, is no broken prompt.
         others = {path for path, unit in valid.items() if not unit.is_prompt and unit.is_read}
         attached = _read_by_another(others, valid.values()) | (others & shared.reads.keys())
@@ -127,7 +140,7 @@ class Workspace:
             unsure = {path for path in broken if not self.units[path].is_prompt} | _read_by_another(
                 broken, self.units.values()
             )
-            return [_as_question(d) if d.span.source.path in unsure or self._is_not_for_all(d) else d for d in found]
+            return [d.as_question() if d.span.source.path in unsure or self._is_not_for_all(d) else d for d in found]
 
     def _is_not_for_all(self, found: Diagnostic) -> bool:
         """Filling in `{name}` in a partial is no sure fix if the file also serves a prompt that has no such name."""
@@ -158,9 +171,8 @@ def _read_by_another(paths: set[str], units: Iterable[Unit]) -> set[str]:
     return {path for unit in readers for path in unit.reads if path in paths and path != unit.path}
 
 
-def _as_question(found: Diagnostic) -> Diagnostic:
-    return dataclasses.replace(found, fix=found.fix._replace(sure=False)) if found.fix else found
-
-
 def _holds(reads: Mapping[str, str | None], fingerprint: Callable[[str], str | None]) -> bool:
-    return [*map(fingerprint, reads)] == [*reads.values()]
+    for key, was in reads.items():  # noqa: SIM110  A generator would take twice as long, for each prompt at each scan.
+        if fingerprint(key) != was:
+            return False
+    return True

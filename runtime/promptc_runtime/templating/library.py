@@ -230,7 +230,7 @@ def _from_jinja(names: str, prepare: Function, forecast: Function = _no_growth) 
 
 
 def _ordering(name: str) -> Function:
-    """Jinja's `sort`, `min` or `max`, which would order a column of numbers as text."""
+    """Jinja's `sort`, `min` or `max`, which would order a column of numbers or dates as text."""
     jinja = JINJA_FILTERS[name]
     by_position = ("reverse", "case_sensitive", "attribute") if name == "sort" else ("case_sensitive", "attribute")
 

@@ -47,7 +47,7 @@ class Compiled:
             self._generate(_Guard(template).visit(tree))
 
     def _generate(self, tree: nodes.Template) -> None:
-        jinja = self.jinja = _ENVIRONMENT.from_string(tree)
+        jinja = self.jinja = _ENVIRONMENT.from_string(tree.set_environment(_ENVIRONMENT))
         self.text = lambda values: library.concat(jinja.root_render_func(jinja.new_context(values, shared=True)))
 
     def render(self, values: dict[str, Any]) -> str:

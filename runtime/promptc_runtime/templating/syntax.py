@@ -25,7 +25,16 @@ _TOKEN = re.compile(
     r"|(?P<name>[^\s!-/:-@\[-^`{-~]+)"
     rf"|(?P<string>(?s:{lexer.string_re.pattern}))|(?P<operator>{lexer.operator_re.pattern})|(?P<stray>.))"
 )
-_ENVIRONMENT = Environment()
+_LONE_NAME = re.compile(r" *([A-Za-z_]\w*) *\}\}", re.ASCII)
+
+
+
+class _NoLexer(Environment):
+    def _tokenize(self, *_: Any, **__: Any) -> Any:
+        """A new parser asks for this, even of no text."""
+
+
+_ENVIRONMENT = _NoLexer()
 
 Problem = Literal["unclosed-tag", "unclosed-raw", "stray", "literal", "too-long"]
 
@@ -60,6 +69,8 @@ def scan(source: str) -> list[Piece]:
             if end < 0:
                 raise ScanError("unclosed-tag", start, start, start + 2)
             pieces.append(Piece("comment", start, end + 2))
+        elif opening[0] == "{{" and (lone := _LONE_NAME.match(source, start + 2)):
+            pieces.append(Piece("print", start, lone.end(), [Token(lone.start(1), "name", lone[1])]))
         elif raw := _RAW.match(source, start):
             if not (ending := _END_RAW.search(source, raw.end())):
                 raise ScanError("unclosed-raw", start, start, raw.end())
@@ -162,18 +173,16 @@ def _prints(tag: Piece) -> bool:
 
 
 class _Parser(Parser):
-    def parse_expression(self, with_condexpr: bool = True) -> nodes.Expr:
+    def __init__(self, tokens: list[Token]) -> None:
+        super().__init__(_ENVIRONMENT, "")
+        self.stream = TokenStream(tokens, None, None)
+
+    def parse_tuple(self, *args: Any, **kwargs: Any) -> Any:
         """Most tags end in a lone name, which need not pass through every level of precedence."""
         token = self.stream.current
         if token.type == "name" and token.value != "not" and self.stream.look().type in ("variable_end", "block_end"):
             return self.parse_primary()
-        return super().parse_expression(with_condexpr)
-
-
-def _parser(tokens: list[Token]) -> Parser:
-    parser = _Parser(_ENVIRONMENT, "")
-    parser.stream = TokenStream(tokens, None, None)
-    return parser
+        return super().parse_tuple(*args, **kwargs)
 
 
 def parse(source: str, pieces: list[Piece]) -> tuple[nodes.Template, bool]:
@@ -186,7 +195,7 @@ def parse(source: str, pieces: list[Piece]) -> tuple[nodes.Template, bool]:
             tokens += [Token(piece.start, f"{kind}_begin", ""), *piece.tokens, Token(piece.end - 2, f"{kind}_end", "")]
         elif n % 2 == 0 and (text := source[slice(*spans[n // 2])]):
             tokens.append(Token(piece.start, "data", text))
-    return _parser(tokens).parse(), ends_in_break
+    return nodes.Template(_Parser(tokens).subparse(), lineno=1), ends_in_break
 
 
 def scan_condition(source: str) -> list[Piece]:
@@ -196,7 +205,7 @@ def scan_condition(source: str) -> list[Piece]:
 
 def parse_loop(pieces: list[Piece]) -> nodes.Template:
     """A message's `for`, as a loop with an empty body."""
-    parser = _parser(pieces[0].tokens)
+    parser = _Parser(pieces[0].tokens)
     target = parser.parse_assign_target(extra_end_rules=("name:in",))
     parser.stream.expect("name:in")
     items = parser.parse_tuple(with_condexpr=False)
@@ -208,7 +217,7 @@ def parse_loop(pieces: list[Piece]) -> nodes.Template:
 
 def parse_condition(pieces: list[Piece]) -> nodes.Template:
     """A tree that renders as some text when the condition holds, and else as nothing."""
-    parser = _parser(pieces[0].tokens)
+    parser = _Parser(pieces[0].tokens)
     test = parser.parse_expression()
     if not parser.stream.eos:
         raise TemplateSyntaxError("more after the condition", parser.stream.current.lineno)
