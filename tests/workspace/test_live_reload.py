@@ -71,6 +71,37 @@ async def test_clients_hear_of_every_kind_of_change(folder, era):
         await describes(listener, "plain", "gone")
 
 
+def sharing(count):
+    return {f"p{n}.yaml": prompt(f"No. {n}, {{% include '_tone.md' %}}") for n in range(count)}
+
+
+@pytest.mark.parametrize("label", ["", "team."])
+async def test_once_a_client_hears_of_a_widely_used_partial_every_prompt_has_it(folder, label):
+    write(folder, sharing(200))
+    async with listening(stdio(f"team={folder}" if label else folder), "legacy") as listener:
+        write(folder, {"_tone.md": "be brief"})
+        await says(listener, f"{label}p0", "No. 0, be brief")
+        for n in (199, 100, 1):
+            assert await text_of(listener.client, f"{label}p{n}") == f"No. {n}, be brief"
+
+
+def test_while_many_prompts_are_checked_only_good_new_wording_is_served_out_of_turn(folder):
+    tested = prompt("X {% include '_tone.md' %}") + "examples:\n  - contains: kind\n"
+    write(folder, sharing(30) | {"tested.yaml": tested})
+    workspace, seen = Workspace(folder), {}
+    workspace.refresh()
+    write(folder, {"_tone.md": "be brief", "p1.yaml": prompt("Secret") + "draft: true\n"})
+    write(folder, {"p2.yaml": prompt("Tagged") + "tags: [other]\n"})
+
+    def meanwhile(catalog):
+        seen.update({name: catalog.text(name) for name in ("p0", "p1", "p2", "tested", "plain")})
+
+    workspace.refresh(meanwhile=meanwhile)
+    old = {"p1": "No. 1, be kind", "p2": "No. 2, be kind", "tested": "X be kind", "plain": "one"}
+    assert seen == {"p0": "No. 0, be brief", **old}
+    assert (workspace.catalog.text("p2"), "p1" in workspace.catalog.by_name) == ("Tagged", False)
+
+
 async def test_a_broken_file_keeps_its_last_good_version_with_that_versions_files(folder):
     async with listening(stdio(folder), "legacy") as listener:
         good = (folder / "rich.yaml").read_text()

@@ -16,7 +16,6 @@ from pydantic import ValidationError
 from ..errors import PromptcError, RequestError, listed, quoted
 from ..flatten import flatten
 from ..model import Json
-from ..terminal import say
 from ..version import __version__
 from .apps import Form
 from .live import Context, LegacyRelay, Live
@@ -31,7 +30,6 @@ if TYPE_CHECKING:
 _MOST_COMPLETIONS = 100
 _MOST_LISTENERS = 10_000
 _LEGACY_RESOURCE_NOT_FOUND = -32002
-_UNFIT_SDK = "promptc does not work with this version of the `mcp` package. Install promptc again to get one that fits."
 _CACHEABLE = (
     "server/discover",
     "prompts/list",
@@ -41,7 +39,10 @@ _CACHEABLE = (
     "tools/list",
 )
 
-_is_finishing = ContextVar("is_finishing", default=False)
+_BULK = {"prompts/list": "prompts", "prompts/get": "messages", "resources/list": "resources"}
+
+_set_aside: ContextVar[Json | None] = ContextVar("set_aside", default=None)
+"""The bulk of an answer, on its way round the SDK, which would check and copy each item again for every request."""
 
 
 class PromptServer(Server[Any]):
@@ -77,11 +78,11 @@ class PromptServer(Server[Any]):
         self._add_handlers()
 
     def _add_handlers(self) -> None:
-        self._answer("prompts/list", types.PaginatedRequestParams, _empty("prompts"))
+        self._answer("prompts/list", types.PaginatedRequestParams, self._list_prompts)
         self._answer("prompts/get", types.GetPromptRequestParams, self._get_prompt)
         self._answer("completion/complete", types.CompleteRequestParams, self._complete)
-        self._answer("resources/list", types.PaginatedRequestParams, _empty("resources"))
-        self._answer("resources/templates/list", types.PaginatedRequestParams, _empty("resourceTemplates"))
+        self._answer("resources/list", types.PaginatedRequestParams, self._list_resources)
+        self._answer("resources/templates/list", types.PaginatedRequestParams, self._list_templates)
         self._answer("resources/read", types.ReadResourceRequestParams, self._read_resource)
         if self._tools:
             self._answer("tools/list", types.PaginatedRequestParams, self._list_tools)
@@ -110,22 +111,26 @@ class PromptServer(Server[Any]):
     def _answer(self, method: str, params_type: type[Any], answer: Callable[[Context, Any], Awaitable[Json]]) -> None:
         async def handler(ctx: Context, params: Any) -> Json:
             try:
-                if getattr(params, "cursor", None):
+                if params_type is types.PaginatedRequestParams and params.cursor:  # some apps read only one page
                     raise RequestError("That cursor is not this server's. Ask without one: every list is one page.")
-                return {**await answer(ctx, params), "resultType": "complete"}
+                result = await answer(ctx, params)
             except PromptcError as error:
                 raise MCPError(error.code, str(error)) from None
             except MCPError:
                 raise
             except Exception as error:  # the SDK would log its message, which may quote an argument
                 raise MCPError(types.INTERNAL_ERROR, crashed(method, error)) from None
+            if (key := _BULK.get(method)) and (aside := _set_aside.get()) is not None:
+                aside[key], result[key] = result[key], []
+            return result | {"resultType": "complete"}
 
         self.add_request_handler(method, params_type, handler)
 
     async def _finish(self, ctx: Context, call_next: CallNext) -> HandlerResult:
-        """Put the long lists into the SDK's envelope afterwards: it would check every item again on every request."""
-        _is_finishing.set(True)
+        """Put the bulk back into the SDK's envelope."""
+        aside: Json = {}
         result: Any = {}
+        _set_aside.set(aside)
         try:
             result = await call_next(ctx)
         except ValidationError as error:
@@ -133,11 +138,18 @@ class PromptServer(Server[Any]):
         finally:
             if ctx.request and self._has_sessions and ctx.request_id is not None:
                 ctx.request.scope.get(AFTERWARDS, []).append(partial(forget, ctx, result))
-        if ctx.method == "prompts/list":  # in one page, because several clients read only the first
-            result["prompts"] = self._form.listing(self.live.catalog)
-        elif ctx.method == "resources/list":
-            result["resources"] = self.live.catalog.resources
+        if aside:
+            result.update(aside)
         return result  # type: ignore[no-any-return]
+
+    async def _list_prompts(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
+        return {"prompts": self._form.listing(self.live.catalog)}
+
+    async def _list_resources(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
+        return {"resources": self.live.catalog.resources}
+
+    async def _list_templates(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
+        return {"resourceTemplates": []}
 
     async def _get_prompt(self, ctx: Context, params: types.GetPromptRequestParams) -> Json:
         catalog = self.live.catalog
@@ -169,16 +181,6 @@ class PromptServer(Server[Any]):
             known = listed(self._tools, "and")
             raise RequestError(f"There is no tool called {quoted(params.name)}. The tools are {known}.")
         return await self._tools[params.name].call(params.arguments or {}, ctx)
-
-
-def _empty(key: str) -> Callable[[Context, Any], Awaitable[Json]]:
-    async def answer(ctx: Context, params: Any) -> Json:
-        if not _is_finishing.get():  # the SDK's middleware is provisional, and without it every list would be empty
-            say(_UNFIT_SDK)
-            raise PromptcError(_UNFIT_SDK)
-        return {key: []}
-
-    return answer
 
 
 def _misshapen(error: ValidationError) -> str:

@@ -19,6 +19,8 @@ from .options import ServeOptions
 from .sources import go_live
 
 _FIXED_CATALOG_TTL_MS = 60_000
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+"""More than the requests in flight hold. Python's 700 would have it look through those again and again."""
 
 
 class Service:
@@ -69,6 +71,7 @@ class Service:
 def resume_collecting() -> None:
     """The command line paused the garbage collector for the start."""
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
 
 

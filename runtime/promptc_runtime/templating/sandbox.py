@@ -48,6 +48,7 @@ class Compiled:
 
     def _generate(self, tree: nodes.Template) -> None:
         jinja = self.jinja = _ENVIRONMENT.from_string(tree.set_environment(_ENVIRONMENT))
+        jinja.globals = {}  # Jinja's empty chain of them would be walked for each rendering
         self.text = lambda values: library.concat(jinja.root_render_func(jinja.new_context(values, shared=True)))
 
     def render(self, values: dict[str, Any]) -> str:

@@ -28,7 +28,6 @@ _TOKEN = re.compile(
 _LONE_NAME = re.compile(r" *([A-Za-z_]\w*) *\}\}", re.ASCII)
 
 
-
 class _NoLexer(Environment):
     def _tokenize(self, *_: Any, **__: Any) -> Any:
         """A new parser asks for this, even of no text."""
