@@ -20,6 +20,7 @@ from ..source.files import Content
 from ..source.nodes import Scalar
 from . import documents, media
 from .analysis.scope import Aspect
+from .analysis.shapes import can_be_left_out
 from .analysis.templates import Templates
 
 Kind = Literal["resource", "image", "audio"]
@@ -137,7 +138,7 @@ class Attachments:
     def _combinations(self, names: list[str], span: Span) -> Iterator[dict[str, Any]]:
         options = []
         for argument in filter(None, map(self.scope.argument, names)):
-            left_out = [] if argument["required"] or argument.get("default", "").strip() else [when_left_out(argument)]
+            left_out = [when_left_out(argument)] if can_be_left_out(argument) else []
             options.append([convert(argument, choice) for choice in argument["choices"]] + left_out)
         if math.prod(map(len, options)) > limits.FILE_VARIANTS:
             message = f"These choices can be combined in more than {limits.FILE_VARIANTS:,} ways."

@@ -179,6 +179,11 @@ def of_table(table: Table) -> Shape:
     return Shape("list", origin="table", item=Shape("mapping", table, "table", table=table), table=table)
 
 
+def can_be_left_out(argument: model.Argument) -> bool:
+    """So that a template gets no value for it, not even a default."""
+    return not argument["required"] and not argument.get("default", "").strip()
+
+
 def of_argument(argument: model.Argument) -> Shape:
     kind, choices = argument.get("type", "text"), argument.get("choices", [])
     if kind == "list":

@@ -14,7 +14,7 @@ from . import numbers
 def check(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> Shape:
     sign, shapes = node.operator, (left[1], right[1])
     kinds = {shape.kind for shape in shapes}
-    if _rounds_only_the_last(here, node):
+    if _may_be_an_amount(left[1]) and _rounds_only_the_last(here, node):
         return UNKNOWN
     if sign in "+-" and ("date" in kinds or (sign == "-" and all(map(_may_be_a_date, shapes)))):
         return _with_dates(here, node, left, right)
@@ -42,6 +42,12 @@ def _joins_or_repeats(node: nodes.BinExpr, left: Shape, right: Shape) -> bool:
         is_sum = isinstance(node.left, nodes.Add) and left.kind == "text"
         return not (is_entered or is_sum or left.reads_as_amounts or right.reads_as_amounts)
     return node.operator == "%" and left.kind == "text" and not left.origin
+
+
+def _may_be_an_amount(shape: Shape) -> bool:
+    """A date is none, and nor is the `€` in `currency + price | decimals`."""
+    is_label = shape.kind == "text" and shape.values and not shape.reads_as_amounts
+    return shape.kind != "date" and not is_label
 
 
 def _rounds_only_the_last(here: Context, node: nodes.BinExpr) -> bool:
@@ -95,16 +101,13 @@ def _is_doubtful_sum(here: Context, node: nodes.BinExpr, left: Operand, right: O
 
 
 def _may_be_a_date(shape: Shape) -> bool:
-    return (
-        shape.kind == "date"
-        or shape.reads_as_dates
-        or (shape.is_free_text and described_type(shape.argument) == "date")
-    )
+    is_described_so = shape.is_free_text and described_type(shape.argument) == "date"
+    return shape.kind == "date" or shape.reads_as_dates or is_described_so
 
 
 def _with_dates(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> Shape:
-    sign = node.operator
-    (other_node, other), kinds = right if left[1].kind == "date" else left, (left[1].kind, right[1].kind)
+    sign, kinds = node.operator, (left[1].kind, right[1].kind)
+    other_node, other = right if left[1].kind == "date" else left
     if kinds == ("date", "date") and sign == "+":
         help = "Add a number of days to a date, or take one date from another to get the days between them."
         fix = here.fix.write(node, f"{here.parsed.operand(left[0])} - {here.parsed.operand(right[0])}")
@@ -115,7 +118,9 @@ def _with_dates(here: Context, node: nodes.BinExpr, left: Operand, right: Operan
     elif other.kind in ("date", "number", "unknown"):
         return DATE if other.kind == "number" else NUMBER if other.kind == "date" else UNKNOWN
     elif sign == "-" and (other.is_free_text or _may_be_a_date(other)):
-        return _days_between(here, node, other_node, other, is_dated="date" in kinds)
+        if "date" in kinds and not other.is_free_text:
+            return NUMBER
+        _report_text_as_date(here, node, other_node, other)
     elif sign == "+" and other.is_free_text and described_type(other.argument) != "number":
         message = f"{here.named(other_node)} is text, so `+` puts it after the date, and adds no days."
         fixes = [here.fix.retype_terms(other_node, "number"), _joined(here, node)]
@@ -127,9 +132,7 @@ def _with_dates(here: Context, node: nodes.BinExpr, left: Operand, right: Operan
     return UNKNOWN
 
 
-def _days_between(here: Context, node: nodes.BinExpr, other_node: nodes.Expr, other: Shape, *, is_dated: bool) -> Shape:
-    if is_dated and not other.is_free_text:
-        return NUMBER
+def _report_text_as_date(here: Context, node: nodes.BinExpr, other_node: nodes.Expr, other: Shape) -> None:
     help, fixes = "`date` makes it one.", [here.fix.filtered(other_node, "date", sure=True)]
     if other.is_free_text:
         meant = described_type(other.argument)
@@ -140,4 +143,3 @@ def _days_between(here: Context, node: nodes.BinExpr, other_node: nodes.Expr, ot
         ]
     message = f"{here.named(other_node)} is text, but is used as a date."
     here.error("text-as-number", other_node, message, help, fixes)
-    return UNKNOWN

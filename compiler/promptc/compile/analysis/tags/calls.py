@@ -14,7 +14,7 @@ from ....diagnostics import Code, Fix
 from ..context import Context
 from ..parsing import formulas
 from ..parsing.tree import in_quotes, names_in, with_key
-from ..shapes import Locals, Shape
+from ..shapes import TEXT, Locals, Shape
 from ..tag_fixes import Advice
 
 INSTEAD = {
@@ -86,7 +86,8 @@ def _test_advice(here: Context, node: nodes.Filter | nodes.Test, place: tuple[in
     if guess := closest(name, library.TESTS, 0.8):
         return f"Did you mean `{guess}`?", [here.fix.write(place, guess)]
     new = f"{subject} {'!=' if is_negated else '=='} {name if here.scope.peek(name) else in_quotes(name)}"
-    return "To compare, write `==` or `!=`.", [here.fix.write(node, new, sure=True)]
+    is_sure = (here.scope.peek(subject) or TEXT).kind == "text" or here.scope.peek(name)  # unlike `seats is positive`
+    return "To compare, write `==` or `!=`.", [here.fix.write(node, new, sure=bool(is_sure))]
 
 
 @cache

@@ -14,7 +14,7 @@ from ....diagnostics import Fix
 from ..context import Context
 from ..guesses import described_type, listed_in_description
 from ..parsing.tree import in_quotes
-from ..shapes import KIND_WORDS, Operand, Shape, of_values
+from ..shapes import KIND_WORDS, Operand, Shape, can_be_left_out, of_values
 from ..tag_fixes import Advice
 from . import numbers
 
@@ -162,10 +162,9 @@ def _with_word(here: Context, subject: Operand, other: nodes.Const) -> None:
 def _among_choices(here: Context, subject: Operand, other: Operand) -> None:
     (node, shape), (other_node, other_shape) = subject, other
     argument = shape.argument
-    is_optional = argument and not argument["required"] and not argument.get("default")
     if shape.kind not in ("text", "number") or not {*other_shape.values}.isdisjoint(shape.values):
         return
-    if is_optional and "" in other_shape.values:
+    if argument and can_be_left_out(argument) and "" in other_shape.values:
         return
     choices, word = [to_text(value) for value in shape.values[:_MOST_CHOICES]], to_text(other_shape.values[0])
     by_label = {label: value for value, label in argument.get("labels", {}).items()} if argument else {}

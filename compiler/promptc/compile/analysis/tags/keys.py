@@ -68,16 +68,16 @@ def chosen(
 ) -> Shape:
     """A key that is not written out, as in `days[region]`."""
     table = owner.table if owner.kind == "list" else None
-    entries = owner.values[0] if len(owner.values) == 1 else None if table is None else table.by_key
-    if entries is None:
+    if table is None and len(owner.values) != 1:
         here.doubt(node, names, [node])
         return shapes.TEXT if owner.origin == "table" else UNKNOWN
+    entries = owner.values[0] if table is None else table.by_key
     wanted, absent = key.values, _absent(key, entries, table)
-    if wanted and key.argument and not key.argument["required"] and not key.argument.get("default", "").strip():
-        absent = [*absent, when_left_out(key.argument)] if "" not in entries else absent
+    if wanted and key.argument and shapes.can_be_left_out(key.argument) and "" not in entries:
+        absent = [*absent, when_left_out(key.argument)]
     if absent or not wanted:
         here.doubt(node, names, [node.arg])
-    if key.origin == "argument" and absent and len([*filterfalse(is_left_out, absent)]) == len(wanted):
+    if key.origin == "argument" and absent and len([*filterfalse(is_left_out, absent)]) == len(wanted):  # all of them
         _report_absent(here, node, owner, absent)
     elif absent and not may_be_absent and not key.is_picked:
         _report_absent(here, node, owner, here.guards.let_through(node.arg, absent, names))
@@ -100,10 +100,8 @@ def _report_absent(here: Context, node: nodes.Getitem, owner: Shape, absent: lis
     typed, what, key = here.parsed.typed(node.node), _key_word(owner), here.parsed.typed(node.arg)
     help = f"Its {what}s are {listed(owner.key_names(), 'and')}."
     parent = here.parsed.parent(node)
-    is_owner = isinstance(parent, nodes.Getattr | nodes.Getitem) and parent.node is node
-    value = parent if is_owner and owner.kind == "list" else node
-    is_printed = isinstance(value, nodes.Expr) and isinstance(here.parsed.parent(value), nodes.Output)
-    fixes = [here.fix.filtered(value, 'default("")') if is_printed and isinstance(value, nodes.Expr) else None]
+    value = parent if owner.kind == "list" and isinstance(parent, Lookup) and parent.node is node else node
+    fixes = [here.fix.filtered(value, 'default("")') if isinstance(here.parsed.parent(value), nodes.Output) else None]
     if chosen := [to_text(value) for value in absent if not is_left_out(value)]:
         if owner.kind == "list" and isinstance(node.node, nodes.Name):
             keys = {"choices_from": typed, "choices": None}
@@ -223,7 +221,7 @@ def _table_key_advice(here: Context, node: Lookup, table: Shape) -> Advice:
 
 def _as_filter(here: Context, node: Lookup, name: str) -> Advice:
     new = f"{here.parsed.typed(node.node)} | {name}"
-    is_owner = isinstance(here.parsed.parent(node), nodes.Getattr | nodes.Getitem)
+    is_owner = isinstance(here.parsed.parent(node), Lookup)
     return "A filter follows a `|`.", [here.fix.write(node, f"({new})" if is_owner else new)]
 
 
