@@ -42,3 +42,35 @@ def test_a_key_that_only_a_cell_below_the_header_has_is_no_column(tmp_path):
 
 def test_an_empty_cell_takes_a_default(tmp_path):
     assert rendered(tmp_path, '{% for row in t %}{{ row.V | default("all") }};{% endfor %}', "EU", "") == "EU;all;"
+
+
+IN_ORDER = "{{ t | sort(attribute='V') | join(' | ', attribute='V') }} to {{ (t | max(attribute='V')).V }}"
+
+
+@pytest.mark.parametrize(
+    ("cells", "last"),
+    [
+        (["24.03.2026", "05.01.2027", "03.04.2027"], 2),
+        (["3/24/2026", "1/5/2027", "4/3/2027", "not yet", ""], 2),
+        (["02.01.2026", "01.02.2027"], 1),
+        (["9 March 2027", "2027-03-10", "1. April 2027"], 2),
+        (["3/24/2027 12:05 AM", "3/24/2027 9:05 AM", "3/24/2027 1:00 PM"], 2),
+        (["9", "10", "n/a"], 1),
+        (["1 May 2027", "any", "never"], 2),
+    ],
+)
+def test_a_column_of_dates_or_numbers_is_sorted_as_such_with_other_cells_last(tmp_path, cells, last):
+    assert rendered(tmp_path, IN_ORDER, *cells[1:], cells[0]) == f"{' | '.join(cells)} to {cells[last]}"
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["03.04.2027", "04.03.2027"], "`03.04.2027`, which has two readings"),
+        (["24/03/2027", "03/25/2027"], "only some have the day first"),
+        (["24.03.27", "01.04.27"], "`24.03.27`, whose year is cut"),
+    ],
+)
+def test_dates_whose_order_is_in_doubt_are_not_sorted(tmp_path, cells, cause):
+    with pytest.raises(PromptcError, match=cause):
+        rendered(tmp_path, IN_ORDER, *cells)
