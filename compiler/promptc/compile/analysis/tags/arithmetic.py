@@ -14,7 +14,7 @@ from . import numbers
 def check(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> Shape:
     sign, shapes = node.operator, (left[1], right[1])
     kinds = {shape.kind for shape in shapes}
-    if _may_be_an_amount(left[1]) and _rounds_only_the_last(here, node):
+    if _may_be_an_amount(left[1]) and _rounds_only_the_last(here, node, left[1]):
         return UNKNOWN
     if sign in "+-" and ("date" in kinds or (sign == "-" and all(map(_may_be_a_date, shapes)))):
         return _with_dates(here, node, left, right)
@@ -46,17 +46,16 @@ def _joins_or_repeats(node: nodes.BinExpr, left: Shape, right: Shape) -> bool:
 
 def _may_be_an_amount(shape: Shape) -> bool:
     """A date is none, and nor is the `€` in `currency + price | decimals`."""
-    is_label = shape.kind == "text" and shape.values and not shape.reads_as_amounts
-    return shape.kind != "date" and not is_label
+    return shape.is_free_text or shape.reads_as_amounts or shape.kind not in ("text", "date")
 
 
-def _rounds_only_the_last(here: Context, node: nodes.BinExpr) -> bool:
+def _rounds_only_the_last(here: Context, node: nodes.BinExpr, left: Shape) -> bool:
     """Report `total / 3 | round(2)`, where the filter takes only the 3."""
     last = node.right
     if not (isinstance(last, nodes.Filter) and last.name in ("round", "decimals") and last.node):
         return False
     source, (start, end) = here.text.value, here.parsed.extent(last)
-    if source[:start].rstrip().endswith("(") or here.parsed.typed(node.left).startswith(("'", '"')):
+    if source[:start].rstrip().endswith("("):
         return False
     whole: nodes.Node = node
     while isinstance(parent := here.parsed.parent(whole), nodes.BinExpr) and parent.right is whole:
@@ -65,7 +64,8 @@ def _rounds_only_the_last(here: Context, node: nodes.BinExpr) -> bool:
         whole = parent
     first, bar = here.parsed.extent(whole)[0], source.rfind("|", start, last.lineno)
     fixes = [here.fix.write((first, end), f"({source[first:bar].rstrip()}) {source[bar:end]}", sure=True)]
-    is_sure = isinstance(last.node, nodes.Const) or last.name == "decimals"
+    may_join = node.operator == "+" and left.is_free_text and described_type(left.argument) != "number"
+    is_sure = isinstance(last.node, nodes.Const) or (last.name == "decimals" and not may_join)
     if not is_sure:
         fixes.append(here.fix.write(last, f"({source[start:end]})"))
     message = f"`{last.name}` takes only {here.named(last.node)} here, and not the result."
