@@ -215,6 +215,10 @@ def test_a_blank_is_renamed_changed_moved_and_removed_in_its_card(hello):
         + "arguments:\n  day: When.\n  who: A name.  # note\nmeta: {a: b}\n"
     )
     click(card(page, "Who"), re.compile("^Who"))
+    for taken in ("today", "company"):
+        field(page, "Name in the wording").fill(taken)
+        page.keyboard.press("Tab")
+        expect(page.locator("#toast")).to_have_text(f"The name {taken} is taken.")
     field(page, "Name in the wording").fill("guest")
     page.keyboard.press("Tab")
     expect(wording(page)).to_have_value("Hi {{ guest }}, {{ day }}")

@@ -312,6 +312,10 @@ def test_a_new_a_copied_and_a_renamed_prompt_have_the_title_that_was_typed(studi
         "team/whats-new-50.yaml",
         "What's new: 50%?",
     )
+    assert made("new", name="長" * 100, folder=" My team / EU", starter="form") == (
+        f"My team/EU/{'長' * 60}.yaml",
+        "長" * 100,
+    )
     assert made("duplicate", path="team/whats-new-50.yaml", name="Old news") == ("team/old-news.yaml", "Old news")
     assert made("rename", path="team/old-news.yaml", name="Archive") == ("archive.yaml", "Archive")
     assert studio.edit("team/old-news.yaml")["path"] == "archive.yaml"

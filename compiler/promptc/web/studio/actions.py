@@ -18,6 +18,8 @@ from . import working
 from .session import File, Session
 
 _EMPTY, _SHARED = "empty", "shared"
+_LONGEST_STEM = 60
+"""At up to four bytes a character, it fits in the 255 that a file's name can have."""
 
 
 class New(BaseModel):
@@ -101,8 +103,10 @@ def _stem(title: str) -> str:
     """A file's name, without an extension. What that cannot hold stays in the title."""
     if not any(map(str.isalnum, title)):
         raise PromptcError("Give it a name, with at least one letter or digit.")
-    return prompt_name_from(title.lower().replace("'", "").replace("’", "")).strip("-")
+    name = prompt_name_from(title.lower().replace("'", "").replace("’", "")).strip("-")
+    return name[:_LONGEST_STEM].rstrip("-.")
 
 
 def _in_folder(folder: str, name: str) -> str:
-    return posixpath.join(unicodedata.normalize("NFC", folder).replace("\\", "/").strip("/ "), name)
+    parts = unicodedata.normalize("NFC", folder).replace("\\", "/").split("/")
+    return posixpath.join(*map(str.strip, parts), name)

@@ -1,7 +1,7 @@
 // The compiler speaks of a file's keys. These are the form's words for them.
 
 /** @type {Record<string, string>} */
-const WORDS = { argument: "blank", variable: "fixed value" };
+const WORDS = { argument: "blank", variable: "fixed value", partial: "shared text" };
 
 /** @type {Record<string, string>} */
 const KEYS = {
@@ -14,7 +14,7 @@ const KEYS = {
 };
 
 /** What stands between backticks is the author's, or else a key. */
-const TERM = new RegExp(`\`[^\`]*\`|\\b(an? )?(${Object.keys(WORDS).join("|")})(?=s?\\b)`, "gi");
+const TERM = new RegExp(`\`[^\`]*\`|\\b(an? )?(?<!environment |loop )(${Object.keys(WORDS).join("|")})(?=s?\\b)`, "gi");
 
 /** @param {string} text One of the compiler's sentences. */
 export function inFormsWords(text) {

@@ -23,7 +23,7 @@ import {
   textField,
   tickBox,
 } from "./controls.js";
-import { get, idOf, isYes, nameFrom, set, stepsAt, textAt, unset } from "./places.js";
+import { get, idOf, isYes, nameFrom, set, stepsAt, takenNames, textAt, unset } from "./places.js";
 
 /**
  * @import {View} from "../../common/dom.js"
@@ -57,13 +57,6 @@ export function blanks(title, about) {
 /** @param {string} title */
 export const nameFor = (title) =>
   nameFrom(title.toLowerCase().replace(/['’]/g, "").split(/\s+/, 4).join(" "), takenNames());
-
-/** Every name that the wording can use already. */
-export function takenNames() {
-  const { blanks: known, variables, tables } = openFile().scope;
-  const own = ["arguments", "variables", "tables"].flatMap((key) => stepsAt([key]));
-  return [...own, ...[...known, ...tables].map(({ name }) => name), ...variables.map((name) => name.split(".")[0])];
-}
 
 /**
  * Resolves to the new blank's name, unless the author cancels.

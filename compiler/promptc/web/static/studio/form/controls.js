@@ -7,7 +7,7 @@ import { change, changeWithUndo } from "../file.js";
 import { problemsLeft } from "../problems.js";
 import { renameShared } from "../saving.js";
 import { openFile, state, toast, update } from "../state.js";
-import { get, idOf, isYes, nameFrom, removing, set, stepsAt, textAt, unset, written } from "./places.js";
+import { get, idOf, isYes, nameFrom, removing, set, stepsAt, takenNames, textAt, unset, written } from "./places.js";
 
 /**
  * @import {Props, View} from "../../common/dom.js"
@@ -161,7 +161,8 @@ export function nameField(path, label, isTemplateName = true) {
     const name = isTemplateName ? nameFrom(text, []) : text.trim();
     state.typed = null;
     if (!text.trim() || name === old) return update();
-    if (stepsAt(path.slice(0, -1)).includes(name)) return toast(`The name \`${name}\` is taken.`);
+    const taken = isTemplateName ? takenNames() : stepsAt(path.slice(0, -1));
+    if (taken.includes(name)) return toast(`The name \`${name}\` is taken.`);
     if (state.unfolded.has(idOf(path))) state.unfolded.add(idOf([...path.slice(0, -1), name]));
     return openFile().kind === "settings" && path.length === 2
       ? renameShared(path, name)

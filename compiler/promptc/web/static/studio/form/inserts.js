@@ -6,8 +6,8 @@ import { ask, note, pick, selectInput, textInput } from "../dialogs.js";
 import { baseName } from "../paths.js";
 import { openFile, state, toast } from "../state.js";
 import { mapping } from "../tree.js";
-import { askForBlank, takenNames } from "./blanks.js";
-import { isName, nameFrom, set, stepsAt, textAt } from "./places.js";
+import { askForBlank } from "./blanks.js";
+import { isName, nameFrom, set, stepsAt, takenNames, textAt } from "./places.js";
 
 /**
  * @import {Field} from "../../common/fill.js"

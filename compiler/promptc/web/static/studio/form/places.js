@@ -85,6 +85,14 @@ export function insert(path, value, index = stepsAt(path).length) {
   return stepsAt(path).length ? change({ op: "insert", path: [...path, index], value }) : set(path, [value]);
 }
 
+/** Every name that the wording can use already. */
+export function takenNames() {
+  const { blanks, variables, tables } = openFile().scope;
+  const own = ["arguments", "variables", "tables"].flatMap((key) => stepsAt([key]));
+  const known = [...blanks, ...tables].map(({ name }) => name);
+  return ["today", ...own, ...known, ...variables.map((name) => name.split(".")[0])];
+}
+
 const RESERVED = /^(true|false|none|not|self|loop|caller|varargs|kwargs)$/i;
 
 /**

@@ -8,10 +8,9 @@ import { stem } from "../paths.js";
 import { openFile, state } from "../state.js";
 import { mapping } from "../tree.js";
 import { badge } from "../widgets.js";
-import { takenNames } from "./blanks.js";
 import { foldingCard, grid, menuField, nameField, otherKeys, section, textField } from "./controls.js";
 import { fileField } from "./messages.js";
-import { idOf, nameFrom, set, textAt } from "./places.js";
+import { idOf, nameFrom, set, takenNames, textAt } from "./places.js";
 
 /** @param {string} about */
 export function tables(about) {

@@ -4,9 +4,8 @@ import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { ask, linesInput, textInput } from "../dialogs.js";
 import { problemsLeft } from "../problems.js";
-import { takenNames } from "./blanks.js";
 import { grid, itemButtons, listField, nameField, section, textField } from "./controls.js";
-import { get, nameFrom, set, stepsAt } from "./places.js";
+import { get, nameFrom, set, stepsAt, takenNames } from "./places.js";
 
 /**
  * @import {View} from "../../common/dom.js"
