@@ -11,7 +11,8 @@ import pytest
 from promptc.editing.fix import repair
 from promptc.source import disk
 from promptc.workspace import Workspace
-from support import DEADLINE, needs_links, promptc, write
+from support import DEADLINE, needs_links, write
+from support.inline import inline
 
 SLIP, MENDED = "titel: T\ndescription: d\ntemplate: Hi\n", "title: T\ndescription: d\ntemplate: Hi\n"
 
@@ -19,29 +20,29 @@ SLIP, MENDED = "titel: T\ndescription: d\ntemplate: Hi\n", "title: T\ndescriptio
 @pytest.mark.parametrize("content", [b"description: d\ntemplate: Mine\n", b"PK\3\4" + bytes(26) + b"word/document.xml"])
 def test_a_build_replaces_no_file_that_is_not_a_bundle(tmp_path, content):
     write(tmp_path, {"c/p.yaml": MENDED, "notes": content})
-    result = promptc("build", "c", "-o", "notes", cwd=tmp_path)
+    result = inline("build", "c", "-o", "notes", cwd=tmp_path)
     assert (result.returncode, (tmp_path / "notes").read_bytes()) == (1, content)
     assert "not a bundle" in result.stderr
 
 
 def test_a_build_replaces_an_empty_file_and_a_bundle_that_was_cut_short(tmp_path):
     out = write(tmp_path, {"c/p.yaml": MENDED, "out": ""}) / "out"
-    assert promptc("build", tmp_path / "c", "-o", out).returncode == 0
+    assert inline("build", tmp_path / "c", "-o", out).returncode == 0
     out.write_bytes((whole := out.read_bytes())[:100])
-    promptc("build", tmp_path / "c", "-o", out)
+    inline("build", tmp_path / "c", "-o", out)
     assert out.read_bytes() == whole
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
 def test_a_build_leaves_a_pipe_alone(tmp_path):
     os.mkfifo(write(tmp_path, {"c/p.yaml": MENDED}) / "pipe")
-    assert promptc("build", "c", "-o", "pipe", cwd=tmp_path).returncode == 1
+    assert inline("build", "c", "-o", "pipe", cwd=tmp_path).returncode == 1
     assert (tmp_path / "pipe").is_fifo()
 
 
 def test_a_write_protected_file_is_not_fixed_and_the_others_are(tmp_path):
     (write(tmp_path, {"a.yaml": SLIP, "b.yaml": SLIP}) / "a.yaml").chmod(0o444)
-    assert "write-protected" in promptc("check", "--fix", tmp_path).stderr
+    assert "write-protected" in inline("check", "--fix", tmp_path).stderr
     assert [(tmp_path / name).read_text() for name in ("a.yaml", "b.yaml")] == [SLIP, MENDED]
 
 

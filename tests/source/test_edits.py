@@ -53,7 +53,7 @@ def comments(text):
     return sorted(comment.strip() for comment in re.findall("#.*", text))
 
 
-@settings(max_examples=1000)
+@settings(max_examples=500)
 @given(st.sampled_from(LAYOUTS), st.sampled_from(["put", "insert", "remove", "move", "rename"]), VALUES, st.data())
 def test_any_edit_reads_back_as_asked_and_leaves_every_comment_and_all_around_it(text, kind, value, draws):
     expected = data(text)

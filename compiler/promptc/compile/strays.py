@@ -9,7 +9,7 @@ from ..format.definitions import PromptFile
 from ..format.document import Document
 from ..format.heading import read_heading
 from ..source.files import SETTINGS, original_of
-from ..source.nodes import Map, Node, Scalar
+from ..source.nodes import Node, Scalar
 from ..source.reader import Reader
 from ..source.salvage import top_level
 
@@ -39,7 +39,7 @@ def report_stray(reader: Reader, document: Document[PromptFile]) -> bool:
     likeness = read_heading(source).likeness
     if likeness == "sure" and (definition or not tree):
         return False
-    first_line = source.span(start := tree.start if tree else 0, source.line_end(start))
+    first_line = source.span(tree.start if tree else 0).line
     if likeness != "sure" and re.fullmatch(r"(?i)(?:promptc(?: .*)?|settings)\.ya?ml", posixpath.basename(source.path)):
         help = f"Settings are read only from `{SETTINGS}`, spelt so, in the catalog's top folder."
         reader.found.error("not-a-prompt", first_line, "This file looks like settings, but is read as a prompt.", help)
@@ -62,7 +62,7 @@ def _report_sync_copy(reader: Reader, source: Source) -> bool:
 
 
 def _what_to_do(tree: Node | None) -> str:
-    parts = [value for _, value in tree.pairs.values()] if isinstance(tree, Map) else getattr(tree, "items", [])
+    parts = tree.children() if tree else []
     if any(isinstance(part.child("template"), Scalar) or part.child("messages") for part in parts):
         return "Each prompt has a file of its own, whose keys start their lines, with no name or `-` before them."
     return f"A prompt has keys such as `description:` and `template:`. {_LEAVE_OUT}"

@@ -1,12 +1,12 @@
 """Making a fix's edits, in text and in a file's bytes."""
 
 import codecs
-import dataclasses
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from .model import Diagnostic, Edit, Fix, Related, Source, Span
+from .model import Diagnostic, Edit, Related, Source, Span
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
@@ -24,14 +24,32 @@ def compatible(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     taken: list[Edit] = []
     for diagnostic in diagnostics:
         fix = diagnostic.fix
-        if fix and fix.sure and not any(_touch(a, b) for a in fix.edits for b in taken):
+        if fix and fix.sure and not _any_touch(fix.edits, taken):
             chosen.append(diagnostic)
             taken += fix.edits
     return chosen
 
 
-def before_edits(span: Span, original: Source, edits: Iterable[Edit]) -> Span:
-    """Where a span of the edited text stood in the original."""
+def in_original(diagnostic: Diagnostic, edited: Source, original: Source, edits: Sequence[Edit]) -> Diagnostic:
+    """A diagnostic of the edited text, with its places and fixes as they lie in the original."""
+
+    def back(span: Span) -> Span:
+        return _before_edits(span, original, edits) if span.source is edited else span
+
+    related = tuple(Related(back(span), label) for span, label in diagnostic.related)
+    kept = []
+    for fix in diagnostic.fixes:
+        if (fix.source or diagnostic.span.source) is not edited:
+            kept.append(fix)
+            continue
+        moved = tuple(Edit(*back(edited.span(start, end))[1:], text) for start, end, text in fix.edits)
+        if not _any_touch(moved, edits):
+            kept.append(fix._replace(edits=moved, source=fix.source and original))
+    help = diagnostic.help or (f"{diagnostic.fix.title}." if diagnostic.fix and not kept else "")
+    return replace(diagnostic, span=back(diagnostic.span), help=help, fixes=tuple(kept), related=related)
+
+
+def _before_edits(span: Span, original: Source, edits: Iterable[Edit]) -> Span:
     shift = 0
     for start, end, text in sorted(edits):
         if span.start + shift < start:
@@ -44,40 +62,8 @@ def before_edits(span: Span, original: Source, edits: Iterable[Edit]) -> Span:
     return original.span(span.start + shift, span.end + shift)
 
 
-def fix_before_edits(fix: Fix, edited: Source, original: Source, edits: Sequence[Edit]) -> Fix | None:
-    """A fix of the edited text as one of the original, unless it touches what was edited."""
-    moved = []
-    for start, end, text in fix.edits:
-        span = before_edits(edited.span(start, end), original, edits)
-        if any(_touch(Edit(span.start, span.end, text), edit) for edit in edits):
-            return None
-        moved.append(Edit(span.start, span.end, text))
-    return fix._replace(edits=tuple(moved))
-
-
-def in_original(diagnostic: Diagnostic, edited: Source, original: Source, edits: Sequence[Edit]) -> Diagnostic:
-    """A diagnostic of the edited text, with its places and fixes as they lie in the original."""
-
-    def back(span: Span) -> Span:
-        return before_edits(span, original, edits) if span.source is edited else span
-
-    diagnostic = dataclasses.replace(
-        diagnostic, related=tuple(Related(back(span), label) for span, label in diagnostic.related)
-    )
-    if diagnostic.span.source is not edited:
-        return diagnostic
-    kept = [moved for fix in diagnostic.fixes if (moved := fix_before_edits(fix, edited, original, edits))]
-    return dataclasses.replace(
-        diagnostic,
-        span=back(diagnostic.span),
-        help=diagnostic.help or (f"{diagnostic.fix.title}." if diagnostic.fix and not kept else ""),
-        fix=kept[0] if kept else None,
-        alternatives=tuple(kept[1:]),
-    )
-
-
-def _touch(a: Edit, b: Edit) -> bool:
-    return a.start <= b.end and b.start <= a.end
+def _any_touch(these: Sequence[Edit], those: Sequence[Edit]) -> bool:
+    return any(a.start <= b.end and b.start <= a.end for a in these for b in those)
 
 
 def apply_to_file(content: bytes, edits: Iterable[Edit]) -> bytes:

@@ -31,6 +31,10 @@ class Source(NamedTuple):
         end = self.text.find("\n", offset)
         return len(self.text) if end < 0 else end
 
+    def lead(self, offset: int) -> str:
+        """What stands before `offset` on its line."""
+        return self.text[self.line_start(offset) : offset]
+
     def column(self, offset: int) -> int:
         return offset - self.line_start(offset)
 
@@ -64,6 +68,25 @@ class Span(NamedTuple):
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
+    @property
+    def lead(self) -> str:
+        """What stands before it on its line."""
+        return self.source.lead(self.start)
+
+    @property
+    def line(self) -> "Span":
+        """From its start to the end of that line."""
+        return self.source.span(self.start, self.source.line_end(self.start))
+
+    @property
+    def with_gap(self) -> "Span":
+        """With the white space before it, line breaks too."""
+        return self._replace(start=len(self.source.text[: self.start].rstrip()))
+
+    def part(self, start: int, end: int) -> "Span":
+        """Where `text[start:end]` stands."""
+        return self.source.span(self.start + start, self.start + end)
+
     def fix(self, title: str, text: str, *, sure: bool = True) -> Fix:
         return Fix(title, (Edit(self.start, self.end, text),), sure)
 
@@ -80,18 +103,17 @@ class Diagnostic:
     span: Span
     message: str
     help: str = ""
-    fix: Fix | None = None
+    fixes: tuple[Fix, ...] = ()
+    """One for each meaning that the mistake may have, the likeliest first. Of several, none is sure."""
     related: tuple[Related, ...] = ()
-    alternatives: tuple[Fix, ...] = ()
-    """Where the mistake has several meanings, `fix` is for the likeliest and these for the rest. None is then sure."""
 
     @property
-    def fixes(self) -> tuple[Fix, ...]:
-        return (self.fix, *self.alternatives) if self.fix else ()
+    def fix(self) -> Fix | None:
+        return self.fixes[0] if self.fixes else None
 
     def as_question(self) -> "Diagnostic":
         """The same, but `--fix` leaves it alone."""
-        return replace(self, fix=self.fix._replace(sure=False)) if self.fix else self
+        return replace(self, fixes=tuple(fix._replace(sure=False) for fix in self.fixes))
 
 
 Offer = Fix | list[Fix | None] | list[Fix] | None
@@ -102,8 +124,8 @@ def _diagnostic(
     severity: Severity, code: Code, span: Span, message: str, help: str, offer: Offer, related: tuple[Related, ...]
 ) -> Diagnostic:
     offered = offer if isinstance(offer, list) else [offer]
-    fixes = [fix._replace(sure=fix.sure and len(offered) == 1) for fix in offered if fix]
-    return Diagnostic(severity, code, span, message, help, fixes[0] if fixes else None, related, tuple(fixes[1:]))
+    fixes = tuple(fix._replace(sure=fix.sure and len(offered) == 1) for fix in offered if fix)
+    return Diagnostic(severity, code, span, message, help, fixes, related)
 
 
 class Findings(list[Diagnostic]):

@@ -73,7 +73,9 @@ def _excerpt(span: Span, folder: str, label: str, paint: Callable[[str], str]) -
         line, shift = _window(source.text[source.line_start(span.start) : source.line_end(span.start)], column - 1)
         before, marked = line[: column - 1 - shift], line[column - 1 - shift :][: span.end - span.start]
         carets = " " * wcswidth(printable(before)) + paint("^" * max(1, wcswidth(printable(marked))))
-        rows += f"{number:>4} | {printable(line)}".rstrip(), f"{'':>{len(f'{number:>4}')}} | {carets} {label}".rstrip()
+        margin = f"{number:>4}"
+        rows.append(f"{margin} | {printable(line)}".rstrip())
+        rows.append(f"{' ' * len(margin)} | {carets} {label}".rstrip())
     return rows
 
 

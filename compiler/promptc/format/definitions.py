@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Hashable
-from functools import cache
-from types import UnionType
+from functools import cache, reduce
+from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, Literal, Union, cast, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
@@ -12,12 +12,12 @@ from promptc_runtime.model import ArgumentType
 from promptc_runtime.values import parse_boolean
 
 from ..source.nodes import ANYTHING, Slot
-from ..source.nodes import MESSAGE_KINDS as MESSAGE_KINDS
 
 _NOT_PROSE = {
     *("type", "required", "draft", "role", "when", "aliases", "rules", "for", "as", "choices_from"),
     *("icon", "image", "audio", "resource", "file", "link", "uri", "mime_type"),
 }
+"""Keys whose value is a word or a path, so that a `#` after it starts a comment."""
 
 
 def _flag(value: Any) -> Any:
@@ -196,15 +196,10 @@ def slot(annotation: Any, prose: bool = True) -> Slot:
     origin, parts = get_origin(annotation), get_args(annotation)
     if annotation is JsonValue:
         return ANYTHING
-    if origin in (Union, UnionType, Annotated):
-        options = [slot(part, prose) for part in parts[: 1 if origin is Annotated else None] if part is not type(None)]
-        if len(options) == 1:
-            return options[0]
-        text = any(option.text for option in options)
-        item, value = (
-            next(filter(None, each), None) for each in zip(*((o.item, o.value) for o in options), strict=True)
-        )
-        return Slot(text=text, free=text and prose, item=item, value=value)
+    if origin is Annotated:
+        return slot(parts[0], prose)
+    if origin in (Union, UnionType):
+        return reduce(_either, (slot(part, prose) for part in parts if part is not NoneType))
     if origin is list:
         return Slot(item=slot(parts[0], prose))
     if origin is dict:
@@ -212,6 +207,10 @@ def slot(annotation: Any, prose: bool = True) -> Slot:
     if origin is not Literal and issubclass(annotation, Definition):
         return _outline(annotation, prose)
     return Slot(text=True, free=prose)
+
+
+def _either(a: Slot, b: Slot) -> Slot:
+    return Slot(text=a.text or b.text, free=a.free or b.free, item=a.item or b.item, value=a.value or b.value)
 
 
 def _outline(model: type[Definition], prose: bool) -> Slot:

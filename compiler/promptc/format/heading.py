@@ -21,6 +21,8 @@ _PROMPT_WORDS = {"prompt", "system", "system_prompt"}
 _NEAR_WORDS = {"model", "temperature", "max_tokens", "top_p", "attachments"}
 """Keys that a prompt does not have, but that its author may well try."""
 _HIDING_WORDS = {"hidden", "hide", "private", "disabled", "wip", "is_draft", "published", "enabled", "status"}
+_DRAFT_LINE = r"(?i)\n(?:[^\S\n]|-)*+draft\s*+[:=：]?\s*+(?:true|yes|on)\b"
+"""At any depth, and however its colon is typed."""
 
 
 class Heading(NamedTuple):
@@ -54,7 +56,7 @@ def read_heading(source: Source) -> Heading:
         [tag for tag in tags[0] if all(tag in others for others in tags)] if tags else [],
         any(parse_boolean(str(value)) is not False for value in values("draft"))
         or any(key in _HIDING_WORDS for key, _ in keys)
-        or bool(re.search(r"(?mi)^[\s-]*draft\s*[:=：]?\s*(?:true|yes|on)\b", source.text)),
+        or bool(re.search(_DRAFT_LINE, f"\n{source.text}")),
     )
 
 
@@ -77,28 +79,26 @@ def _likeness(keys: Keys) -> Likeness:
     """Many files that are no prompts have a `name`, a `description` or a `template`, so the other keys count too."""
     own = {known: value for key, value in keys if (known := _spelt_right(key))}
     others = {key: value for key, value in keys if not _spelt_right(key)}
-    meant = {key: meant_key(key, _KEYS)[0] for key in others}
-    borrowed_text = {
-        key: value
-        for key, value in others.items()
-        if (meant[key] == "template" or key.lower() in (*_PROMPT_WORDS, "user")) and not isinstance(value, list)
-    }
-    strange = {
-        key: value for key, value in others.items() if not (meant[key] or key in borrowed_text or key in _NEAR_WORDS)
-    }
-    is_described = bool(own.keys() & {"description", "arguments"})
-    if "template" in own or _is_conversation(own.get("messages", {"": ""})):
-        # A line of the text that lost its indent, such as `Note: be brief`, reads as a key.
-        unexplained = (*strange, *(key for key in borrowed_text if key.lower() not in (*_PROMPT_WORDS, "user")))
-        return "sure" if sum(key[:1].islower() and " " not in key for key in unexplained) < len(own) else "doubtful"
-    if any(key.lower() in _PROMPT_WORDS or "{{" in str(value) or is_described for key, value in borrowed_text.items()):
+    texts = {key: value for key, value in others.items() if _is_word_for_text(key) and not isinstance(value, list)}
+    strange = [key for key in others if not (key in texts or key in _NEAR_WORDS or meant_key(key, _KEYS)[0])]
+    is_described = "description" in own or "arguments" in own
+    if "template" in own or ("messages" in own and _is_conversation(own["messages"])):
+        unexplained = strange + [key for key in texts if key.lower() not in (*_PROMPT_WORDS, "user")]
+        # A line of the text that lost its indent, such as `Note: be brief`, reads as a key, and does not count.
+        unexplained = [key for key in unexplained if key[:1].islower() and " " not in key]
+        return "sure" if len(unexplained) < len(own) else "doubtful"
+    if any(is_described or key.lower() in _PROMPT_WORDS or "{{" in str(value) for key, value in texts.items()):
         return "doubtful" if strange else "sure"
-    if not (is_described or own.keys() & {"title", "examples", "messages"} or (borrowed_text and not strange)):
+    if not (is_described or own.keys() & {"title", "examples", "messages"} or (texts and not strange)):
         return "none"
     if is_described and not others:
         return "sure"
-    is_flat = not any(isinstance(value, dict | list) for value in strange.values())
+    is_flat = not any(isinstance(others[key], dict | list) for key in strange)
     return "doubtful" if is_flat and len(strange) <= len(own) else "none"
+
+
+def _is_word_for_text(key: str) -> bool:
+    return key.lower() in (*_PROMPT_WORDS, "user") or meant_key(key, _KEYS)[0] == "template"
 
 
 def _is_conversation(messages: object) -> bool:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from promptc_runtime.errors import quoted
 
-from ..diagnostics import Edit, Findings, Fix, Span
+from ..diagnostics import MOST_PER_FILE, Edit, Findings, Fix, Span
 from ..source.nodes import Map
 
 TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
@@ -74,16 +74,15 @@ def check_prompt_name(found: Findings, name: str, span: Span, *, is_typed: bool)
 
 def check_argument_names(found: Findings, root: Map, key: str, taken: Collection[str] = ()) -> list[str]:
     """Report the keys under `key` that no template could write, and return them."""
-    group = root.child(key)
-    pairs = group.pairs if isinstance(group, Map) else {}
-    bad = [name for name in pairs if not is_argument_name(name)]
-    for name in bad[:100]:
-        better, span = argument_name_from(name), pairs[name][0].span
-        what = "an argument's" if key == "arguments" else "a variable's"
+    names = root.names(key)
+    bad = [name for name in names if not is_argument_name(name)]
+    what = "an argument's" if key == "arguments" else "a variable's"
+    for name in bad[:MOST_PER_FILE]:
+        better, span = argument_name_from(name), root.key_at(key, name).span
         why = (
             "Templates keep this word for themselves." if name in RESERVED else "A name holds letters, digits and `_`."
         )
-        sure = bool(re.fullmatch(r"\w+(?:[- ]\w+)+", name)) and better not in (*pairs, *taken)
+        sure = bool(re.fullmatch(r"\w+(?:[- ]\w+)+", name)) and better not in (*names, *taken)
         fix = Fix(f"Call it `{better}`", (Edit(span.start, span.end, better), *_uses(root, name, better)), sure)
         found.error("bad-argument-name", span, f"{quoted(name)} cannot be {what} name.", why, fix)
     return bad

@@ -86,7 +86,7 @@ def _explain(source: Source, slot: Slot, problem: Unreadable | None = None) -> F
 def _fall_back(source: Source, problem: Unreadable) -> Findings:
     found = Findings()
     start = min(problem.offset, len(source.text.rstrip()))
-    span = source.span(start, source.line_end(start))
+    span = source.span(start).line
     if problem.code == "too-deep":
         message = f"Lists and keys are nested more than {limits.NESTING} deep here."
         found.error("too-deep", span, message, "Use fewer levels.")

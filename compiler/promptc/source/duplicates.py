@@ -5,13 +5,13 @@ import re
 from promptc_runtime.errors import quoted
 
 from ..diagnostics import Edit, Findings, Fix, Related
-from .advice import lines_of, shifted
 from .nodes import MESSAGE_KINDS, Pair, Scalar
+from .repairs import lines_of, shifted
 
 
 def report_duplicate(found: Findings, first: Pair, second: Pair) -> None:
-    key, source = second[0], second[0].source
-    lead = source.span(source.line_start(key.start), key.start)
+    key = second[0]
+    lead = key.source.span(key.source.line_start(key.start), key.start)
     help, offer = "Keep one of the two, or put both values under one key.", list[Fix]()
     if key.value in (*MESSAGE_KINDS, "role", "content") and lead.text.endswith("  "):
         help, offer = "", [lead.fix("Start a new message with `-`", f"{lead.text[:-2]}- ", sure=False)]

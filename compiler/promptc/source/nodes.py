@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..diagnostics import Edit, Fix, Source, Span
+from ..diagnostics import Edit, Fix, Source, Span, fixes
 from .writer import escape, quote
 
 Location = Sequence[str | int]
@@ -80,8 +80,13 @@ class Node:
             return pair[0]
         return self.at(*location)
 
+    def children(self) -> "list[Node]":
+        """A mapping's values, or a list's items."""
+        return []
+
     def scalars(self) -> Iterator["Scalar"]:
-        yield from ()
+        for child in self.children():
+            yield from child.scalars()
 
 
 @dataclass(slots=True, eq=False)
@@ -92,6 +97,16 @@ class Scalar(Node):
     in_flow: bool = False
     _line_ends: tuple[list[int], list[int]] | None = None
     _characters: tuple[list[int], list[tuple[int, int]]] | None = None
+
+    @property
+    def is_block(self) -> bool:
+        return self.style in ("|", ">")
+
+    @property
+    def indent(self) -> int | None:
+        """That of a block's first line of text, if it has one."""
+        first = re.compile(r"\n( *)\S").search(self.source.text, self.start, self.end)
+        return len(first[1]) if first else None
 
     def data(self) -> str:
         return self.value
@@ -137,14 +152,12 @@ class Scalar(Node):
         """A fix that replaces parts of the value, spelt as this scalar's style needs."""
         if len(changes) > _MOST_CHANGES:
             return None
-        brings_marks = "\n" not in self.span.text and any(re.search(r"#|:(?:\s|$)", text) for _, _, text in changes)
-        if not self.style and (self.in_flow or min(changes)[0] == 0 or brings_marks):
-            if "\n" in self.span.text:
-                return None
-            value = self.value
-            for start, end, text in sorted(changes, reverse=True):
-                value = value[:start] + text + value[end:]
-            return self.span.fix(title, quote(value, in_flow=self.in_flow), sure=sure)
+        is_one_line = "\n" not in self.span.text
+        brings_marks = is_one_line and any(re.search(r"#|:(?:\s|$)", text) for _, _, text in changes)
+        may_need_quotes = not self.style and (self.in_flow or min(changes)[0] == 0 or brings_marks)
+        if may_need_quotes:
+            value = fixes.apply(self.value, map(Edit._make, changes))
+            return self.span.fix(title, quote(value, in_flow=self.in_flow), sure=sure) if is_one_line else None
         edits = []
         for start, end, text in changes:
             span = self.part(start, end)
@@ -172,9 +185,8 @@ class Map(Node):
     def child(self, step: str | int) -> Node | None:
         return self.pairs[step][1] if isinstance(step, str) and step in self.pairs else None
 
-    def scalars(self) -> Iterator[Scalar]:
-        for _, value in self.pairs.values():
-            yield from value.scalars()
+    def children(self) -> list[Node]:
+        return [value for _, value in self.pairs.values()]
 
 
 @dataclass(slots=True, eq=False)
@@ -191,9 +203,8 @@ class List(Node):
     def child(self, step: str | int) -> Node | None:
         return self.items[step] if isinstance(step, int) and 0 <= step < len(self.items) else None
 
-    def scalars(self) -> Iterator[Scalar]:
-        for item in self.items:
-            yield from item.scalars()
+    def children(self) -> list[Node]:
+        return self.items
 
 
 @dataclass(eq=False)

@@ -117,8 +117,8 @@ def _entries(parent: Map | List) -> list[_Entry]:
 def _end(node: Node) -> int:
     """Where a value stops, less the blank lines that YAML counts to a `|` text without keeping them."""
     if isinstance(node, Map | List) and not node.flow:
-        return _end(node.items[-1] if isinstance(node, List) else next(reversed(node.pairs.values()))[1])
-    if isinstance(node, Scalar) and node.style in ("|", ">"):
+        return _end(node.children()[-1])
+    if isinstance(node, Scalar) and node.is_block:
         keeps_blank_lines = re.match(r".\d?\+", node.span.text)
         return node.source.line_end(node.end - 1 if keeps_blank_lines else node.span.end)
     return node.end
@@ -138,7 +138,7 @@ def _skip_gap(parent: Node, offset: int) -> int:
 
 
 def _begins_line(parent: Node, entry: _Entry) -> bool:
-    return not parent.source.text[parent.source.line_start(entry.start) : entry.start].strip()
+    return not parent.source.lead(entry.start).strip()
 
 
 def _line_below(parent: Node, entry: _Entry) -> int:
@@ -160,7 +160,7 @@ def _comments(parent: Node, start: int, end: int) -> list[str]:
     source, comments = parent.source, []
     for text in _texts(parent):
         if start <= text.start < end:
-            header_end = source.line_end(text.start) if text.style in ("|", ">") else text.start
+            header_end = source.line_end(text.start) if text.is_block else text.start
             comments += re.findall("#.*", source.text[start:header_end])
             start = max(_end(text), header_end)
     return comments + re.findall("#.*", source.text[start:end])

@@ -1,4 +1,7 @@
-"""The one place that writes YAML. Whatever it writes reads back as the same text, without a diagnostic."""
+"""The one place that writes YAML, and text inside a template. It all reads back unchanged, without a diagnostic.
+
+So the patterns for text that the reader doubts are here too.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -48,10 +51,14 @@ def escape(text: str, style: str) -> str:
     return text.replace("'", "''") if style == "'" else text
 
 
+def single_quoted(text: str) -> str:
+    return "'" + escape(text, "'") + "'"
+
+
 def quoted(text: str) -> str:
     """Text on one line, between quotes."""
     if "\n" not in text and not UNWRITABLE.search(text):
-        return f'"{text}"' if '"' not in text and "\\" not in text else "'" + escape(text, "'") + "'"
+        return f'"{text}"' if '"' not in text and "\\" not in text else single_quoted(text)
     spelt = UNWRITABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", escape(text, '"'))
     readable = '"' + spelt.replace("\n", "\\n") + '"'
     if SUSPECT_ESCAPE.search(readable) or DOUBTFUL_ESCAPE.search(readable):

@@ -6,44 +6,44 @@ from promptc_runtime.values import parse_boolean
 
 from ...diagnostics import Edit, Fix, fixes
 from ...source import edits
-from ...source.advice import lines_of, shifted
 from ...source.nodes import List, Map, Node, Scalar
+from ...source.repairs import lines_of, shifted
 from ...source.writer import dump, flow, quote
 from ..words import MESSAGE_KEYS, VALUES
 from .place import Place
 
 
-def rewrite_key(place: Place) -> bool:
-    """Report a key that is part of another tool's shape."""
-    name, parent, found = place.name.lower(), place.parent, place.found
-    if (
-        "user" in parent.slot.keys
-        and place.name in ("content", "text")
-        and isinstance(parent.node, Map)
-        and "role" in parent.keys
-    ):
+def report_key(place: Place) -> bool:
+    """True if the key is part of another tool's shape."""
+    parent = place.parent
+    if "user" in parent.slot.keys and place.name in ("content", "text") and "role" in parent.keys:
         message = (
             "A message is written as `user:`, `assistant:` or `system:` and its text, not with `role` and `content`."
         )
-        found.error(
-            "foreign-shape", parent.under("role").key.span, message, "", _role_and_content(parent.node, place.name)
-        )
-    elif name == "optional" and "required" in parent.slot.keys:
-        is_optional = parse_boolean(str(place.node.data()) or "yes")
-        pair = place.key.span._replace(end=place.node.end)
-        typed = f"required: {'no' if is_optional else 'yes'}"
-        fix: Fix | None = pair.fix(f"Write `{typed}`", typed, sure=is_optional is not None)
-        if {"required", "default"} & {*parent.keys}:
-            fix = place.fix("Remove it", edits.remove, sure=bool(is_optional) and "required" not in parent.keys)
+        _report(parent.under("role"), message, _role_and_content(parent.node, place.name))
+    elif place.name.lower() == "optional" and "required" in parent.slot.keys:
         message = "There is no key `optional`. An argument is optional if it has a `default` or `required: no`."
-        found.error("foreign-shape", place.key.span, message, "", fix)
+        _report(place, message, _as_required(place))
     elif not parent.location and place.in_prompt and _is_loose_message(place):
         if place.name == next(key for key in parent.keys if _is_loose_message(place.at(key))):
             message = f"A prompt has no `{place.name}` key at its top: texts and attachments are items of `messages`."
-            found.error("foreign-shape", place.key.span, message, "", _into_messages(parent))
+            _report(place, message, _into_messages(parent))
     else:
         return False
     return True
+
+
+def _report(place: Place, message: str, fix: Fix | None, help: str = "") -> None:
+    place.found.error("foreign-shape", place.key.span, message, help, fix)
+
+
+def _as_required(optional: Place) -> Fix | None:
+    is_optional, beside = parse_boolean(str(optional.node.data()) or "yes"), optional.parent.keys
+    if "required" in beside or "default" in beside:
+        return optional.fix("Remove it", edits.remove, sure=bool(is_optional) and "required" not in beside)
+    typed = f"required: {'no' if is_optional else 'yes'}"
+    pair = optional.key.span._replace(end=optional.node.span.end)
+    return pair.fix(f"Write `{typed}`", typed, sure=is_optional is not None)
 
 
 def _is_loose_message(place: Place) -> bool:
@@ -51,7 +51,8 @@ def _is_loose_message(place: Place) -> bool:
     return name in MESSAGE_KEYS and name not in ("template", "prompt") and not place.is_used(place.name)
 
 
-def _role_and_content(message: Map, name: str) -> Fix | None:
+def _role_and_content(message: Node, name: str) -> Fix | None:
+    assert isinstance(message, Map)
     (role_key, role), (key, content) = message.pairs["role"], message.pairs[name]
     word = str(role.data()).lower()
     word = VALUES.get(word, word)
@@ -63,7 +64,7 @@ def _role_and_content(message: Map, name: str) -> Fix | None:
         if "#" in message.source.text[key.start : text_key.start] or re.match(r"[|>].?\d", text.span.text):
             return None
         changes = [Edit(key.start, text_key.end, word)]
-        if content.flow or text is not list(content.pairs.values())[-1][1]:
+        if content.flow or text is not content.children()[-1]:
             changes.append(Edit(text.span.end, content.span.end, ""))
     elif not isinstance(content, Scalar):
         return None
@@ -84,7 +85,7 @@ def _into_messages(top: Place) -> Fix | None:
     messages, source = top.node.child("messages"), top.root.source
     if [place.name.lower() for place in loose] == ["user"] and not messages:
         return loose[0].key.span.fix("Write `template`", "template")
-    if top.root.flow or source.column(top.root.start) or any(place.keys for place in loose):
+    if top.root.flow or source.column(top.root.start) or any(isinstance(place.node, Map) for place in loose):
         return None
     if messages and not (isinstance(messages, List) and not messages.flow):
         return None
@@ -111,17 +112,10 @@ def _as_items(place: Place, column: int) -> str:
     return f"{' ' * column}- {kind}{shifted(text, column + 2)}\n"
 
 
-def rewrite_arguments(place: Place) -> bool:
+def report_listed_arguments(place: Place) -> bool:
     """Report `arguments` if it is a list of names, or of items that have a `name`."""
     key, arguments = place.key, place.node
-    if (
-        not isinstance(arguments, List)
-        or len(place.location) > 1
-        or not all(
-            isinstance(item, Scalar) or isinstance(item.child("name"), Scalar) or _is_keyed(item)
-            for item in arguments.items
-        )
-    ):
+    if not isinstance(arguments, List) or not all(map(_has_a_name, arguments.items)):
         return False
     fix = None
     if not arguments.flow:
@@ -133,8 +127,12 @@ def rewrite_arguments(place: Place) -> bool:
         fix = arguments.span.fix("Write each name as a key", flow({item.data(): {} for item in arguments.items}))
     message = "`arguments` is not a list here: each argument's name is a key."
     help = "An argument is required unless it has a `default` or `required: no`."
-    place.found.error("foreign-shape", key.span, message, help, fix)
+    _report(place, message, fix, help)
     return True
+
+
+def _has_a_name(item: Node) -> bool:
+    return isinstance(item, Scalar) or isinstance(item.child("name"), Scalar) or _is_keyed(item)
 
 
 def _is_keyed(item: Node) -> bool:
@@ -146,11 +144,11 @@ def _named(item: Node, column: int) -> Edit | None:
     """`- name: code` and what follows it, as `code:` and the same."""
     source = item.source
     dash = source.text.rfind("-", 0, item.start)
-    shift = 2 * (source.column(dash) == column)
+    shift = 2 if source.column(dash) == column else 0
     if source.text[dash + 1 : item.start].strip(" "):
         return None
     if not isinstance(item, Map):
-        return Edit(dash, item.end, f"{' ' * shift}{item.span.text}:")
+        return None if "\n" in item.span.text else Edit(dash, item.end, f"{' ' * shift}{item.span.text}:")
     if _is_keyed(item):
         return Edit(dash, item.start, " " * shift)
     name_key, name = item.pairs["name"]

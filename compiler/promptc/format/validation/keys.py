@@ -8,9 +8,10 @@ from promptc_runtime.values import parse_boolean
 
 from ...diagnostics import Fix
 from ...source import edits
-from ...source.advice import indented, report_short_form
+from ...source.advice import report_short_form
 from ...source.document import fits
 from ...source.nodes import MESSAGE_KINDS, Location, Map, Scalar
+from ...source.repairs import indented
 from ..words import STATUS_KEYS, advice_on, meant_key
 from . import foreign
 from .place import Place
@@ -26,11 +27,9 @@ def report_unknown(place: Place) -> bool:
     known, message = parent.slot.keys, f"There is no key {quoted(name)} here."
     meant, sure = meant_key(name, known)
     rename = [key.fix(f"Write `{meant}`", meant, sure=sure)] if meant and meant not in parent.keys else []
-    if (
-        foreign.rewrite_key(place)
-        or (not rename and _report_sample(place))
-        or _report_value(place, is_near_a_key=bool(rename))
-    ):
+    if foreign.report_key(place) or (not rename and _report_sample(place)):
+        return False
+    if _report_own_name(place, is_near_a_key=bool(rename)):
         return False
     if not (rename and sure) and (homes := _homes(place)):
         report_misplaced(place, homes, sure=name not in _ALSO_NAMES or len(homes[0].location) >= len(place.location))
@@ -63,7 +62,7 @@ def _moved(place: Place, home: Place, names: list[str], *, sure: bool) -> Fix | 
             text = edits.remove(text, (*location[:-1], name))
         return text
 
-    title = f"Move it {_where(home).replace('at the', 'to the').replace('in the', 'into the')}"
+    title = f"Move it {_where(home, 'to', 'into')}"
     if isinstance(words := place.root.find(*home.location), Scalar) and words.value and home.slot.keys:
         title += f", and the words to `{home.slot.short_key}:`"
     return None if {*names} & {*home.keys} else place.fix(title, change, sure=sure)
@@ -73,10 +72,10 @@ def _before_text(place: Place) -> int | None:
     return next((n for n, key in enumerate(place.at().keys) if key in ("template", "messages")), None)
 
 
-def _where(home: Place) -> str:
+def _where(home: Place, at: str = "at", within: str = "in") -> str:
     if not home.location:
-        return "at the top of the file"
-    return f"in the item of `{home.name}`" if isinstance(home.location[-1], int) else f"under `{home.name}`"
+        return f"{at} the top of the file"
+    return f"{within} the item of `{home.name}`" if isinstance(home.location[-1], int) else f"under `{home.name}`"
 
 
 def report_misplaced(place: Place, homes: list[Place], *, sure: bool, names: list[str] | None = None) -> None:
@@ -106,7 +105,7 @@ def _homes(place: Place) -> list[Place]:
     return [*filter(takes_it, inner)] or [*filter(takes_it, outer)]
 
 
-def _report_value(place: Place, *, is_near_a_key: bool) -> bool:
+def _report_own_name(place: Place, *, is_near_a_key: bool) -> bool:
     """Report a name that the author chose, which stands among promptc's keys."""
     parent, name, arguments, variables = place.parent, place.name, place.at("arguments"), place.at("variables")
     has_settings = any(meant_key(key, arguments.slot.under("").keys)[0] for key in place.keys[:20])
@@ -133,7 +132,7 @@ def _report_sample(place: Place) -> bool:
     if place.name.lower() not in _SAMPLE_KEYS or "suggestions" not in argument.slot.keys:
         return False
     values = [scalar.value for scalar in place.node.scalars() if scalar.value]
-    if not values or not all(isinstance(item, Scalar) for item in getattr(place.node, "items", ())) or place.keys:
+    if not values or place.keys or not all(isinstance(item, Scalar) for item in place.node.children()):
         return False
     words = f"{argument.node.data().get('description', '')}".rstrip()
     described = f"{words} For example: {', '.join(values)}".lstrip()
@@ -175,17 +174,17 @@ def _as_example(place: Place) -> Fix | None:
 def _into_text_above(place: Place) -> Fix | None:
     """For `Name: Anna` after a `|` text, with the unknown keys that follow it."""
     above, source = place.above, place.root.source
-    if not (above and isinstance(text := above.node, Scalar) and text.style in ("|", ">")):
+    if not (above and isinstance(text := above.node, Scalar) and text.is_block):
+        return None
+    if place.found and not edits.is_affordable(place.found, source):
         return None
     keys = place.parent.keys
     after = keys[keys.index(place.name) :]
     last = place.parent.under(next((a for a, b in pairwise(after) if b in place.parent.slot.keys), after[-1]))
     column = source.column(place.key.start)
-    first = re.compile(r"\n( *)\S").search(source.text, text.start, text.end)
-    shift = len(first[1]) - column if first else 2
-    lines = re.compile(r"(?m)^( *)(\S)").finditer(
-        source.text, place.key.start - column, max(last.node.span.end, last.key.end)
-    )
+    shift = text.indent - column if text.indent else 2
+    end = max(last.node.span.end, last.key.end)
+    lines = re.compile(r"(?m)^( *)(\S)").finditer(source.text, place.key.start - column, end)
     columns = {source.span(*line.span(2)): len(line[1]) + shift for line in lines}
     return indented("If it is part of the text above, indent it", columns, sure=False)
 

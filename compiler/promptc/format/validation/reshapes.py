@@ -6,8 +6,8 @@ from typing import Any
 
 from ...diagnostics import Fix
 from ...source import edits
-from ...source.advice import as_list, items_in
 from ...source.nodes import MESSAGE_KINDS, Location, Scalar
+from ...source.repairs import as_list, items_in
 from ..names import TABLES
 from ..table_files import TAKE_CHOICES, table_name, with_choices_from
 from .place import Place
@@ -35,7 +35,8 @@ def _put(place: Place, title: str, value: Any, *, sure: bool = False) -> Fix | N
 
 
 def _renamed(place: Place, key: str) -> Fixes:
-    return [] if key in place.parent.keys else [place.key.span.fix(f"Write `{key}`", key, sure=False)]
+    is_taken = key in place.parent.keys or place.parent.under(key).location in place.lost
+    return [] if is_taken else [place.key.span.fix(f"Write `{key}`", key, sure=False)]
 
 
 def _of_text(place: Place, node: Scalar) -> Fixes:
@@ -81,7 +82,9 @@ def _as_list(place: Place, node: Scalar) -> Fixes:
 def _of_words(place: Place, words: list[str]) -> Fixes:
     if "choices" in place.slot.keys and len(words) > 1:
         return [_put(place, "Make these its `choices`", {"choices": words})]
-    if place.name == "type" or place.location == ("variables",):
+    if place.name not in place.parent.slot.keys:  # an argument may be called `type` or `image`
+        return []
+    if place.name in ("type", "variables"):
         return _renamed(place, "choices" if place.name == "type" else "arguments")
     if place.name in ("resource", "image", "audio", "link"):
         return [place.fix("Give each a message", lambda text, at: _one_message_each(text, at, words), sure=True)]
@@ -108,8 +111,9 @@ def _of_keys(place: Place, keys: dict[str, Any]) -> Fixes:
     if "user" in place.slot.under(0).keys:
         return [_put(place, "Start each message with `-`", _messages(keys), sure=True)]
     if place.name == "choices" and isinstance(place.location[-1], int):
-        return _of_choice(place, keys)
-    if not place.slot.text_only or place.node.span.text[:1] == "{" or isinstance(place.location[-1], int):
+        return _of_choice(place, keys) if edits.is_affordable(place.found, place.root.source) else []
+    is_item_with_a_colon = isinstance(place.location[-1], int) and len(keys) == 1
+    if not place.slot.text_only or place.node.span.text[:1] == "{" or is_item_with_a_colon:
         return []
     if not all(isinstance(value, str) for value in keys.values()):
         return []

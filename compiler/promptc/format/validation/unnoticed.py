@@ -3,13 +3,14 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from itertools import islice
 
 from ...diagnostics import Source
 from ...source import edits
-from ...source.advice import indented
 from ...source.document import fits
 from ...source.nodes import List, Map, Scalar
 from ...source.parser import Unreadable, parse
+from ...source.repairs import indented
 from ...source.writer import KEY_IN_BLOCK
 from ..words import ARGUMENT_WORDS, MESSAGE_KEYS
 from .place import Place
@@ -29,9 +30,9 @@ def check(top: Place) -> None:
     for example in top.at("examples").parts[:_MOST_CHECKS] if top.in_prompt else ():
         _check_example(example)
     text = top.root.source.text
-    if any(node.style in ("|", ">") and KEY_IN_BLOCK.search(text, node.start, node.end) for node in top.root.scalars()):
-        for place in list(_blocks(top))[:_MOST_CHECKS]:
-            _check_block(place)
+    if any(node.is_block and KEY_IN_BLOCK.search(text, node.start, node.end) for node in top.root.scalars()):
+        for place, block in islice(_blocks(top), _MOST_CHECKS):
+            _check_block(place, block)
 
 
 def _report(place: Place, home: Place, *, sure: bool) -> None:
@@ -100,36 +101,36 @@ def _check_example(example: Place) -> None:
             _report(values.under(name), example, sure=True)
 
 
-def _blocks(place: Place) -> Iterator[Place]:
-    if isinstance(place.node, Scalar) and place.node.style in ("|", ">") and isinstance(place.location[-1], str):
-        yield place
+def _blocks(place: Place) -> Iterator[tuple[Place, Scalar]]:
+    if isinstance(text := place.node, Scalar) and text.is_block and isinstance(place.location[-1], str):
+        yield place, text
     for part in place.parts:
         yield from _blocks(part)
 
 
-def _check_block(place: Place) -> None:
+def _check_block(place: Place, text: Scalar) -> None:
     """Warn if a `|` text ends in lines that would be valid keys with less indentation."""
-    text, source = place.node, place.root.source
-    first = re.compile(r"\n( +)\S").search(source.text, text.start, text.end)
+    source, indent = text.source, text.indent
     key = KEY_IN_BLOCK.search(source.text, text.start, text.end)
-    if not first or not key or re.match(r"[|>][-+]?\d", text.span.text):
+    if not indent or not key or re.match(r"[|>][-+]?\d", text.span.text):
         return
-    start = key.start() + 1
-    above = source.text[source.line_start(len(source.text[:start].rstrip())) : start]
-    is_in_sample = start > first.end() and re.match(r" *(?:(?:- )?[\w-]+: \S|```)", above)
-    lines = list(re.compile(r"(?m)^( *)(\S.*)").finditer(source.text, start, text.end))
-    tail = _keys_or_items(source.text[start : text.end])
-    if lines[0][1] != first[1] or is_in_sample or not tail or not (home := _home_of(place, tail)):
+    words = source.text[source.line_end(text.start) : key.start()].rstrip()
+    is_in_sample = re.match(r" *(?:(?:- )?[\w-]+: \S|```)", words.rpartition("\n")[2])
+    lines = list(re.compile(r"(?m)^( *)(\S.*)").finditer(source.text, key.start(), text.end))
+    tail = _keys_or_items(source.text[key.start() : text.end])
+    if len(lines[0][1]) != indent or is_in_sample or not tail or not (home := _home_of(place, tail)):
         return
-    indent = len(first[1])
     if home is place:
-        keys = {place.slot.short_key: textwrap.dedent(source.text[first.start(1) : start]).strip()} | dict(tail.data())
+        keys = {place.slot.short_key: textwrap.dedent(words).strip(), **dict(tail.data())}
         as_keys = place.fix("If it is a key, give the words one too", lambda typed, at: edits.put(typed, at, keys))
+    elif place.root.at(*place.location[: len(home.location) + 1]).end > text.end:
+        as_keys = None  # it would come between this text and the keys that follow in its group
     else:
-        columns = {source.span(*line.span(2)): len(line[1]) - indent + source.column(home.node.start) for line in lines}
+        shift = source.column(home.node.start) - indent
+        columns = {source.span(*line.span(2)): len(line[1]) + shift for line in lines}
         as_keys = indented("If it is a key, indent it less", columns, sure=False)
-    bar, depth = source.span(text.start + 1, text.start + 1), indent - source.column(place.key.start)
-    as_text = bar.fix("If it is text, say how far the text is indented", str(depth)) if depth < 10 else None
+    after_bar, depth = text.span.part(1, 1), indent - source.column(place.key.start)
+    as_text = after_bar.fix("If it is text, say how far the text is indented", str(depth)) if depth < 10 else None
     message = f"This line is indented like the text of `{place.name}`, so it is part of that text and not a key."
     place.found.warning("over-indented", source.span(*lines[0].span(2)), message, "", [as_keys, as_text])
 

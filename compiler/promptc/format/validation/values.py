@@ -6,8 +6,9 @@ from promptc_runtime.errors import closest, listed, quoted
 
 from ...diagnostics import Fix
 from ...source import edits
-from ...source.advice import as_text, report_needs_quotes
+from ...source.advice import report_needs_quotes
 from ...source.nodes import Map, Scalar, Slot
+from ...source.repairs import as_text
 from ..words import MENU_WORDS, VALUES
 from . import foreign, reshapes
 from .place import Place
@@ -41,12 +42,13 @@ def report_bad_value(place: Place, node: Scalar, allowed: list[str]) -> bool:
 
 def report_wrong_type(place: Place) -> None:
     node, wanted = place.node, place.slot
-    if place.name == "arguments" and foreign.rewrite_arguments(place):
+    if place.location == ("arguments",) and foreign.report_listed_arguments(place):
         return
-    offer, column = reshapes.of(place), node.source.column(place.key.start) - (2 if place.key is node else 0)
+    offer, is_item = reshapes.of(place), place.key is node
+    column = node.source.column(place.key.start) - (len("- ") if is_item else 0)
     is_sure = any(fix and fix.sure for fix in offer)
     may_be_text = wanted.text and wanted.keys and node.span.text.startswith(("[", "{")) and not is_sure
-    if wanted.text_only and isinstance(node, Map) and not node.flow and place.key is not node:
+    if wanted.text_only and isinstance(node, Map) and not node.flow and not is_item:
         keep = as_text(node.span, column, sure=False)._replace(title="Keep all of it as one text")
         message = f"{subject(place)} must be one text, but YAML finds {listed(place.keys[:5], 'and')} below it as keys."
         place.found.error("wrong-type", node.span, message, "", [*offer, keep])

@@ -3,13 +3,9 @@
 import re
 
 from ...diagnostics import Findings, Source, Span
-from ..advice import (
-    as_long_form,
-    report_missing_space,
-    report_odd_ending,
-    report_short_form,
-)
+from ..advice import report_missing_space, report_odd_ending, report_short_form
 from ..nodes import Slot
+from ..repairs import as_long_form
 from . import inline, strays, texts
 from .levels import Levels, entry, is_key_of
 from .lines import Line, Lines
@@ -99,7 +95,7 @@ class _Walk:
         if bare := self.levels.missing_colon(line, position, item):
             self._report_missing_colon(line, bare, item)
             return bare["key"], bare.end()
-        is_text = item and item.text_only and not self._may_have_label(line.text[proper.end() :])
+        is_text = item and item.text_only and not self._may_be_group(line, position, line.text[proper.end() :])
         return None if is_text else proper["key"], proper.end()
 
     def _report_missing_colon(self, line: Line, bare: re.Match[str], item: Slot | None) -> None:
@@ -109,8 +105,11 @@ class _Walk:
         fix = line.span(*bare.span("gap")).fix("Write `:` after it", ": " if rest else ":", sure=sure)
         self.found.error("yaml-syntax", line.span(*bare.span("key")), "This key has no colon after it.", "", fix)
 
-    def _may_have_label(self, rest: str) -> bool:
-        """An item of `choices` with a colon has other meanings than text, which validation knows."""
+    def _may_be_group(self, line: Line, position: int, rest: str) -> bool:
+        """An item with a `|` text or more keys below it, or a choice with a label, is left to validation."""
+        below = self.lines.peek()
+        if _BLOCK_HEADER.fullmatch(rest) or (below and below.indent >= line.indent + position and entry(below)["key"]):
+            return True
         return bool(self.levels.open[-1].slot.value and re.fullmatch(r"\w[^:#]*", rest))
 
     def _value(self, line: Line, start: int, slot: Slot) -> None:

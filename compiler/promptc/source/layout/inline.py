@@ -4,20 +4,11 @@ import re
 import textwrap
 
 from ...diagnostics import Findings, Fix, Source, Span
-from ..advice import (
-    as_block,
-    as_list,
-    items_in,
-    report_backslash,
-    report_false_bar,
-    report_needs_quotes,
-    report_odd_ending,
-    report_unclosed,
-    without_comment,
-)
+from ..advice import report_backslash, report_false_bar, report_needs_quotes, report_odd_ending, report_unclosed
 from ..nodes import Map, Node, Scalar, Slot
 from ..parser import Unreadable, parse
-from ..writer import quote, quoted
+from ..repairs import as_block, as_list, items_in, without_comment
+from ..writer import quote, quoted, single_quoted
 
 _BAD_ESCAPE = re.compile(
     r"""(?<!\\)(?:\\\\)*(\\)"""
@@ -60,7 +51,7 @@ def _not_text(found: Findings, span: Span, slot: Slot, column: int) -> bool:
     """Report a list or a group of keys that is not laid out as one."""
     text = span.text
     if key := re.match(r"\[[^\[\]]*\](,? +)(?=\w+: )", text):
-        gap = span.source.span(span.start + key.start(1), span.start + key.end())
+        gap = span.part(*key.span(1))
         fix = gap.fix("Move it to the next line", "\n" + " " * column)
         found.error("yaml-syntax", span._replace(start=gap.end), "Each key needs a line of its own.", "", fix)
     elif slot.item and slot.item.text_only and "\n" not in text and not _is_one_flow_list(text):
@@ -95,7 +86,7 @@ def _is_one_flow_list(text: str) -> bool:
 
 def _is_structure_below(span: Span) -> bool:
     """Whether the lines below a key that takes text may as well be meant as keys, such as `en:` and `de:`."""
-    lead = span.source.text[span.source.line_start(span.start) : span.start]
+    lead = span.lead
     outer = re.findall(r"(?m)^(\S.*)(\n *- )?", textwrap.dedent(lead + span.text))
     keys = [re.match(r"(?:- )?([\w-]+(?: \w+)?):(?: |$)", line) for line, _ in outer]
     if lead.strip() or not all(keys):
@@ -111,9 +102,8 @@ def _structure_below(found: Findings, span: Span, column: int) -> None:
 
 
 def _on_next_line(span: Span, column: int) -> Fix:
-    source = span.source
-    below = re.compile(rf".*\n( {{{column + 1},}})").match(source.text, span.start)
-    gap = source.span(len(source.text[: span.start].rstrip()), span.start)
+    below = re.compile(rf".*\n( {{{column + 1},}})").match(span.source.text, span.start)
+    gap = span.part(0, 0).with_gap
     return gap.fix("Move it to the next line", "\n" + (below[1] if below else " " * (column + 2)))
 
 
@@ -125,8 +115,7 @@ def _as_keys(span: Span, slot: Slot, column: int) -> list[Fix]:
     lines = [f"{slot.short_key}: {quote(words)}"] if words else []
     for key, value in zip(rest[::2], rest[1::2], strict=True):
         lines.append(f"{key.lower()}: {value.rstrip('.' if '(' in value else '.)')}")
-    whole = span._replace(start=len(span.source.text[: span.start].rstrip()))
-    return [whole.fix("Give each key a line", "".join(f"\n{' ' * (column + 2)}{line}" for line in lines))]
+    return [span.with_gap.fix("Give each key a line", "".join(f"\n{' ' * (column + 2)}{line}" for line in lines))]
 
 
 def _may_be_yaml(span: Span, node: Node | None) -> bool:
@@ -155,7 +144,7 @@ def _quoted(found: Findings, span: Span, column: int) -> None:
         report_backslash(found, span, bad.start(1))
     elif sign == "'" and is_closed and "'" in inner and "'" not in re.sub(r"(?<=\w)'(?=\w)", "", inner):
         message = "An apostrophe ends these single quotes too early."
-        found.error("needs-quotes", span, message, "", span.fix("Type it twice", "'" + inner.replace("'", "''") + "'"))
+        found.error("needs-quotes", span, message, "", span.fix("Type it twice", single_quoted(inner)))
     elif sign not in text[1:]:
         report_unclosed(found, span)
     else:
@@ -169,26 +158,30 @@ def _quoted(found: Findings, span: Span, column: int) -> None:
 def _flow(found: Findings, span: Span, slot: Slot) -> None:
     text = span.text
     opener, closer = text[0], "]" if text[0] == "[" else "}"
-    if text.count(opener) > text.count(closer):
-        closed = span.fix(
-            f"Add `{closer}` after the last item", re.sub(r"^([^({]*)[)}]$", r"\1", text) + closer, sure=False
-        )
-        found.error("yaml-syntax", span, f"This `{opener}` is never closed.", "", closed)
-        return
     with_commas = re.sub(rf"(?<![,{{ ]) +(?=(?:{'|'.join(slot.keys)}): )", ", ", text) if slot.keys else text
-    if with_commas != text and _alone(with_commas):
-        fix: Fix | None = span.fix("Put a comma before each key", with_commas)
+    if text.count(opener) > text.count(closer):
+        closed = re.sub(r"^([^({]*)[)}]$", r"\1", text) + closer
+        fix = span.fix(f"Add `{closer}` after the last item", closed, sure=False)
+        found.error("yaml-syntax", span, f"This `{opener}` is never closed.", "", fix)
+    elif with_commas != text and _alone(with_commas):
+        fix = span.fix("Put a comma before each key", with_commas)
         found.error("yaml-syntax", span, "Between `{` and `}`, keys are separated by commas.", "", fix)
-        return
-    fix = None
-    if text.endswith(closer) and not re.search(r"""["'\n]|: *\[|,\S|, +,""", text):
-        if opener == "[":
-            items = [quote(item.strip(), in_flow=True) for item in text[1:-1].split(",")]
-        else:
-            pairs = (item.strip().partition(": ") for item in re.split(r", (?=[\w-]+: )", text[1:-1]))
-            items = [f"{key}: {quote(value, in_flow=True)}" for key, _, value in pairs]
-        rewritten = opener + ", ".join(items) + closer
-        fix = span.fix("Put quotes round it", rewritten) if rewritten != text and _alone(rewritten) else None
-    message = f"Something between `{opener}` and `{closer}` holds a character that has a special meaning in YAML."
-    help = "" if fix else "Put quotes round each value that is more than plain words, and a comma between values."
-    found.error("needs-quotes", span, message, help, fix)
+    else:
+        quotes = _with_quoted_values(span) if text.endswith(closer) else None
+        message = f"Something between `{opener}` and `{closer}` holds a character that has a special meaning in YAML."
+        help = "Put quotes round each value that is more than plain words, and a comma between values."
+        found.error("needs-quotes", span, message, "" if quotes else help, quotes)
+
+
+def _with_quoted_values(span: Span) -> Fix | None:
+    """For a list or a mapping in brackets, if it is clear where each of its values ends."""
+    text = span.text
+    if re.search(r"""["'\n]|: *\[|,\S|, +,""", text):
+        return None
+    if text[0] == "[":
+        items = [quote(item.strip(), in_flow=True) for item in text[1:-1].split(",")]
+    else:
+        pairs = (item.strip().partition(": ") for item in re.split(r", (?=[\w-]+: )", text[1:-1]))
+        items = [f"{key}: {quote(value, in_flow=True)}" for key, _, value in pairs]
+    rewritten = text[0] + ", ".join(items) + text[-1]
+    return span.fix("Put quotes round it", rewritten) if rewritten != text and _alone(rewritten) else None

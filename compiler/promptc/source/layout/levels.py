@@ -7,8 +7,9 @@ from typing import NamedTuple
 from promptc_runtime.errors import closest
 
 from ...diagnostics import Edit, Findings, Fix
-from ..advice import KEY_IN_TEXT, indented
+from ..advice import KEY_IN_TEXT
 from ..nodes import MESSAGE_KINDS, Slot
+from ..repairs import indented
 from .lines import Line, Lines
 
 _ENTRY = re.compile(
@@ -142,6 +143,8 @@ class Levels:
             near = (level for level in self.open if level.is_list and abs(level.column - line.indent) < 2)
             return any(has_key or level.slot.under(0).text for level in near)
         level = next((level for level in reversed(self.open) if level.column <= line.indent + 1), None)
+        if level and level.slot.value and level.column == line.indent and re.match(r"[\w./-]+:(?: |$)", line.text):
+            return True  # a name of the author's, such as `com.example/owner`
         key = re.match(r"""["']?([\w-]+)["']? *[:：]""", line.text)
         if not key or not level:
             return bool(key)

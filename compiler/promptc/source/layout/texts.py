@@ -3,8 +3,9 @@
 import re
 
 from ...diagnostics import Findings, Span
-from ..advice import as_block, report_under_indented
+from ..advice import report_under_indented
 from ..nodes import Slot
+from ..repairs import as_block
 from . import strays
 from .levels import Levels, entry
 from .lines import Line

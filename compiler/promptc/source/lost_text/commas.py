@@ -4,8 +4,9 @@ import re
 from itertools import pairwise
 
 from ...diagnostics import Findings, Span
-from ..advice import as_list, items_in, report_missing_space
+from ..advice import report_missing_space
 from ..nodes import List, Map, Node, Scalar, Slot
+from ..repairs import as_list, items_in
 from ..writer import SEVERAL_ITEMS, quote, quoted
 
 _WIDE_COMMA = re.compile("[、，،]")
@@ -125,12 +126,8 @@ def split_text(found: Findings, node: Map, slot: Slot) -> None:
     text: Scalar | None = None
     ends: dict[Scalar, int] = {}
     for name, (key, value) in list(node.pairs.items()):
-        if (
-            text
-            and value.start == value.end
-            and ":" not in node.source.text[key.end : value.start]
-            and name not in slot.keys
-        ):
+        has_no_value = value.start == value.end and ":" not in node.source.text[key.end : value.start]
+        if text and has_no_value and name not in slot.keys:
             ends[text] = key.end
             del node.pairs[name]
         else:

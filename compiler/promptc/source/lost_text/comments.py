@@ -4,8 +4,9 @@ import re
 from itertools import takewhile
 
 from ...diagnostics import Findings, Source
-from ..advice import as_list, as_text, report_cut, report_under_indented, without_comment
+from ..advice import report_cut, report_under_indented
 from ..nodes import Scalar, Slot
+from ..repairs import as_list, as_text, without_comment
 
 _SAME_LINE = re.compile(r"([ \t]*)#")
 _HASHTAGS = re.compile(r"(?!#TODO)(?:#\w[\w-]*,? *)+$", re.MULTILINE)
@@ -26,19 +27,16 @@ def cut_from_text(found: Findings, node: Scalar, slot: Slot, key: Scalar | None,
         return True
     source = node.source
     gap = _SAME_LINE.match(source.text, node.end)
-    is_in_string = key and key.value == "when" and (node.value.count('"') % 2 or node.value.count("'") % 2)
-    if (
-        gap
-        and key
-        and key.value in ("tags", "choices")
-        and not node.value
-        and (words := _HASHTAGS.match(source.text, gap.end() - 1))
-    ):
+    if not gap:
+        return False
+    name = key.value if key else ""
+    if name in ("tags", "choices") and not node.value and (words := _HASHTAGS.match(source.text, gap.end() - 1)):
         tags = source.span(*words.span())
         report_cut(found, tags, as_list(tags, re.findall(r"#[^\s,]+", words[0]), sure=False))
-    if not gap or not (slot.free or is_in_string):
+    is_in_string = name == "when" and (node.value.count('"') % 2 or node.value.count("'") % 2)
+    if not (slot.free or is_in_string):
         return False
-    rest = source.span(gap.end() - 1, source.line_end(node.end))
+    rest = source.span(gap.end() - 1).line
     is_spaced = rest.text[1:2] in ("", " ")
     if is_spaced and gap[1].count(" ") >= 2:
         return False
@@ -70,9 +68,8 @@ def dropped_from_block(found: Findings, node: Scalar, column: int) -> None:
         return
     first = comments[0]
     if len(first[1]) > column or _may_be_text(source, first, after.end()):
-        text = re.compile(r"\n( *)\S").search(source.text, node.start, node.end)
         lines = takewhile(lambda comment: comment is first or not _NOTE.match(comment[2]), comments)
-        columns = {source.span(*line.span(2)): len(text[1]) if text else column + 2 for line in lines}
+        columns = dict.fromkeys((source.span(*line.span(2)) for line in lines), node.indent or column + 2)
         note = f"{first[1][:column]}# NOTE: {first[2].lstrip('# ')}"
         report_under_indented(found, columns, source.span(*first.span()).fix("Mark it as a comment", note))
 

@@ -4,8 +4,9 @@ import re
 from itertools import pairwise
 
 from ...diagnostics import Findings, Span
-from ..advice import LIST_LINE, as_block, report_backslash, report_false_bar, report_unclosed
+from ..advice import report_backslash, report_false_bar, report_unclosed
 from ..nodes import List, Map, Node, Scalar, Slot
+from ..repairs import as_block
 from ..writer import CURLY_QUOTED, DOUBTFUL_ESCAPE, SUSPECT_ESCAPE, dump, quoted
 from . import commas, comments
 
@@ -15,6 +16,8 @@ _COMMENT_NEXT = re.compile(r"\s*+#")
 _CURLY_QUOTES = ("“", "„", "‘")
 _WORDS_AND_ITEMS = re.compile(r"(.+)((?:\n +- .+)+)")
 _ANY_ESCAPE = re.compile(r'(?<!\\)\\[^\\"]')
+_OWN_LINE = re.compile(r"(?:[-*+•]|(?:\d{1,2}|[a-hA-H])[.)]|#{1,6})(?: |$)|```|~~~|\|")
+"""The start of a line that needs to be a line of its own: an item, a heading, a fence or a table row."""
 
 
 def check(found: Findings, node: Node, slot: Slot, key: Scalar | None = None) -> None:
@@ -50,7 +53,7 @@ def _is_simple(node: Scalar, key: Scalar | None) -> bool:
 def _scalar(found: Findings, node: Scalar, slot: Slot, key: Scalar | None) -> None:
     source = node.source
     column = 0 if node.in_flow else source.column(key.start if key else max(0, source.text.rfind("-", 0, node.start)))
-    if node.style in ("|", ">"):
+    if node.is_block:
         comments.dropped_from_block(found, node, column)
     elif node.style == '"' and not (key and key.value == "when"):
         _escapes(found, node, slot)
@@ -75,11 +78,8 @@ def _escapes(found: Findings, node: Scalar, slot: Slot) -> None:
     typed = node.span.text
     if "\\" not in typed:
         return
-    if (
-        suspect := (SUSPECT_ESCAPE.search(typed) or DOUBTFUL_ESCAPE.search(typed))
-        if slot.free
-        else _ANY_ESCAPE.search(typed)
-    ):
+    patterns = (SUSPECT_ESCAPE, DOUBTFUL_ESCAPE) if slot.free else (_ANY_ESCAPE,)
+    if suspect := next(filter(None, (pattern.search(typed) for pattern in patterns)), None):
         escape = re.compile(r"\\[^\\]").search(typed, suspect.start()) or suspect
         report_backslash(found, node.span, escape.start())
 
@@ -94,8 +94,7 @@ def _curly_quotes(found: Findings, node: Scalar) -> None:
 def _choices_below(found: Findings, span: Span, parts: re.Match[str], column: int) -> None:
     """An argument's words, with a list below them."""
     keys = dump({"description": parts[1].rstrip(), "choices": re.findall(r"\n +- (.+)", parts[2])}, " " * (column + 2))
-    value = span._replace(start=len(span.source.text[: span.start].rstrip()))
-    offer = [value.fix("Make them its `choices`", f"\n{keys.rstrip()}"), as_block(span, column, span.text)]
+    offer = [span.with_gap.fix("Make them its `choices`", f"\n{keys.rstrip()}"), as_block(span, column, span.text)]
     items = span._replace(start=span.end - len(parts[2].lstrip()))
     found.error("folded-lines", items, "YAML joins these lines to the argument's description.", "", offer)
 
@@ -108,10 +107,10 @@ def _folded(found: Findings, node: Scalar, column: int) -> None:
         is_joined = source.text.count("\n", above.end(), line.start()) == 1 and not above[2].endswith(("\\n", "\\"))
         if node.style == ">" and (len(above[1]), len(line[1])) != (len(lines[0][1]),) * 2:
             continue  # YAML keeps the line breaks round a line that is indented further
-        if is_joined and (LIST_LINE.match(line[2]) or above[2].startswith(("```", "~~~", "# ", "## "))):
+        if is_joined and (_OWN_LINE.match(line[2]) or above[2].startswith(("```", "~~~", "# ", "## "))):
             fix = None
             if node.style == ">":
-                fix = source.span(node.start, node.start + 1).fix("Write `|`, which keeps the lines", "|")
+                fix = span.part(0, 1).fix("Write `|`, which keeps the lines", "|")
             elif not node.in_flow and not (node.style and re.search(r"\\|''", span.text)):
                 fix = as_block(span, column, span.text[1:-1] if node.style else span.text)
             message = "YAML joins this line to the one above, so the model would get one long line."
