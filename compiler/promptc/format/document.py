@@ -16,7 +16,7 @@ D = TypeVar("D", bound=Definition)
 class Document(Generic[D]):
     source: Source
     tree: Node | None
-    """Exactly as typed. None if the layout is wrong."""
+    """As typed, with any text that YAML would lose reported and put back. None if the layout is wrong."""
     validated: Validated[D] | None
     """What could be made out, if the tree is a mapping."""
     diagnostics: Findings

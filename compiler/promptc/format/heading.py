@@ -11,14 +11,14 @@ from ..source.nodes import MESSAGE_KINDS
 from ..source.salvage import Keys, top_level
 from .definitions import PromptFile
 from .names import name_from_path
-from .words import meant_key, near_keys
+from .words import MODEL_KEYS, meant_key, near_keys
 
 Likeness = Literal["sure", "doubtful", "none"]
 
 _KEYS = tuple(PromptFile.model_fields)
 _PROMPT_WORDS = {"prompt", "system", "system_prompt"}
 """Other tools' keys for a prompt's text, which other kinds of file seldom have."""
-_NEAR_WORDS = {"model", "temperature", "max_tokens", "top_p", "attachments"}
+_NEAR_WORDS = {*MODEL_KEYS, "attachments"}
 """Keys that a prompt does not have, but that its author may well try."""
 _HIDING_WORDS = {"hidden", "hide", "private", "disabled", "wip", "is_draft", "published", "enabled", "status"}
 _DRAFT_LINE = r"(?i)\n(?:[^\S\n]|-)*+draft\s*+[:=：]?\s*+(?:true|yes|on)\b"

@@ -32,6 +32,8 @@ _KEYS = {
     "meta": "metadata _meta",
     "mime_type": "mime",
 }
+"""Each key, and the words that people try for it."""
+
 VALUES = {
     **dict.fromkeys(("string", "str", "textarea", "paragraph"), "text"),
     **dict.fromkeys(
@@ -46,7 +48,10 @@ VALUES = {
     "human": "user",
     **dict.fromkeys(("model", "ai", "bot"), "assistant"),
 }
+"""Words that people try for a type, a flag or a role, and what each stands for."""
+
 MENU_WORDS = ("enum", "select", "choice", "choices", "dropdown", "drop-down", "menu", "option", "options", "radio")
+MODEL_KEYS = ("model", "temperature", "max_tokens", "top_p")
 STATUS_KEYS = ("status", "hidden", "disabled", "enabled", "active", "published")
 ARGUMENT_WORDS = ("options", "enum", "optional", "example")
 """Keys that an argument has in other tools."""
@@ -62,6 +67,20 @@ MESSAGE_KEYS = {
     "assistant": "assistant",
 }
 """Keys at the top of a file that stand for a message, and its kind."""
+
+_ADVICE = [
+    (("name",), "required", "An argument's name is the key that it stands under. `title` gives it a label."),
+    (("multiple", "multiselect", "multi"), "choices", "With `type: list`, people may pick several of the choices."),
+    (
+        ("min", "max", "minimum", "maximum", "range", "max_length"),
+        "choices",
+        "Say the limit in the `description`, or list what is allowed under `choices`.",
+    ),
+    (STATUS_KEYS, "draft", "`draft: yes` keeps a prompt out of the menu."),
+    (("template", "messages"), "rules", "This file holds only the settings. Each prompt has a file of its own."),
+    (("config", *MODEL_KEYS), "template", "The client chooses the model and its settings."),
+]
+"""Unknown keys, a known one that tells which group they stand in, and what to say."""
 
 
 def meant_key(name: str, known: Collection[str]) -> tuple[str | None, bool]:
@@ -87,16 +106,4 @@ def near_keys(word: str, known: tuple[str, ...]) -> tuple[str, ...]:
 
 def advice_on(name: str, known: Collection[str]) -> str:
     """For a key that promptc has no word for, among the keys that are `known` where it stands."""
-    if name == "name" and "required" in known:
-        return "An argument's name is the key that it stands under. `title` gives it a label."
-    if name in ("multiple", "multiselect", "multi") and "choices" in known:
-        return "With `type: list`, people may pick several of the choices."
-    if name in ("min", "max", "minimum", "maximum", "range", "max_length") and "choices" in known:
-        return "Say the limit in the `description`, or list what is allowed under `choices`."
-    if name in STATUS_KEYS and "draft" in known:
-        return "`draft: yes` keeps a prompt out of the menu."
-    if name in ("template", "messages") and "rules" in known:
-        return "This file holds only the settings. Each prompt has a file of its own."
-    if name in ("model", "temperature", "max_tokens", "top_p", "config") and "template" in known:
-        return "The client chooses the model and its settings."
-    return ""
+    return next((advice for names, beside, advice in _ADVICE if name in names and beside in known), "")

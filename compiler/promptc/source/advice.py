@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from ..diagnostics import Findings, Fix, Offer, Span
 from .nodes import Slot
 from .repairs import as_block, as_text, indented
-from .writer import DOUBTFUL_ESCAPE, SUSPECT_ESCAPE, single_quoted
+from .writer import DOUBTFUL_ESCAPE, SUSPECT_ESCAPE, in_single_quotes
 
 KEY_IN_TEXT = re.compile(r"\b(\w+)(?: *[:：=]| \[| (?:number|boolean|yes|no)$)")
 """A word in unquoted text that is followed by what follows a key."""
@@ -58,7 +58,7 @@ def report_backslash(found: Findings, span: Span, offset: int) -> None:
         and not (re.search(r"\\[^nt]", word) or SUSPECT_ESCAPE.search(word) or DOUBTFUL_ESCAPE.search(word))
         for word in inner.split()
     )
-    offer = [span.fix("Use single quotes, which keep backslashes", single_quoted(inner))]
+    offer = [span.fix("Use single quotes, which keep backslashes", in_single_quotes(inner))]
     if has_real_escapes:
         offer = [mark.fix("Type the backslash twice, which keeps it", f"\\{mark.text}", sure=False)]
     name, code = _SPACE_ESCAPES.get(mark.text, ("another character", ""))

@@ -8,6 +8,7 @@ from promptc_runtime import limits
 from ..diagnostics import MOST_PER_FILE, Findings, Source
 from . import lost_text
 from .advice import KEY_IN_TEXT, character_name
+from .duplicates import report_duplicate
 from .nodes import List, Map, Node, Scalar, Slot
 from .parser import Unreadable, parse
 
@@ -31,8 +32,6 @@ def read(source: Source, slot: Slot, found: Findings) -> Node | None:
         found += slips
         return None
     for first, second in duplicates[:MOST_PER_FILE]:
-        from .duplicates import report_duplicate
-
         report_duplicate(found, first, second)
     lost_text.check(found, root, slot)
     return root

@@ -142,9 +142,9 @@ class Scalar(Node):
         return in_source[min(row + 1, len(in_source) - 1)] - (in_value[row] - offset)
 
     def _match_characters(self) -> tuple[list[int], list[tuple[int, int]]]:
-        quoted = self.style in _ESCAPES
-        start = self.source.line_end(self.start) if self.style == ">" else self.start + quoted
-        units = re.compile(_ESCAPES.get(self.style, r"[^ \t\n]")).finditer(self.source.text, start, self.end - quoted)
+        quotes = 1 if self.style in _ESCAPES else 0
+        start = self.source.line_end(self.start) if self.style == ">" else self.start + quotes
+        units = re.compile(_ESCAPES.get(self.style, r"[^ \t\n]")).finditer(self.source.text, start, self.end - quotes)
         spans = [unit.span() for unit in units if not _BLANK_ESCAPE.fullmatch(unit[0])]
         return [n for n, character in enumerate(self.value) if character not in " \t\n"], spans
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from ..diagnostics import Edit, Fix, Span
 from .nodes import Node, Slot
-from .writer import flow, quoted
+from .writer import flow, in_quotes
 
 _QUOTED_ITEM = r"""(?<!\w)["'“‘](.{1,100}?)["'”’](?!\w)"""
 _SEPARATORS = (r"(?:^| )- ", r"\][, ]*\[", "[;；]", r"\|", ",? or |, |[、，،]", ",", "/", " ")
@@ -21,7 +21,7 @@ def without_comment(span: Span) -> Span:
 def as_text(span: Span, column: int, *, sure: bool = True) -> Fix:
     """Quotes for one line, or `|` for several. `column` is that of the key, or of the `-`, that `span` belongs to."""
     if "\n" not in span.text and span.lead.strip():
-        return span.fix("Put quotes round the text", quoted(span.text), sure=sure)
+        return span.fix("Put quotes round the text", in_quotes(span.text), sure=sure)
     return as_block(span, column, span.text, sure=sure)
 
 

@@ -51,19 +51,22 @@ def escape(text: str, style: str) -> str:
     return text.replace("'", "''") if style == "'" else text
 
 
-def single_quoted(text: str) -> str:
+def in_single_quotes(text: str) -> str:
     return "'" + escape(text, "'") + "'"
 
 
-def quoted(text: str) -> str:
+def in_quotes(text: str) -> str:
     """Text on one line, between quotes."""
     if "\n" not in text and not UNWRITABLE.search(text):
-        return f'"{text}"' if '"' not in text and "\\" not in text else single_quoted(text)
+        return f'"{text}"' if '"' not in text and "\\" not in text else in_single_quotes(text)
     spelt = UNWRITABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", escape(text, '"'))
     readable = '"' + spelt.replace("\n", "\\n") + '"'
     if SUSPECT_ESCAPE.search(readable) or DOUBTFUL_ESCAPE.search(readable):
         return '"' + spelt.replace("\n", "\\x0a") + '"'
     return readable
+
+
+quoted = in_quotes
 
 
 def quote(text: str, *, in_flow: bool = False) -> str:
@@ -76,7 +79,7 @@ def quote(text: str, *, in_flow: bool = False) -> str:
         or text.startswith("...")
         or (in_flow and re.search(r"[,\[\]{}:?;；、，،(“«「（]", text))
     )
-    return quoted(text) if needs_quotes else text
+    return in_quotes(text) if needs_quotes else text
 
 
 def _scalar(text: str, indent: str) -> str:
@@ -104,7 +107,7 @@ def flow(data: Data) -> str:
     if isinstance(data, str):
         return quote(data, in_flow=True)
     if len(data) == 1 and isinstance(data[0], str) and SEVERAL_ITEMS.search(data[0]):
-        return f"[{quoted(data[0])}]"
+        return f"[{in_quotes(data[0])}]"
     return f"[{', '.join(map(flow, data))}]"
 
 

@@ -43,9 +43,8 @@ def report_unknown(place: Place) -> bool:
         group.pairs = {meant if other == name else other: pair for other, pair in group.pairs.items()}
         return True
     help = f"If it means `{meant}`, that is already written here." if meant else advice_on(name, known)
-    place.found.error(
-        "unknown-key", key, message, help or f"The keys here are {listed(known, 'and')}.", _ways_out(place)
-    )
+    help = help or f"The keys here are {listed(known, 'and')}."
+    place.found.error("unknown-key", key, message, help, _ways_out(place))
     return False
 
 

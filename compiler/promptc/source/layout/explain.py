@@ -6,7 +6,7 @@ from ...diagnostics import Findings, Source, Span
 from ..advice import report_missing_space, report_odd_ending, report_short_form
 from ..nodes import Slot
 from ..repairs import as_long_form
-from . import inline, strays, texts
+from . import inline, keyless, texts
 from .levels import Levels, entry, is_key_of
 from .lines import Line, Lines
 
@@ -31,7 +31,7 @@ class _Walk:
         self.levels = Levels(slot, self.lines)
 
     def run(self) -> Findings:
-        strays.take_fences(self.found, self.lines)
+        keyless.take_fences(self.found, self.lines)
         above = None
         while (line := self.lines.take()) and not self.found.full:
             if not line.lead and _MARKER.match(line.text):
@@ -64,7 +64,7 @@ class _Walk:
         elif slot := item or (line.text.startswith(("[", "{")) and self.levels.awaited):
             self._value(line, position, slot)
         else:
-            strays.report(self.found, self.levels, line)
+            keyless.report(self.found, self.levels, line)
 
     def _dashes(self, line: Line) -> tuple[int, Slot | None]:
         """Where the line goes on after its dashes, and the slot of the item that they start."""

@@ -8,7 +8,7 @@ from ..advice import report_backslash, report_false_bar, report_needs_quotes, re
 from ..nodes import Map, Node, Scalar, Slot
 from ..parser import Unreadable, parse
 from ..repairs import as_block, as_list, items_in, without_comment
-from ..writer import quote, quoted, single_quoted
+from ..writer import in_quotes, in_single_quotes, quote
 
 _BAD_ESCAPE = re.compile(
     r"""(?<!\\)(?:\\\\)*(\\)"""
@@ -144,12 +144,12 @@ def _quoted(found: Findings, span: Span, column: int) -> None:
         report_backslash(found, span, bad.start(1))
     elif sign == "'" and is_closed and "'" in inner and "'" not in re.sub(r"(?<=\w)'(?=\w)", "", inner):
         message = "An apostrophe ends these single quotes too early."
-        found.error("needs-quotes", span, message, "", span.fix("Type it twice", single_quoted(inner)))
+        found.error("needs-quotes", span, message, "", span.fix("Type it twice", in_single_quotes(inner)))
     elif sign not in text[1:]:
         report_unclosed(found, span)
     else:
         sure = not is_closed and text.count(sign) % 2 == 0 and " #" not in text
-        inside = [span.fix("Keep the inner quotes only", quoted(inner))] if is_closed and "\n" not in text else []
+        inside = [span.fix("Keep the inner quotes only", in_quotes(inner))] if is_closed and "\n" not in text else []
         if triple := re.fullmatch(rf"(?s){sign * 3}\s*(.*?)\s*{sign * 3}", text):
             inside = [as_block(span, column, triple[1])._replace(title="Write `|` in place of the quotes")]
         report_needs_quotes(found, span, column, sure=sure, likelier=inside)

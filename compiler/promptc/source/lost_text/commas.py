@@ -7,7 +7,7 @@ from ...diagnostics import Findings, Span
 from ..advice import report_missing_space
 from ..nodes import List, Map, Node, Scalar, Slot
 from ..repairs import as_list, items_in
-from ..writer import SEVERAL_ITEMS, quote, quoted
+from ..writer import SEVERAL_ITEMS, in_quotes, quote
 
 _WIDE_COMMA = re.compile("[、，،]")
 _THOUSANDS = re.compile(r"(\D*)\d{1,3}(?:,\d{3})+(\D.*)?")
@@ -32,7 +32,7 @@ def joined_items(found: Findings, node: List, key: Scalar) -> bool:
     if node.flow:
         offer = [as_list(node.span, meant, sure=True)]
     if not has_semicolon or len(items) > 1 or len(meant) < 2:
-        offer.append(typed.fix("Keep it as it is", ", ".join(quoted(item.value) for item in items)))
+        offer.append(typed.fix("Keep it as it is", ", ".join(in_quotes(item.value) for item in items)))
     report = found.error if has_semicolon and len(items) == 1 else found.warning
     message = f"YAML reads this as {'one item' if len(items) == 1 else 'items that end at the commas'}."
     help = "Items are separated by commas between `[` and `]`, or have a line each. Quotes keep an item whole."
@@ -98,7 +98,9 @@ def _is_surely_one(text: str) -> bool:
 def _report_split(found: Findings, run: list[Scalar]) -> None:
     span = _text(run)
     is_amount = ", " not in span.text
-    fix = span.fix("Put quotes round it", quoted(span.text), sure=_is_surely_one(span.text) or span.text[-1] in ")）")
+    fix = span.fix(
+        "Put quotes round it", in_quotes(span.text), sure=_is_surely_one(span.text) or span.text[-1] in ")）"
+    )
     help = "If they are separate items, put a space after each comma." if is_amount else ""
     found.error("split-by-comma", span, f"The comma splits `{span.text}` into {len(run)} items.", help, fix)
     run[0].value = span.text  # so that later checks see what was meant
@@ -134,7 +136,7 @@ def split_text(found: Findings, node: Map, slot: Slot) -> None:
             text = value if isinstance(value, Scalar) and value.value and not value.style else None
     for text, end in ends.items():
         span = node.source.span(text.start, end)
-        fix = span.fix("Put quotes round the text", quoted(span.text), sure="\n" not in span.text)
+        fix = span.fix("Put quotes round the text", in_quotes(span.text), sure="\n" not in span.text)
         found.error(
             "split-by-comma", span, "Between `{` and `}`, a comma ends the text, so the rest would be lost.", "", fix
         )

@@ -7,7 +7,7 @@ from ...diagnostics import Findings, Span
 from ..advice import report_backslash, report_false_bar, report_unclosed
 from ..nodes import List, Map, Node, Scalar, Slot
 from ..repairs import as_block
-from ..writer import CURLY_QUOTED, DOUBTFUL_ESCAPE, SUSPECT_ESCAPE, dump, quoted
+from ..writer import CURLY_QUOTED, DOUBTFUL_ESCAPE, SUSPECT_ESCAPE, dump, in_quotes
 from . import commas, comments
 
 _WORD_LISTS = ("choices", "suggestions", "tags", "aliases")
@@ -87,7 +87,7 @@ def _escapes(found: Findings, node: Scalar, slot: Slot) -> None:
 def _curly_quotes(found: Findings, node: Scalar) -> None:
     if not node.style and CURLY_QUOTED.fullmatch(node.span.text):
         message = "These curly quotes are not YAML's quotes, so they stay in the text."
-        fix = node.span.fix("Use straight quotes", quoted(node.value[1:-1]), sure=False)
+        fix = node.span.fix("Use straight quotes", in_quotes(node.value[1:-1]), sure=False)
         found.warning("kept-quotes", node.span, message, "To keep them, put straight quotes round the whole.", fix)
 
 
