@@ -47,7 +47,8 @@ class Compiled:
             self._generate(_Guard(template).visit(tree))
 
     def _generate(self, tree: nodes.Template) -> None:
-        jinja = self.jinja = _ENVIRONMENT.from_string(tree.set_environment(_ENVIRONMENT))
+        tree.set_environment(_ENVIRONMENT)
+        jinja = self.jinja = _ENVIRONMENT.from_string(tree)
         jinja.globals = {}  # Jinja's empty chain of them would be walked for each rendering
         self.text = lambda values: library.concat(jinja.root_render_func(jinja.new_context(values, shared=True)))
 
