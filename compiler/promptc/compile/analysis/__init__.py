@@ -11,7 +11,7 @@ its mistake can first be seen.
 | A name, a key, or a filter's name or call | `tags/` | `unknown_names`, `keys`, `calls` |
 | What is done with a value | | `numbers`, `arithmetic`, `comparisons`, `conditions`, `loops`, `filters`, `printing` |
 | Text that is sent as it stands | `prose/` | `blanks`, `conditions`, `calculations`, `commands`, `unfilled` |
-| What an argument's words say of it | | `descriptions` |
+| What an argument's words say of it | Before them | `descriptions`; its keys are checked in `compile/arguments` |
 
 In `tags/`, `statements` and `expressions` walk the tree and call the others. A check is a function that takes a
 `Context`, called `here`, through which it reports and gets its fixes. The other modules report nothing:

@@ -37,10 +37,6 @@ class Templates:
         self.including: list[str] = []
         """The paths of the partials that the walk is inside."""
 
-    @property
-    def risks(self) -> Doubts:
-        return self.doubts
-
     def store(self, content: bytes) -> str:
         self.blobs[key := model.digest(content)] = content
         return key

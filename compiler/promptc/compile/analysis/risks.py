@@ -1,5 +1,0 @@
-"""Moved. This goes once nothing imports it."""
-
-from .doubts import Doubts
-
-Risks = Doubts
