@@ -1,7 +1,6 @@
 """Sending for review and getting the latest, against a real bare repository."""
 
 import http.server
-import shutil
 import socket
 import sys
 import threading
@@ -14,6 +13,7 @@ from promptc.editing.review.links import link
 from promptc.source import git as running
 from promptc_runtime import PromptcError
 from support import write
+from support.outside import program
 from support.repository import git, needs_git, snapshot
 from support.team import LINES, Team, isolate
 
@@ -256,8 +256,8 @@ def test_windows_line_endings_stay_on_disk_and_out_of_the_repository(tmp_path, m
     assert (team.catalog / "a.yaml").read_bytes() == expected.encode()
 
 
-@pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs Git LFS")
 def test_large_files_travel_through_lfs(team):
+    program("git-lfs")
     for clone in (team.author, team.colleague):
         git(clone, "lfs", "install", "--local")
     team.colleague_pushes({".gitattributes": "*.png filter=lfs -text\n", "catalog/theirs.png": b"\0theirs"})

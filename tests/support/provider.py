@@ -1,7 +1,6 @@
 """The real identity provider that `.ci/oidc.sh` installs."""
 
 import json
-import os
 import socket
 import subprocess
 import sys
@@ -10,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support.served import Server, free_address, nginx, program, serving
+from support.outside import installed, program
+from support.served import Server, free_address, nginx, serving
 
 SECRET = "the client's secret: 100% + more"
 
@@ -20,10 +20,7 @@ def providing(origin):
     """Its address, with the client `page` for a server at `origin`. Its only network is the socket that it is given."""
     if sys.platform != "linux":
         pytest.skip("needs a network namespace")
-    modules = Path(os.environ.get("PROMPTC_TEST_OIDC", os.devnull), "node_modules")
-    if not modules.is_dir():
-        stop = pytest.fail if os.environ.get("PROMPTC_TEST_ALL") else pytest.skip
-        stop("oidc-provider is not installed. Source .ci/tools.sh and .ci/oidc.sh.")
+    modules = installed("PROMPTC_TEST_OIDC") / "node_modules"
     with socket.create_server(("127.0.0.1", 0)) as listener:
         issuer = f"http://localhost:{listener.getsockname()[1]}"  # to a browser, another site than 127.0.0.1
         settings = json.dumps({"socket": listener.fileno(), "issuer": issuer, "origin": origin, "secret": SECRET})

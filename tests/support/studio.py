@@ -3,16 +3,14 @@
 import http.client
 import json
 import os
-import shutil
 import subprocess
 from contextlib import closing, contextmanager
-from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from support import DEADLINE, PROMPTC, write
+from support.outside import installed, program
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 QUIET += ["--disable-component-update", "--disable-sync"]
@@ -81,22 +79,16 @@ def running(folder, options=("--no-open", "--port", "0"), env=None):
             process.kill()
 
 
-def _lacking(tool):
-    (pytest.fail if os.environ.get("PROMPTC_TEST_ALL") else pytest.skip)(f"{tool} is not installed.")
-
-
 @contextmanager
 def launched():
     """Chromium, or Firefox with `PROMPTC_BROWSER=firefox`."""
-    program = shutil.which("firefox-esr") or shutil.which("firefox") if IS_FIREFOX else shutil.which("chromium")
-    if not program:
-        _lacking("Firefox" if IS_FIREFOX else "Chromium")
+    path = program("firefox-esr", "firefox") if IS_FIREFOX else program("chromium")
     expect.set_options(timeout=DEADLINE * 1000)
     with sync_playwright() as playwright:
         if IS_FIREFOX:  # this channel drives a stock Firefox, by WebDriver BiDi
-            yield playwright.firefox.launch(channel="moz-firefox", executable_path=program, firefox_user_prefs=_PREFS)
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=_PREFS)
         else:
-            yield playwright.chromium.launch(executable_path=program, args=QUIET)
+            yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @contextmanager
@@ -121,9 +113,7 @@ def settled(page):
 
 def serious_faults(page):
     """What axe finds. `AXE_CORE` is the path of its `axe.min.js`."""
-    if not os.environ.get("AXE_CORE"):
-        _lacking("axe-core")
-    page.evaluate(Path(os.environ["AXE_CORE"]).read_text(encoding="utf-8") + ";null")
+    page.evaluate(installed("AXE_CORE").read_text(encoding="utf-8") + ";null")
     page.evaluate("document.getAnimations().forEach((animation) => animation.finish())")
     found = page.evaluate("axe.run({preload: false}).then((result) => result.violations)")
     serious = [fault for fault in found if fault["impact"] in ("serious", "critical")]
