@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from promptc_runtime.errors import quoted
 
-from ...source.writer import quoted as in_quotes
+from ...source.writer import in_quotes
 from .. import jinja
 from ..data import described, mapping, text
 from ..declarations import by_name, declare
