@@ -10,7 +10,7 @@ from promptc_runtime.errors import closest, quoted
 from ..diagnostics import Findings, Fix, Related
 from ..format import definitions
 from ..source.nodes import List, Map, Node, Scalar
-from ..source.writer import quoted as in_quotes
+from ..source.writer import in_quotes
 from .analysis import descriptions
 from .analysis.argument_fixes import Declared
 from .analysis.guesses import bare_number, default_as_expression
