@@ -60,8 +60,11 @@ class Catalog:
     def resources(self) -> list[Json]:
         return [content.resource_listing(self.files[uri][1]) for uri in sorted(self.files)]
 
+    def called(self, name: str) -> Prompt | None:
+        return self.by_name.get(name) or self.by_name.get(unicodedata.normalize("NFC", name))
+
     def find(self, name: str) -> Prompt:
-        if prompt := self.by_name.get(name) or self.by_name.get(unicodedata.normalize("NFC", name)):
+        if prompt := self.called(name):
             return prompt
         guess = closest(name, self.by_name)
         others = f"The prompts are {listed(self.by_name, 'and', 10)}." if self.by_name else "The catalog is empty."

@@ -6,6 +6,7 @@ from .model import Argument, File, Json, Prompt
 
 _LISTED = frozenset({"name", "title", "description", "required"})
 _MOST_LISTED_CHOICES = 30
+_MOST_CHOICES_AS_DATA = 50
 
 
 def base64(prompt: Prompt, file: File) -> str:
@@ -57,6 +58,16 @@ def what_to_enter(argument: Argument) -> str:
     if len(choices) > len(shown):
         shown.append(f"and {len(choices) - len(shown):,} more")
     return f"{'Any' if kind == 'list' else 'One'} of: {', '.join(shown)}."
+
+
+def shortened(argument: Argument) -> Json:
+    """For a list of prompts. A table can give each of them 100,000 choices."""
+    choices = argument.get("choices", [])
+    if len(choices) <= _MOST_CHOICES_AS_DATA:
+        return dict(argument)
+    unlabelled = {key: value for key, value in argument.items() if key != "labels"}
+    shown = choices[:_MOST_CHOICES_AS_DATA]
+    return unlabelled | {"choices": shown, "more_choices": len(choices) - len(shown)}
 
 
 def _listed_argument(argument: Argument, format: int) -> Json:

@@ -34,6 +34,10 @@ class LimitError(RenderError):
     """A rendering grew too large or took too long."""
 
 
+class AbsentError(RenderError):
+    """A template used a key, a row or an item that is not there."""
+
+
 class EmptyError(RenderError):
     """A rendering gave no message at all."""
 

@@ -1,4 +1,4 @@
-"""Every limit in one place. The authors' reference says what happens past each."""
+"""The format's limits. `docs/limits.md` says what happens past each."""
 
 MIB = 1024 * 1024
 

@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field, TypeAdapter
+from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 FORMAT = 2
@@ -208,7 +209,7 @@ def adapter(shape: type) -> TypeAdapter[Any]:
 
 
 def encode(data: object) -> bytes:
-    return json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode()
+    return to_json(data)
 
 
 def digest(content: bytes) -> str:

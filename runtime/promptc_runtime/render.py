@@ -85,7 +85,7 @@ def conversation(
         if not messages:
             raise EmptyError("it has nothing to send for these values")
     except RenderError as error:
-        raise type(error)(f"The prompt `{entry['name']}` could not be rendered: {error}.") from None
+        raise type(error)(f"The prompt `{entry['name']}` could not be rendered: {error}.") from error
     return messages
 
 

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from jinja2 import Undefined
 
 from . import limits
-from .errors import RenderError, RequestError
+from .errors import AbsentError, RenderError, RequestError
 
 YES = frozenset("yes true on y 1 ja wahr oui vrai sí si sì sim tak да はい 是 예 네".split())  # noqa: SIM905
 NO = frozenset("no false off n 0 nein falsch nee nej nei non faux não nao nie нет いいえ 否 아니요 아니오".split())  # noqa: SIM905
@@ -155,7 +155,7 @@ def to_text(value: Any) -> str:
         case list() | tuple():
             return ", ".join(map(to_text, value))
         case Absent():
-            raise RenderError(value._undefined_message)
+            raise AbsentError(value._undefined_message)
         case None | Undefined():
             return ""
         case Mapping():

@@ -6,7 +6,7 @@ from itertools import islice, product
 from time import thread_time
 
 from promptc_runtime import RenderError, RequestError, model
-from promptc_runtime.errors import EmptyError, LimitError, listed, quoted
+from promptc_runtime.errors import AbsentError, EmptyError, LimitError, listed, quoted
 
 from ..diagnostics import Findings, Related, Span
 from .analysis.doubts import Doubts
@@ -94,10 +94,10 @@ class Trial:
         span, related = self.span, [Related(place, "this may be the cause") for place in outer[:3]]
         if len(outer) == 1:
             span, related = outer[0], []
-        message = f"This prompt cannot be rendered{_when(chosen)}: {str(error).partition(': ')[2] or error}"
+        message = f"This prompt cannot be rendered{_when(chosen)}: {error.__cause__}."
         help = 'For a value that may be missing, test it first with `{% if ... %}`, or follow it with `| default("")`.'
-        if "not there" not in message and "no such key" not in message and "does not have" not in message:
-            help = "Variables and cells are text: `| float` makes one a number, and `| date` a date."
+        if not isinstance(error, AbsentError):
+            help = "A variable or a cell is text, and may be empty. `| float` makes it a number, and `| date` a date."
         self.found.error("render-failed", span, message, help, None, *related)
 
     def _report_empty(self, empty: list[Values], *, is_always: bool) -> None:

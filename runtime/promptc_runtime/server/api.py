@@ -10,10 +10,11 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from ..catalog import Catalog
+from ..content import shortened
 from ..errors import PromptcError, RequestError, listed, quoted
 from ..model import Json, Prompt
 from .live import Live
-from .logs import crashed, log_use, prompt_called
+from .logs import crashed, log_use
 from .turns import AbandonedError, in_turn
 from .wire import MESSAGE_BYTES, TOO_LARGE
 
@@ -52,7 +53,7 @@ class Api:
             headers["Allow"] = "GET, POST" if name else "GET"
         if self._logged:
             is_use = request.method == "POST"
-            prompt = prompt_called(catalog, name) if is_use else None
+            prompt = catalog.called(name) if is_use else None
             log_use("api/get" if is_use else "api/list", prompt, "api", outcome, started, scope)
         await Response(body, status, headers, "application/json")(scope, receive, send)
 
@@ -89,7 +90,8 @@ def _described(prompt: Prompt) -> Json:
 
 @lru_cache(maxsize=1)
 def _listing(catalog: Catalog) -> bytes:
-    return to_json({"release": catalog.release or None, "prompts": [*map(_described, catalog.compiled)]})
+    prompts = [_described(p) | {"arguments": [*map(shortened, p.entry["arguments"])]} for p in catalog.compiled]
+    return to_json({"release": catalog.release or None, "prompts": prompts})
 
 
 async def read_body(request: Request) -> bytes:

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .auth import Access
 from .handlers import PromptServer
-from .logs import log
+from .logs import IS_LOGGED, log
 from .memory import AFTERWARDS
 from .wire import MESSAGE_BYTES, too_large
 
@@ -87,7 +87,7 @@ class Site:
             forget()
         if status == 413:  # the SDK's refusal is plain text, of which a client shows nothing
             await _TOO_LARGE(scope, receive, send)
-        if status >= 400 and self._logged:
+        if status >= 400 and self._logged and IS_LOGGED not in scope:
             log(method=scope["method"], path=scope["path"], status=status, reason=scope.get("refusal"))
 
     async def _route(self, scope: Scope) -> ASGIApp:

@@ -3,7 +3,6 @@
 import json
 import sys
 import time
-import unicodedata
 from datetime import UTC, datetime
 
 import anyio
@@ -16,6 +15,9 @@ from ..model import Prompt
 from ..terminal import crash_report, say
 from .live import Context, Live
 from .turns import AbandonedError
+
+IS_LOGGED = "promptc.is_logged"
+"""In an ASGI scope, true once the request has its line."""
 
 _LONGEST_FIELD = 200
 _NAMES_A_LINE = 25
@@ -47,6 +49,8 @@ def log_use(
 ) -> None:
     """One request, however it came. `started` is from `time.perf_counter`, and `scope` is the HTTP request's."""
     user = scope.get("user") if scope else None
+    if scope:
+        scope[IS_LOGGED] = True
     log(
         method=method,
         prompt=prompt.entry["name"] if prompt else None,
@@ -73,22 +77,18 @@ async def log_request(live: Live, ctx: Context, call_next: CallNext) -> HandlerR
         raise
     finally:
         name, scope = (ctx.params or {}).get("name"), ctx.request.scope if ctx.request else None
-        more = {"name": name if isinstance(name, str) else None, "revision": ctx.protocol_version}
-        log_use(ctx.method, prompt, _app(ctx), outcome, started, scope, **more)
+        revision = None if ctx.method == "initialize" else ctx.protocol_version  # it is not yet agreed
+        name = name if isinstance(name, str) else None
+        log_use(ctx.method, prompt, _app(ctx), outcome, started, scope, name=name, revision=revision)
 
 
 def _prompt_asked_for(catalog: Catalog, ctx: Context) -> Prompt | None:
     match ctx.method, ctx.params:
         case "prompts/get", {"name": str(name)}:
-            return prompt_called(catalog, name)
+            return catalog.called(name)
         case "tools/call", {"name": "get_prompt", "arguments": {"name": str(name)}}:
-            return prompt_called(catalog, name)
+            return catalog.called(name)
     return None
-
-
-def prompt_called(catalog: Catalog, name: str) -> Prompt | None:
-    """As `Catalog.find`, without its slow search for a likely name."""
-    return catalog.by_name.get(unicodedata.normalize("NFC", name))
 
 
 def _app(ctx: Context) -> str | None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
+from pydantic import BaseModel
 
 from .apps import APPS
 
@@ -123,9 +124,7 @@ def serve(options: ServeOptions) -> None:
         is_given = ctx.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
         if is_given and isinstance(option, HttpOption) and not options.http:
             raise click.UsageError(f"{option.opts[0]} works only with --http.")
-    gc.disable()  # a tenth of the start is spent collecting what will live as long as the server
-    # Looking for pydantic's plugins reads every installed package's metadata, and one could record argument values.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    _start_quickly()
     if options.http:
         from .hosting import serve_http
 
@@ -134,3 +133,11 @@ def serve(options: ServeOptions) -> None:
         from .serving import serve_stdio
 
         serve_stdio(options)
+
+
+def _start_quickly() -> None:
+    """Before the SDK is imported, which is most of a start."""
+    gc.disable()  # what is made now lives as long as the server
+    # Looking for pydantic's plugins reads every installed package's metadata, and one could record argument values.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    BaseModel.model_config["defer_build"] = True  # of the SDK's hundreds of models, a server uses a few dozen

@@ -69,7 +69,7 @@ class Service:
 
 
 def resume_collecting() -> None:
-    """The command line paused the garbage collector for the start."""
+    """The garbage collector was paused for the start."""
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()

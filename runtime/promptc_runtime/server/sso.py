@@ -2,7 +2,6 @@
 
 import ipaddress
 import json
-import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,6 +19,7 @@ from pydantic import AnyHttpUrl
 
 from ..errors import PromptcError
 from ..model import Json
+from ..terminal import say
 from ..version import __version__
 from .apps import APPS
 from .auth import TokenError
@@ -118,7 +118,7 @@ class SingleSignOn:
         try:
             self._published = await anyio.to_thread.run_sync(_fetch_keys, self._keys_url)
         except PromptcError as error:
-            print(f"{error} The keys that it gave before are still used.", file=sys.stderr)
+            say(f"{error} The keys that it gave before are still used.")
         finally:
             self._fetched, self._fetching = time.monotonic(), None
             done.set()

@@ -9,9 +9,10 @@ from typing import Any
 import anyio.to_thread
 
 from ..catalog import Catalog
+from ..content import shortened
 from ..errors import PromptcError, RequestError, listed, quoted
 from ..flatten import flat_blocks, flat_text, text_block
-from ..model import Argument, Entry, Json
+from ..model import Entry, Json
 from .live import Context, Live
 from .revisions import downgrade
 from .search import Index
@@ -19,7 +20,6 @@ from .turns import in_turn
 
 _MOST_RESULTS = 20
 _LONGEST_DESCRIPTION = 500
-_MOST_CHOICES = 50
 _TYPES = {"string": "text, in quotes", "object": "an object", "array": "a list"}
 
 
@@ -126,13 +126,4 @@ def _summary(entry: Entry) -> Json:
     description = entry["description"]
     if len(description) > _LONGEST_DESCRIPTION:
         description = description[:_LONGEST_DESCRIPTION] + "..."
-    return {**summary, "description": description, "arguments": [_shortened(item) for item in entry["arguments"]]}
-
-
-def _shortened(argument: Argument) -> Json:
-    """Choices from a table can be far more than a model should read."""
-    choices = argument.get("choices", [])
-    if len(choices) <= _MOST_CHOICES:
-        return dict(argument)
-    unlabelled = {key: value for key, value in argument.items() if key != "labels"}
-    return unlabelled | {"choices": choices[:_MOST_CHOICES], "more_choices": len(choices) - _MOST_CHOICES}
+    return {**summary, "description": description, "arguments": [*map(shortened, entry["arguments"])]}

@@ -15,7 +15,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from .. import dates
-from ..errors import PromptcError, RenderError
+from ..errors import AbsentError, PromptcError, RenderError
 from ..model import Template, adapter
 from ..tables import Table
 from ..values import Absent, as_typed, to_text
@@ -63,7 +63,7 @@ class Compiled:
         except ZeroDivisionError:
             raise RenderError("it divides by zero") from None
         except jinja2.UndefinedError:
-            raise RenderError("it uses a value that is not there, such as the first item of an empty list") from None
+            raise AbsentError("it uses a value that is not there, such as the first item of an empty list") from None
         except Exception:
             raise RenderError(
                 "it gives a value to a filter, method, macro or calculation that cannot take it, "
@@ -284,7 +284,7 @@ class _Sandbox(SandboxedEnvironment):
 
 
 def _absent(problem: str) -> Absent:
-    return Absent(problem, exc=RenderError)  # type: ignore[arg-type]
+    return Absent(problem, exc=AbsentError)  # type: ignore[arg-type]
 
 
 _ENVIRONMENT = _Sandbox(optimized=False, finalize=_print, cache_size=0)
