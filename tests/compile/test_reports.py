@@ -85,3 +85,8 @@ def test_a_file_that_may_be_no_prompt_is_told_how_to_be_left_out(tmp_path):
 def test_a_fix_that_moves_a_line_past_a_long_text_shows_where_it_lands(tmp_path):
     found = checked(tmp_path, "description: Greet.\nowner: Al\ntemplate: |\n" + "  Hi\n" * 20)
     assert report.record(found[0])["help"].endswith("Move it under `meta`:\nmeta:\n  owner: Al")
+
+
+def test_a_file_of_twenty_thousand_unknown_keys_reports_the_first_hundred(tmp_path):
+    found = checked(tmp_path, "template: Hi\n" + "".join(f"key{n}: v\n" for n in range(20_000)))
+    assert [(d.code, d.span.text) for d in found] == [("unknown-key", f"key{n}") for n in range(100)]

@@ -15,6 +15,8 @@ from .parser import Unreadable, parse
 _FORBIDDEN = r"\A\ufeff|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]"
 _PASSED_BY_YAML = "\r\x85\u2028\u2029\ufeff"
 """The parser refuses the other forbidden characters, so a file that it reads need not be searched for them."""
+_MOST_VALUES = 5000
+"""A larger file that YAML can read is left to validation, since `layout` would take seconds over it."""
 _LINE_BREAKS = "\x0b\x0c\x85\u2028\u2029"
 
 
@@ -28,7 +30,8 @@ def read(source: Source, slot: Slot, found: Findings) -> Node | None:
     if any(character in source.text for character in _PASSED_BY_YAML) and (slips := _forbidden_characters(source)):
         found += slips
         return None
-    if (duplicates or not fits(root, slot)) and (slips := _explain(source, slot)):
+    is_suspect = duplicates or not fits(root, slot)
+    if is_suspect and len([*root.scalars(), *duplicates]) <= _MOST_VALUES and (slips := _explain(source, slot)):
         found += slips
         return None
     for first, second in duplicates[:MOST_PER_FILE]:

@@ -106,9 +106,10 @@ class _Walk:
         self.found.error("yaml-syntax", line.span(*bare.span("key")), "This key has no colon after it.", "", fix)
 
     def _may_be_group(self, line: Line, position: int, rest: str) -> bool:
-        """An item with a `|` text or more keys below it, or a choice with a label, is left to validation."""
+        """An item whose key has a value or more keys below it, or a choice with a label, is left to validation."""
         below = self.lines.peek()
-        if _BLOCK_HEADER.fullmatch(rest) or (below and below.indent >= line.indent + position and entry(below)["key"]):
+        goes_on = below and below.indent >= line.indent + position and (not rest or entry(below)["key"])
+        if goes_on or _BLOCK_HEADER.fullmatch(rest):
             return True
         return bool(self.levels.open[-1].slot.value and re.fullmatch(r"\w[^:#]*", rest))
 
