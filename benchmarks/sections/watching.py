@@ -15,32 +15,44 @@ from ..corpus.prompts import Prompt
 from ..lab import FOLDER, Lab, Library
 from ..report import Table, grid
 
+_PARTIAL = "a partial that one prompt in 16 includes"
+
 Save = Callable[[Path, bytes], object]
 
 
-def _edit(client: StdioClient, prompt: Prompt, path: Path, save: Save) -> float:
-    """Milliseconds from the save until the client, asking again when it is notified, has the new text."""
+def _until_idle(client: StdioClient) -> None:
+    process = psutil.Process(client.process.pid)
+    while process.cpu_percent(0.05) > 25:
+        pass
+
+
+def _edit(client: StdioClient, prompt: Prompt, path: Path, save: Save) -> list[float]:
+    """Milliseconds until the client, asking again when notified, has the new text; and until the server is idle."""
     mark = uuid.uuid4().hex
     content = path.read_bytes().replace(b"material:\n\n", f"material: {mark}\n\n".encode())
     content = content.replace(b"You work", f"{mark} You work".encode())
-    start = time.perf_counter()
+    start, text = time.perf_counter(), ""
     save(path, content)
-    while True:
+    while mark not in text:
         client.wait_for("notifications/prompts/list_changed")
-        if mark in json.dumps(client.call("prompts/get", name=prompt.name, arguments=prompt.values())):
-            return (time.perf_counter() - start) * 1000
+        text = json.dumps(client.call("prompts/get", name=prompt.name, arguments=prompt.values()))
+    has_it = time.perf_counter()
+    _until_idle(client)
+    return [(has_it - start) * 1000, (time.perf_counter() - start) * 1000]
 
 
 def _edit_and_undo(client: StdioClient, prompt: Prompt, path: Path, save: Save, pause: float) -> list[float]:
     original = path.read_bytes()
     try:
         time.sleep(pause)
-        elapsed = _edit(client, prompt, path, save)
-        time.sleep(pause)
+        client.call("prompts/list")  # to pass over the notifications so far
+        figures = _edit(client, prompt, path, save)
+        client.call("prompts/list")
     finally:
         save(path, original)
     client.wait_for("notifications/prompts/list_changed")
-    return [elapsed]
+    _until_idle(client)
+    return figures
 
 
 def _idle_percent(client: StdioClient, seconds: float) -> float:
@@ -49,9 +61,10 @@ def _idle_percent(client: StdioClient, seconds: float) -> float:
 
 
 def _edits(library: Library) -> dict[str, tuple[Prompt, Path, Save]]:
+    """The prompt that is asked for is the last of those that share its partial."""
     prompt, partial_name = next(
         (prompt, block.subject)
-        for prompt in library.prompts
+        for prompt in sorted(library.prompts, key=lambda prompt: prompt.path, reverse=True)
         for block in prompt.messages[-1].blocks
         if block.kind == "include"
     )
@@ -59,7 +72,7 @@ def _edits(library: Library) -> dict[str, tuple[Prompt, Path, Save]]:
     return {
         "a prompt, in place": (prompt, path, Path.write_bytes),
         "a prompt, by rename": (prompt, path, save_by_rename),
-        "a partial that one prompt in 16 includes": (prompt, shared, Path.write_bytes),
+        _PARTIAL: (prompt, shared, Path.write_bytes),
     }
 
 
@@ -76,6 +89,8 @@ def run(lab: Lab) -> Iterator[Table]:
                 for label, edit in _edits(library).items()
             }
             medians = lab.compare(trials)
-        figures |= {(f"Saving {label}, ms", f"{size:,} prompts"): ms for label, ms in medians.items()}
-        figures["Idle, in percent of a core", f"{size:,} prompts"] = [percent]
+        column = f"{size:,} prompts"
+        figures |= {(f"Saving {label}, ms", column): ms[:1] for label, ms in medians.items()}
+        figures["The same, until all of those are checked, ms", column] = medians[_PARTIAL][1:]
+        figures["Idle, in percent of a core", column] = [percent]
     yield grid("From a saved edit to a client having it", "", figures)

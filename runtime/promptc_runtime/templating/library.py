@@ -245,6 +245,15 @@ def _ordering(name: str) -> Function:
     return _filter(ordered, _items)
 
 
+@pass_context
+def _groupby(context: Context, value: Any, attribute: Any, *args: Any, **kwargs: Any) -> Any:
+    """A table's groups come in the order that `sort` gives."""
+    groups = context.call(JINJA_FILTERS["groupby"], value, attribute, *args, **kwargs)
+    by_first = {id(group.list[0]): group for group in groups}
+    firsts = ranked([group.list[0] for group in by_first.values()], attribute)
+    return [by_first[id(row)] for row in firsts] if firsts else groups
+
+
 TEXT_FILTERS = {
     **_from_jinja("lower upper capitalize truncate", to_text),
     **_from_jinja("title wordcount escape e forceescape", to_text, _word_by_word),
@@ -271,8 +280,9 @@ NUMBER_FILTERS = {
     "sum": _filter(_sum),
 }
 LIST_FILTERS = {
-    **_from_jinja("list unique map select reject selectattr rejectattr groupby items dictsort", _items),
+    **_from_jinja("list unique map select reject selectattr rejectattr items dictsort", _items),
     "sort": _ordering("sort"),
+    "groupby": _filter(_groupby, _items),
     **_from_jinja("batch slice", _items, _grouped),
 }
 FILTERS = {
