@@ -33,7 +33,7 @@ class Handler(BaseHTTPRequestHandler):
         elif word == "whole":
             whole = {"choices": [{"message": {"content": text}, "finish_reason": "stop"}]}
             self.send(200, "application/json", json.dumps(whole))
-        else:
+        elif word != "hangup":
             self.stream(NASTY if word == "nasty" else "" if word == "empty" else text, word)
 
     def send(self, status, kind, body):

@@ -241,10 +241,35 @@ def test_a_key_that_is_refused_ends_the_run_early_and_leaves_the_last_report(run
     assert printed.count("== Row") == printed.count("refused the key") < 16
 
 
-@pytest.mark.parametrize("words", [["first", *["401"] * 30], [*[" "] * 30, "last"]])
-def test_failures_after_an_answer_or_before_sending_do_not_end_the_run(run, words):
-    table = "text,note\n" + "".join(f"{word},x\n" for word in words)
-    assert "1 case answered, 30 failed.\n" in run({"new/p.yaml": prompt(), "c.csv": table}, "--cases", "c.csv").stderr
+@pytest.mark.parametrize("word", ["403", "404", "unknown"])
+def test_a_wrong_model_or_path_ends_the_run_early(run, word):
+    assert "not asked.\n" in run({"new/p.yaml": prompt(words=[word] * 20)}).stderr
+
+
+def test_an_address_where_nothing_listens_ends_the_run_early(run, monkeypatch):
+    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
+        assert "not asked.\n" in run({"new/p.yaml": prompt(words=["a"] * 20)}, OPENAI_BASE_URL=address).stderr
+
+
+@pytest.mark.parametrize("word", ["429", "400", "500", "empty", "hangup", " "])
+def test_no_other_failure_ends_the_run(run, monkeypatch, word):
+    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0)
+    table = "text,note\n" + f"{word},x\n" * 20 + "last,x\n"
+    assert "1 case answered, 20 failed.\n" in run({"new/p.yaml": prompt(), "c.csv": table}, "--cases", "c.csv").stderr
+
+
+@pytest.mark.parametrize("word", ["400", "404"])
+def test_a_refused_attachment_does_not_end_the_run(run, word):
+    file = "description: D.\narguments: {text: T.}\nmessages: [image: a.png, user: '{{ text }}']"
+    files = {"new/p.yaml": file, "new/a.png": PNG, "c.csv": "text\n" + f"{word}\n" * 20 + "last\n"}
+    assert "1 case answered, 20 failed.\n" in run(files, "--cases", "c.csv").stderr
+
+
+def test_a_key_that_worked_once_is_tried_to_the_end(run):
+    assert "1 case answered, 20 failed.\n" in run({"new/p.yaml": prompt(words=["first", *["401"] * 20])}).stderr
 
 
 def test_a_prompt_without_examples_says_which_values_to_give(run, server):

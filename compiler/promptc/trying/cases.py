@@ -17,7 +17,7 @@ from .model import Answer, Model
 
 _AT_ONCE = 4
 _MOST_IN_VAIN = 12
-"""If the first so many requests all get no text, as with a wrong key or address, no more are sent."""
+"""If the first so many requests all fail on the key, the model or the address, no more are sent."""
 _NOT_ASKED = "It was not asked."
 
 
@@ -96,7 +96,7 @@ def run(trial: Trial, on_answer: Callable[[], None]) -> None:
 
     async def work() -> None:
         for case, n in waiting:
-            if len(sent) >= _MOST_IN_VAIN and not any(answer.text for answer in sent):
+            if len(sent) >= _MOST_IN_VAIN and all(answer.is_setup_wrong for answer in sent):
                 return
             only_in_other = set().union(*names) - names[n]
             values = {name: value for name, value in case.values.items() if name not in only_in_other}

@@ -38,6 +38,8 @@ class Answer:
     output_tokens: int | None = None
     seconds: float | None = None
     """None if nothing was sent."""
+    is_setup_wrong: bool = False
+    """Whether it failed on the key, the model's name or the address, as other requests would."""
 
     @property
     def cost(self) -> str:
@@ -90,6 +92,7 @@ class Model:
             answer.problem = self._ending(ending, answer)
         except openai.APIError as error:
             answer.problem = self._explain(error, messages)
+            answer.is_setup_wrong = _is_setup_wrong(error, messages)
         except Exception:  # the SDK checks nothing that it reads, and lets a broken connection's own errors through
             answer.problem = self._ending(ending, answer)
         answer.seconds = time.monotonic() - start
@@ -142,6 +145,14 @@ class Model:
             return ""
         words = " ".join((words.replace(self._key, "[the key]") if self._key else words).split())
         return f" It says: {words[:_MOST_QUOTED].encode(errors='replace').decode()}"
+
+
+def _is_setup_wrong(error: Exception, messages: list[Json]) -> bool:
+    status = getattr(error, "status_code", None)
+    if status in (403, 404):  # a gateway may also answer so to an attachment that it cannot pass on
+        return not _attached(messages)
+    # Known by its name, since the class belongs to whichever HTTP library the SDK uses.
+    return status == 401 or type(error.__cause__).__name__ == "ConnectError"
 
 
 def _attached(messages: list[Json]) -> str:
