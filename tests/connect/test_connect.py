@@ -199,9 +199,21 @@ def test_an_entry_that_may_be_for_another_catalog_is_never_replaced(command, url
     assert "--tag" not in ours.get("args", ())
 
 
-def test_a_numbered_entry_is_found_again_once_the_other_is_gone():
-    connect("cursor", CATALOG, name="Equipe-A-b-2")
-    assert not connect("cursor", CATALOG).changed
+@pytest.mark.parametrize("client", ["claude-code", "codex"])
+@pytest.mark.parametrize("url", [None, URL])
+@pytest.mark.parametrize("name", ["Equipe-A-b-2", "mine", None])
+def test_an_entry_is_found_again_whatever_it_and_the_catalog_are_called(client, url, name):
+    first = connect(client, CATALOG, url=url, name=name)
+    assert not connect(client, CATALOG, url=url).changed
+    write(CATALOG, {"promptc.yaml": "name: renamed\n"})
+    assert not connect(client, CATALOG, url=url).changed
+    assert list(entries(client)) == [first.name]
+
+
+def test_of_several_entries_the_one_with_the_address_or_the_catalogs_name_is_updated():
+    for name, url in (("mine", None), ("Equipe-A-b", None), ("team", URL)):
+        connect("cursor", CATALOG, url=url, name=name)
+    assert [connect("cursor", CATALOG, url=url).name for url in (None, URL)] == ["Equipe-A-b", "team"]
 
 
 def test_runs_at_the_same_time_lose_nothing():

@@ -100,11 +100,12 @@ def _add(server: Server, wanted: str, data: Json, *, is_fixed: bool) -> tuple[st
 
 
 def _choose_name(server: Server, entries: Json, wanted: str) -> str:
-    """The name that an earlier run chose, or else the first that is free."""
-    earlier = (name for name in entries if re.fullmatch(rf"{wanted}(-\d+)?", name) and server.owns(entries[name]))
+    """The name of the entry that is there for this server, or else the first name that is free."""
+    if ours := [name for name in entries if server.owns(entries[name])]:
+        # Of several, one that has the address already is better than one that would be changed to have it.
+        return max(ours, key=lambda name: (server.is_at_address(entries[name]), name == wanted))
     numbered = (f"{wanted}-{n}" for n in itertools.count(2))
-    free = (name for name in itertools.chain([wanted], numbered) if name not in entries)
-    return next(itertools.chain(earlier, free))
+    return next(name for name in itertools.chain([wanted], numbered) if name not in entries)
 
 
 def _summary(file: Path, name: str, wanted: str, before: list[str]) -> str:

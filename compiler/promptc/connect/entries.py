@@ -50,6 +50,9 @@ class Server:
             return False
         if words := _serve_arguments(entry):
             return self.source in words
+        return self.is_at_address(entry)
+
+    def is_at_address(self, entry: Json) -> bool:
         other = entry.get(self.client.url_key)
         return bool(self.url) and isinstance(other, str) and _without_form(other) == _without_form(self.url or "")
 
