@@ -10,7 +10,8 @@ import pytest
 import yaml
 
 from promptc_runtime.templating import library
-from support import EXAMPLE, ROOT, promptc, write
+from support import EXAMPLE, ROOT, write
+from support.inline import inline
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
 BLOCK = re.compile(r"(?ms)^(?:`([^`\n]+)`:\n\n)?```(\w+)\n(.*?)^```$")
@@ -31,13 +32,13 @@ def test_each_command_prints_what_the_page_shows(page, tmp_path):
         for step in re.split(r"(?m)^\$ promptc ", text)[1:] if language == "console" else ():
             command, _, output = step.partition("\n")
             shown.append(command)
-            assert promptc(*shlex.split(command), cwd=tmp_path).stdout.rstrip() == output.rstrip()
+            assert inline(*shlex.split(command), cwd=tmp_path).stdout.rstrip() == output.rstrip()
     assert shown
 
 
 def test_the_python_examples_run(tmp_path):
     shutil.copytree(EXAMPLE, tmp_path / "catalog")
-    promptc("build", cwd=tmp_path)
+    inline("build", cwd=tmp_path)
     programs = [text for _, language, text in BLOCK.findall(read("docs/operators/python.md")) if language == "python"]
     assert [subprocess.run([sys.executable, "-c", text], cwd=tmp_path).returncode for text in programs] == [0, 0, 0]
 
@@ -46,7 +47,7 @@ def test_the_pre_commit_example_names_a_hook_that_passes():
     hooks = {hook["id"]: hook["entry"] for hook in yaml.safe_load(read(".pre-commit-hooks.yaml"))}
     [config] = [text for _, _, text in BLOCK.findall(read("docs/operators/ci.md")) if text.startswith("repos:")]
     [hook] = yaml.safe_load(config)["repos"][0]["hooks"]
-    assert promptc(*hooks[hook["id"]].split()[1:], *hook["args"], cwd=ROOT).returncode == 0
+    assert inline(*hooks[hook["id"]].split()[1:], *hook["args"], cwd=ROOT).returncode == 0
 
 
 def test_the_reference_lists_all_that_templates_can_call():
@@ -72,4 +73,4 @@ def test_links_lead_somewhere(page):
 
 def test_the_readmes_prompt_is_clean(tmp_path):
     [text] = [text for _, language, text in BLOCK.findall(read("README.md")) if language == "yaml"]
-    assert promptc("check", write(tmp_path, {"review.yaml": text}), "--strict").returncode == 0
+    assert inline("check", write(tmp_path, {"review.yaml": text}), "--strict").returncode == 0

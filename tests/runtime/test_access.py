@@ -2,11 +2,10 @@ import time
 
 import jwt
 import pytest
-from click.testing import CliRunner
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 
-from promptc.cli import cli
-from support import DEADLINE, ERAS, EXAMPLE, promptc, text_of
+from support import DEADLINE, ERAS, EXAMPLE, text_of
+from support.inline import inline
 from support.issuer import RESOURCE, issuing
 from support.served import HEADERS, LEGACY, ask, client_of, hello, message, serving, web
 
@@ -85,7 +84,7 @@ def test_a_public_catalog_on_every_address_still_checks_the_host():
     ],
 )
 def test_an_unsafe_or_unclear_start_is_refused_with_the_remedy(options, env, words):
-    done = promptc("serve", EXAMPLE, "--http", "--port", 0, *options, env=env)
+    done = inline("serve", EXAMPLE, "--http", "--port", 0, *options, env=env)
     assert done.returncode == 2
     assert words in done.stderr
 
@@ -95,8 +94,8 @@ def test_an_unsafe_or_unclear_start_is_refused_with_the_remedy(options, env, wor
     ["--host=::1", "--port=8000", "--workers=1", "--stateless", "--allow-host=a", "--public", "--oauth-scope=a"],
 )
 def test_an_http_option_without_http_is_wrong_usage(option):
-    done = CliRunner().invoke(cli, ["serve", str(EXAMPLE), option])
-    assert done.exit_code == 2
+    done = inline("serve", EXAMPLE, option)
+    assert done.returncode == 2
     assert f"{option.partition('=')[0]} works only with --http." in done.stderr
 
 
@@ -190,17 +189,17 @@ def until(condition):
         time.sleep(0.05)
 
 
-def test_a_key_that_names_no_algorithm_verifies_every_one_of_its_kind():
-    with issuing() as issuer, serving(EXAMPLE, "--oauth-issuer", issuer.url, "--oauth-resource", RESOURCE) as server:
-        claims = jwt.decode(issuer.token(), options={"verify_signature": False})
+def test_a_key_that_names_no_algorithm_verifies_every_one_of_its_kind(sso):
+    issuer, server = sso
+    claims = jwt.decode(issuer.token(), options={"verify_signature": False})
 
-        def answer(key, algorithm):
-            return status(server, jwt.encode(claims, key, algorithm, {"kid": "first"}))
+    def answer(key, algorithm):
+        return status(server, jwt.encode(claims, key, algorithm, {"kid": "first"}))
 
-        assert [answer(issuer.keys["first"], name) for name in ("RS256", "RS512", "PS256")] == [200] * 3
-        assert answer(rsa.generate_private_key(65537, 2048), "PS256") == 401
-        assert answer(ec.generate_private_key(ec.SECP256R1()), "ES256") == 401
-        assert answer(None, "none") == 401
+    assert [answer(issuer.keys["first"], name) for name in ("RS256", "RS512", "PS256")] == [200] * 3
+    assert answer(rsa.generate_private_key(65537, 2048), "PS256") == 401
+    assert answer(ec.generate_private_key(ec.SECP256R1()), "ES256") == 401
+    assert answer(None, "none") == 401
 
 
 def test_keys_outlast_an_outage_and_follow_a_rotation():
@@ -226,6 +225,6 @@ def test_an_issuer_that_cannot_be_used_stops_the_start():
             (issuer.url, "https://prompts.example.com/", "such as https://prompts.example.com/mcp"),
             (issuer.url, "http://prompts.example.com/mcp", "start with https://"),
         ):
-            done = promptc("serve", EXAMPLE, "--http", "--oauth-issuer", url, "--oauth-resource", resource)
+            done = inline("serve", EXAMPLE, "--http", "--oauth-issuer", url, "--oauth-resource", resource)
             assert done.returncode == 1
             assert words in done.stderr

@@ -12,7 +12,8 @@ from pydantic import TypeAdapter
 
 import promptc as compiler
 from promptc_runtime import RenderError, RequestError
-from support import PDF, PNG, WAV, promptc, write
+from support import PDF, PNG, WAV, write
+from support.inline import inline
 
 FILES = {
     "p.yaml": """
@@ -129,6 +130,6 @@ def test_a_file_that_an_api_cannot_take_is_given_as_text_or_else_refused(catalog
 
 
 def test_the_command_prints_the_request_and_shows_the_system_role(folder):
-    printed = promptc("render", folder, "standing", "--format", "anthropic").stdout
+    printed = inline("render", folder, "standing", "--format", "anthropic").stdout
     assert json.loads(printed) == {"messages": [{"role": "user", "content": "Be brief."}]}
-    assert promptc("render", folder, "standing").stdout == "[system]\nBe brief.\n"
+    assert inline("render", folder, "standing").stdout == "[system]\nBe brief.\n"

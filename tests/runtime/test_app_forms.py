@@ -86,13 +86,12 @@ async def test_on_a_team_server_each_person_gets_only_their_own_line(server):
         assert await text_of(bob, "review", CUT) == "Review any: fix the login of Bob"
 
 
-@pytest.mark.parametrize(("options", "version"), [([], MODERN), (["--stateless"], LEGACY), (["--stateless"], MODERN)])
-def test_a_session_that_the_server_did_not_begin_holds_no_line(folder, options, version):
-    sender = {"version": version, "headers": {"mcp-session-id": "same"}}
-    with serving(folder, *options) as server:
-        url = f"{server.url}/claude-code"
-        assert not ask(url, "tools/call", hook("fix the login of Ann"), **sender).json()["result"]["isError"]
-        assert "cut your text" in ask(url, "prompts/get", {"name": "review", "arguments": CUT}, **sender).text
+def test_a_session_that_the_server_did_not_begin_holds_no_line(folder, server):
+    with serving(folder, "--stateless") as stateless:
+        for asked, version in ((server, MODERN), (stateless, LEGACY), (stateless, MODERN)):
+            url, sender = f"{asked.url}/claude-code", {"version": version, "headers": {"mcp-session-id": "same"}}
+            assert not ask(url, "tools/call", hook("fix the login of Ann"), **sender).json()["result"]["isError"]
+            assert "cut your text" in ask(url, "prompts/get", {"name": "review", "arguments": CUT}, **sender).text
 
 
 async def test_another_app_that_names_its_arguments_can_use_the_entry_of_claude_code(server):

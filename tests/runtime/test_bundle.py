@@ -13,11 +13,12 @@ import pytest
 import promptc_runtime
 from promptc_runtime.model import digest
 from support import EXAMPLE, PNG, ROOT, promptc, write
+from support.inline import inline
 
 
 @pytest.fixture
 def bundle(tmp_path):
-    assert promptc("build", EXAMPLE, "--strict", cwd=tmp_path).returncode == 0
+    assert inline("build", EXAMPLE, "--strict", cwd=tmp_path).returncode == 0
     return tmp_path / "dist/example.promptc"
 
 
@@ -53,7 +54,7 @@ def test_a_bundle_is_sorted_data_that_fits_its_schema(bundle):
 
 def test_equal_files_are_stored_once(tmp_path):
     files = {"a.yaml": "messages: [image: a.png]", "b.yaml": "messages: [image: b.png]", "a.png": PNG, "b.png": PNG}
-    promptc("build", write(tmp_path / "c", files), cwd=tmp_path)
+    inline("build", write(tmp_path / "c", files), cwd=tmp_path)
     assert (tmp_path / "dist/c.promptc").read_bytes().count(PNG) == 1
 
 
@@ -95,8 +96,8 @@ print("promptc" in sys.modules, "yaml" in sys.modules)
 
 def test_a_failed_build_leaves_the_previous_bundle(bundle, tmp_path):
     before = bundle.read_bytes()
-    assert promptc("build", write(tmp_path / "c", {"a.yaml": "template: a: b"}), "-o", bundle).returncode == 1
-    assert promptc("build", write(tmp_path / "c", {"a.yaml": "template: a"}), "-o", bundle, "--strict").returncode == 1
+    assert inline("build", write(tmp_path / "c", {"a.yaml": "template: a: b"}), "-o", bundle).returncode == 1
+    assert inline("build", write(tmp_path / "c", {"a.yaml": "template: a"}), "-o", bundle, "--strict").returncode == 1
     assert (bundle.read_bytes(), os.listdir(bundle.parent)) == (before, [bundle.name])
 
 
@@ -137,7 +138,7 @@ def test_no_damage_gives_a_traceback_or_other_text(bundle):
 def test_a_newer_format_says_to_upgrade(tmp_path, command):
     with zipfile.ZipFile(tmp_path / "new.promptc", "w") as archive:
         archive.writestr("manifest.json", '{"format": 99}')
-    result = promptc(command, tmp_path / "new.promptc", input="")
+    result = inline(command, tmp_path / "new.promptc", input="")
     assert (result.returncode, result.stdout) == (1, "")
     assert "was built by a newer promptc: its format is 99" in result.stderr
 
@@ -145,7 +146,7 @@ def test_a_newer_format_says_to_upgrade(tmp_path, command):
 def test_a_large_bundle_is_served_whole_after_its_file_is_overwritten(tmp_path):
     text = "0123456789é\n" * 500_000
     files = {"a.yaml": "messages: [resource: a.md, user: Hi]", "a.md": text}
-    promptc("build", write(tmp_path / "c", files), cwd=tmp_path)
+    inline("build", write(tmp_path / "c", files), cwd=tmp_path)
     catalog = promptc_runtime.load(tmp_path / "dist/c.promptc")
     (tmp_path / "dist/c.promptc").write_bytes(b"gone")
     attached, greeting = catalog.render("a").messages

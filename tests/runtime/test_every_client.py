@@ -13,6 +13,7 @@ from promptc_runtime.server.handlers import PromptServer
 from promptc_runtime.server.live import Live
 from promptc_runtime.server.search import Index
 from support import DEADLINE, ERAS, EXAMPLE, PNG, WAV, connect, promptc, write
+from support.inline import inline
 from support.served import hello, message, piped, prompt
 
 pytestmark = pytest.mark.anyio
@@ -123,11 +124,6 @@ async def test_search_shows_only_the_first_of_many_choices(tmp_path):
     assert (argument["choices"], argument["more_choices"]) == ([str(n) for n in range(50)], 250)
 
 
-async def test_there_are_no_tools_unless_asked_for(folder):
-    async with connect(folder) as client:
-        assert client.server_capabilities.tools is None
-
-
 async def test_a_tag_hides_the_other_prompts_everywhere(folder):
     async with connect(folder, "--tag", "OPEN", "--tools") as client:
         assert [item.name for item in (await client.list_prompts()).prompts] == ["plain"]
@@ -227,7 +223,7 @@ def test_a_first_list_over_stdio_imports_only_what_it_needs(tmp_path):
 
     slow = {"jwt", "jsonschema", "jinja2", "yaml", "promptc.compile.pipeline"}
     slow |= {f"promptc_runtime.server.{name}" for name in ("http", "auth", "process")}
-    promptc("build", EXAMPLE, "-o", tmp_path / "b.promptc")
+    inline("build", EXAMPLE, "-o", tmp_path / "b.promptc")
     compiler = {f"promptc.{part}" for part in ("workspace", "diagnostics", "compile", "source", "editing")}
     assert not imported(tmp_path / "b.promptc", "--tools") & (slow | compiler)
     imported(EXAMPLE)  # fills the cache

@@ -12,7 +12,8 @@ from promptc_runtime.server.auth import Access
 from promptc_runtime.server.handlers import PromptServer
 from promptc_runtime.server.http import Site
 from promptc_runtime.server.live import Live
-from support import DEADLINE, ERAS, EXAMPLE, promptc, text_of, write
+from support import DEADLINE, ERAS, EXAMPLE, text_of, write
+from support.inline import inline
 from support.served import (
     HEADERS,
     LEGACY,
@@ -25,6 +26,7 @@ from support.served import (
     notifications,
     open_session,
     prompt,
+    release,
     serving,
     web,
 )
@@ -65,7 +67,7 @@ def test_it_listens_on_loopback_and_its_health_tells_nothing(example):
 
 
 def test_a_port_in_use_is_an_error_with_a_remedy(example):
-    done = promptc("serve", EXAMPLE, "--http", "--port", httpx2.URL(example.url).port)
+    done = inline("serve", EXAMPLE, "--http", "--port", httpx2.URL(example.url).port)
     assert done.returncode == 1
     assert "Try another --port" in done.stderr
 
@@ -163,8 +165,7 @@ async def test_sigterm_ends_open_streams_in_good_order(tmp_path):
 
 @needs_sigterm
 async def test_workers_share_a_port_and_each_follows_the_bundle(tmp_path):
-    folder, bundle = write(tmp_path / "team", {"a.yaml": prompt("one")}), tmp_path / "team.promptc"
-    promptc("build", folder, "-o", bundle)
+    bundle = release(tmp_path / "team.promptc", {"a.yaml": prompt("one")})
     with serving(bundle, "--workers", 2, env={"PROMPTC_TOKEN": "t"}) as server:
         assert ask(server.url, "prompts/list").status_code == 401
         async with client_of(server.url, "legacy", "t") as client:
@@ -173,15 +174,9 @@ async def test_workers_share_a_port_and_each_follows_the_bundle(tmp_path):
         children = psutil.Process(server.process.pid).children()
         workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
         assert len(workers) == 2
-        promptc("build", write(folder, {"a.yaml": prompt("two")}), "-o", bundle)
-        for resting in workers:  # the other one has to answer
-            resting.suspend()
-            try:
-                with anyio.fail_after(DEADLINE):
-                    while await _fresh_answer(server.url) != "two":
-                        await anyio.sleep(0.05)
-            finally:
-                resting.resume()
+        await _until_each_answers(server.url, workers, "one")  # or one that starts late would have nothing to reload
+        release(bundle, {"a.yaml": prompt("two")})
+        await _until_each_answers(server.url, workers, "two")
         async with async_web(headers={"authorization": "Bearer t"}) as http, notifications(http, server.url, "modern"):
             assert await anyio.to_thread.run_sync(server.stop) == 0
     assert not any(worker.is_running() for worker in workers)
@@ -197,6 +192,17 @@ def test_workers_stop_when_their_supervisor_is_killed(tmp_path):
             for child in children:
                 child.terminate()
             pytest.fail("The workers are still running.")
+
+
+async def _until_each_answers(url, workers, text):
+    for resting in workers:  # the other one has to answer
+        resting.suspend()
+        try:
+            with anyio.fail_after(DEADLINE):
+                while await _fresh_answer(url) != text:
+                    await anyio.sleep(0.05)
+        finally:
+            resting.resume()
 
 
 async def _fresh_answer(url):

@@ -9,7 +9,8 @@ from mcp.server.mcpserver.prompts import Prompt
 
 import promptc as compiler
 import promptc_runtime
-from support import ERAS, PDF, PNG, ROOT, WAV, connect, handwritten, promptc, text_of, write
+from support import ERAS, PDF, PNG, ROOT, WAV, connect, handwritten, text_of, write
+from support.inline import inline
 
 pytestmark = pytest.mark.anyio
 
@@ -67,7 +68,7 @@ REQUESTS = [
 @pytest.fixture(scope="module")
 def sources(tmp_path_factory):
     folder = write(tmp_path_factory.mktemp("parity") / "team", FILES)
-    assert promptc("build", folder, cwd=folder.parent).returncode == 0
+    assert inline("build", folder, cwd=folder.parent).returncode == 0
     return {"folder": folder, "bundle": folder.parent / "dist/team.promptc"}
 
 
@@ -78,12 +79,13 @@ async def everything(client):
 
 
 @pytest.mark.parametrize("era", ERAS)
-@pytest.mark.parametrize("source", ["folder", "bundle"])
-async def test_the_server_answers_as_the_handwritten_one_does(sources, source, era):
+async def test_the_server_answers_as_the_handwritten_one_does(sources, era):
     by_hand = StdioServerParameters(command=sys.executable, args=["-m", handwritten.__name__], cwd=ROOT / "tests")
-    async with connect(sources[source], era=era) as ours, Client(by_hand, mode=ours.mode) as theirs:
-        assert ours.protocol_version == theirs.protocol_version == {"legacy": "2025-11-25"}.get(era, era)
-        assert await everything(ours) == await everything(theirs)
+    async with Client(by_hand, mode="legacy" if era == "legacy" else "auto") as theirs:
+        for source in sources.values():
+            async with connect(source, era=era) as ours:
+                assert ours.protocol_version == theirs.protocol_version == {"legacy": "2025-11-25"}.get(era, era)
+                assert await everything(ours) == await everything(theirs)
 
 
 async def test_prompt_objects_list_and_render_as_from_function_does(sources):

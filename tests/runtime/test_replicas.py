@@ -5,7 +5,8 @@ from collections import Counter
 import anyio
 import pytest
 
-from support import DEADLINE, promptc, write
+from support import DEADLINE, write
+from support.inline import inline
 from support.outside import program
 from support.served import (
     LEGACY,
@@ -15,6 +16,7 @@ from support.served import (
     next_change,
     nginx,
     notifications,
+    release,
     request,
     serving,
     web,
@@ -33,15 +35,14 @@ messages:
 """
 
 
-def build(folder, version):
-    write(folder, {"a.yaml": PROMPT.format(version), "guide.md": version, "_part.md": version})
-    assert promptc("build", folder, "-o", folder.with_suffix(".promptc")).returncode == 0
-    return folder.with_suffix(".promptc")
+def build(bundle, version):
+    files = {"a.yaml": PROMPT.format(version), "guide.md": version, "_part.md": version}
+    return release(bundle, files)
 
 
 def test_two_teams_are_served_through_the_api_while_a_token_is_replaced_and_a_replica_stops(tmp_path):
     program("nginx")
-    teams = [f"{team}={build(tmp_path / team, team)}" for team in ("support", "eng")]
+    teams = [f"{team}={build(tmp_path / f'{team}.promptc', team)}" for team in ("support", "eng")]
     options = [*teams, "--stateless", "--allow-host", "prompts.example.com", "--log-requests"]
 
     def text(name, token):
@@ -65,12 +66,18 @@ def test_two_teams_are_served_through_the_api_while_a_token_is_replaced_and_a_re
         assert text("eng.a", "new") == text("eng.a", "t")
     logs = write(tmp_path, {"1.log": first.said, "2.log": second.said})
     assert all("api/get" in replica.said for replica in (first, second))
-    assert promptc("usage", logs / "1.log", logs / "2.log").stdout.split()[2:6] == ["eng.a", "4", "support.a", "2"]
+    assert inline("usage", logs / "1.log", logs / "2.log").stdout.split()[2:6] == ["eng.a", "4", "support.a", "2"]
 
 
 async def test_no_request_fails_or_mixes_versions_while_the_bundle_is_replaced_and_a_replica_stops(tmp_path):
     program("nginx")
-    options = [build(tmp_path / "team", "one"), "--stateless", "--allow-host", "prompts.example.com", "--log-requests"]
+    options = [
+        build(tmp_path / "team.promptc", "one"),
+        "--stateless",
+        "--allow-host",
+        "prompts.example.com",
+        "--log-requests",
+    ]
     answers = Counter()
 
     async def keep_asking(http, version):
@@ -104,7 +111,7 @@ async def test_no_request_fails_or_mixes_versions_while_the_bundle_is_replaced_a
                     clients.start_soon(keep_asking, http, version)
                 await answered("one")
                 async with notifications(http, url, "modern") as stream:
-                    await anyio.to_thread.run_sync(build, tmp_path / "team", "two")
+                    await anyio.to_thread.run_sync(build, tmp_path / "team.promptc", "two")
                     await next_change(stream)
                 await answered("two")
                 assert await anyio.to_thread.run_sync(first.stop) == 0

@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-from support import EXAMPLE, PNG, ROOT, promptc, write
+from support import EXAMPLE, PNG, ROOT, write
+from support.inline import inline
 from support.served import hello, message, piped
 
 
@@ -46,5 +47,5 @@ def test_the_saved_file_is_as_shown_and_the_example_catalog_takes_it_too(tmp_pat
     call = {"name": "save_template", "arguments": {"name": "shorten", "instruction": "Cut this to half its length."}}
     for folder in (write(tmp_path / "empty", {}), shutil.copytree(EXAMPLE, tmp_path / "example")):
         assert not answer(folder, "--allow-save", method="tools/call", params=call)["isError"]
-        assert promptc("check", folder, "--strict").returncode == 0
+        assert inline("check", folder, "--strict").returncode == 0
     assert (tmp_path / "empty/saved/shorten.yaml").read_text() == blocks("yaml")[1]

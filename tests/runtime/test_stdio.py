@@ -15,8 +15,17 @@ pytestmark = pytest.mark.anyio
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 
 
-@pytest.mark.parametrize("era", ERAS)
-async def test_a_bad_request_gets_a_sentence_that_helps_and_holds_no_value(era):
+@pytest.fixture(scope="module", params=ERAS)
+async def client(request):
+    async with connect(EXAMPLE, era=request.param) as client:
+        yield client
+
+
+async def test_there_are_no_tools_unless_asked_for(client):
+    assert client.server_capabilities.tools is None
+
+
+async def test_a_bad_request_gets_a_sentence_that_helps_and_holds_no_value(client):
     requests = [
         ("reviw_code", {}, "There is no prompt called `reviw_code`. Did you mean `review_code`?"),
         ("release_notes", {"changes": "secret"}, "There is no prompt called `release_notes`."),
@@ -26,33 +35,30 @@ async def test_a_bad_request_gets_a_sentence_that_helps_and_holds_no_value(era):
         ("summarize", {"text": "secret", "words": "secret"}, "The argument `words` must be a number"),
         ("review_code", {"code": "secret" * 700_000}, "larger than 4 MiB"),
     ]
-    async with connect(EXAMPLE, era=era) as client:
-        for name, arguments, sentence in requests:
-            with pytest.raises(MCPError) as refusal:
-                await client.get_prompt(name, arguments)
-            assert refusal.value.code == -32602
-            assert sentence in refusal.value.message
-            assert "secret" not in refusal.value.message
-        assert (await text_of(client, "review_code", {"code": "é" * 2_000_000})).endswith("é" * 2_000_000)
-
-
-@pytest.mark.parametrize("era", ERAS)
-async def test_every_attached_file_is_listed_and_can_be_reopened(era):
-    async with connect(EXAMPLE, era=era) as client:
-        assert (client.server_info.name, client.server_info.title) == ("example", "Example team prompts")
-        assert client.instructions.startswith("Prompts for a small software team")
-        resources = (await client.list_resources()).resources
-        assert len(resources) == 9
-        assert resources[0].name == "billing/policy.docx"  # which is served as its text
-        for resource in resources[1:]:
-            [content] = (await client.read_resource(resource.uri)).contents
-            data = content.text.encode() if hasattr(content, "text") else base64.b64decode(content.blob)
-            assert (data, content.mime_type) == ((EXAMPLE / resource.name).read_bytes(), resource.mime_type)
-        attached = (await client.get_prompt("voicemail_practice", {"answer": "x"})).messages[1].content.resource
-        assert base64.b64decode(attached.blob) == PDF
+    for name, arguments, sentence in requests:
         with pytest.raises(MCPError) as refusal:
-            await client.read_resource("promptc://example/_shared/voice.md")
-        assert refusal.value.code == (-32002 if era == "legacy" else -32602)
+            await client.get_prompt(name, arguments)
+        assert refusal.value.code == -32602
+        assert sentence in refusal.value.message
+        assert "secret" not in refusal.value.message
+    assert (await text_of(client, "review_code", {"code": "é" * 2_000_000})).endswith("é" * 2_000_000)
+
+
+async def test_every_attached_file_is_listed_and_can_be_reopened(client):
+    assert (client.server_info.name, client.server_info.title) == ("example", "Example team prompts")
+    assert client.instructions.startswith("Prompts for a small software team")
+    resources = (await client.list_resources()).resources
+    assert len(resources) == 9
+    assert resources[0].name == "billing/policy.docx"  # which is served as its text
+    for resource in resources[1:]:
+        [content] = (await client.read_resource(resource.uri)).contents
+        data = content.text.encode() if hasattr(content, "text") else base64.b64decode(content.blob)
+        assert (data, content.mime_type) == ((EXAMPLE / resource.name).read_bytes(), resource.mime_type)
+    attached = (await client.get_prompt("voicemail_practice", {"answer": "x"})).messages[1].content.resource
+    assert base64.b64decode(attached.blob) == PDF
+    with pytest.raises(MCPError) as refusal:
+        await client.read_resource("promptc://example/_shared/voice.md")
+    assert refusal.value.code == (-32002 if client.mode == "legacy" else -32602)
 
 
 @pytest.mark.parametrize("era", ERAS)

@@ -7,7 +7,8 @@ import shutil
 
 import pytest
 
-from support import EXAMPLE, ROOT, promptc, write
+from support import EXAMPLE, ROOT, write
+from support.inline import inline
 from support.issuer import issuing
 from support.served import ask, serving, web
 
@@ -25,7 +26,7 @@ def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     shutil.copytree(EXAMPLE, folder / "catalog")
     [build] = commands("promptc build")
-    assert promptc("build", *build, cwd=folder).returncode == 0
+    assert inline("build", *build, cwd=folder).returncode == 0
     shutil.copy(folder / build[-1], folder / "team.promptc")
     return folder
 
@@ -53,5 +54,5 @@ def test_the_api_call_the_log_lines_and_usage_are_as_shown(project):
         varying = {"time": None, "prompts": None}
         assert json.loads(server.says('"reload"')) | varying == RELOAD_LINE | varying
     for command in commands("promptc usage"):
-        counted = promptc("usage", *command, cwd=write(project, {"server.log": server.said}))
+        counted = inline("usage", *command, cwd=write(project, {"server.log": server.said}))
         assert "review_code" in counted.stdout

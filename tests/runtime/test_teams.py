@@ -3,13 +3,12 @@
 import hashlib
 
 import pytest
-from click.testing import CliRunner
 from mcp import MCPError
 from mcp_types import PromptReference
 
-from promptc.cli import cli
 from promptc_runtime import __version__
-from support import ERAS, connect, listening, promptc, stdio, text_of, write
+from support import ERAS, connect, listening, stdio, text_of, write
+from support.inline import inline
 from support.served import ask, prompt, release, serving
 
 pytestmark = pytest.mark.anyio
@@ -93,7 +92,7 @@ def test_sources_that_are_damaged_or_missing_at_the_start_are_left_out_until_the
 
 
 def test_a_server_with_nothing_to_serve_does_not_start(tmp_path):
-    done = promptc("serve", "a=a.promptc", "b=b", cwd=write(tmp_path, {"a.promptc": b"PK"}), input="")
+    done = inline("serve", "a=a.promptc", "b=b", cwd=write(tmp_path, {"a.promptc": b"PK"}), input="")
     assert done.returncode == 1
     assert "No source can be served.\na.promptc is damaged" in done.stderr
 
@@ -123,8 +122,8 @@ def test_a_folder_with_an_equals_sign_in_its_name_is_no_label(tmp_path):
     ],
 )
 def test_unclear_sources_are_wrong_usage(words, message):
-    done = CliRunner().invoke(cli, ["serve", *words.split()])
-    assert done.exit_code == 2
+    done = inline("serve", *words.split())
+    assert done.returncode == 2
     assert message in done.stderr
 
 

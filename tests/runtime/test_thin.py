@@ -10,15 +10,16 @@ from importlib.metadata import packages_distributions
 
 import anyio
 import pytest
-from mcp import Client, MCPError, StdioServerParameters
+from mcp import Client, StdioServerParameters
 
 import promptc as library
 from promptc_runtime import PromptcError
 from promptc_runtime.server.handlers import PromptServer
 from promptc_runtime.server.live import Live
 from promptc_runtime.server.reloader import Reloader
-from support import DEADLINE, EXAMPLE, promptc, text_of, write
-from support.served import hello, message, prompt
+from support import DEADLINE, EXAMPLE, PDF, PNG, text_of, write
+from support.inline import inline
+from support.served import hello, message, prompt, release
 
 pytestmark = pytest.mark.anyio
 
@@ -52,7 +53,7 @@ def test_the_full_package_asks_for_the_same_versions_as_the_runtime():
 
 
 def test_the_runtime_serves_a_bundle_with_no_part_of_the_compiler(tmp_path):
-    promptc("build", EXAMPLE, "-o", tmp_path / "b.promptc")
+    inline("build", EXAMPLE, "-o", tmp_path / "b.promptc")
     get = message("prompts/get", {"name": "review_code", "arguments": {"code": "x = 1"}}, 2)
     done = subprocess.run(
         [sys.executable, "-c", WITHOUT_COMPILER, tmp_path / "b.promptc", "--tools"],
@@ -72,27 +73,32 @@ def test_the_runtime_says_what_to_do_with_a_folder():
 
 
 async def test_the_runtime_follows_a_replaced_bundle(tmp_path):
-    def release(text):
-        write(tmp_path / "c", {"p.yaml": prompt(text)})
-        promptc("build", tmp_path / "c", "-o", tmp_path / "b.promptc")
-
-    release("One")
-    server = StdioServerParameters(command=sys.executable, args=["-m", "promptc_runtime", str(tmp_path / "b.promptc")])
+    bundle = release(tmp_path / "b.promptc", {"p.yaml": prompt("One")})
+    server = StdioServerParameters(command=sys.executable, args=["-m", "promptc_runtime", str(bundle)])
     async with Client(server) as client, client.listen(prompts_list_changed=True) as changes:
         assert await text_of(client, "p") == "One"
-        release("Two")
+        release(bundle, {"p.yaml": prompt("Two")})
         with anyio.fail_after(DEADLINE):
             await anext(changes)
         assert await text_of(client, "p") == "Two"
 
 
-async def test_a_list_is_an_error_and_not_empty_if_the_sdk_drops_our_middleware(capsys):
-    server = PromptServer(Live(library.load(EXAMPLE)))
-    server.middleware.clear()
-    async with Client(server) as client:
-        with pytest.raises(MCPError, match="does not work with this version of the `mcp` package"):
-            await client.list_prompts()
-    assert "does not work with this version" in capsys.readouterr().err
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_answers_are_the_same_without_our_middleware(tmp_path, mode):
+    """So what the middleware takes round the SDK's check would pass it."""
+
+    async def answers(server):
+        async with Client(server, mode=mode) as client:
+            return [await client.list_prompts(), await client.list_resources(), await client.get_prompt("p")]
+
+    messages = "messages: [user: Hi, image: a.png, resource: a.md, resource: a.pdf, link: 'https://example.com/a']"
+    files = {"p.yaml": f"description: d\n{messages}", "a.png": PNG, "a.md": "Text", "a.pdf": PDF}
+    live = Live(library.load(write(tmp_path, files)))
+    bare = PromptServer(live)
+    bare.middleware.clear()
+    prompts, resources, got = expected = await answers(bare)
+    assert (len(prompts.prompts), len(resources.resources), len(got.messages)) == (1, 3, 5)
+    assert await answers(PromptServer(live)) == expected
 
 
 async def test_a_failed_reload_is_tried_again_with_no_further_change_and_reported_once(capsys):

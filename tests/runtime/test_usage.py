@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from support import promptc, write
+from support import write
+from support.inline import inline
 from support.served import HEADERS, LEGACY, ask, hello, message, prompt, serving, web
 
 
@@ -28,7 +29,7 @@ def offered(day, *names):
 
 
 def rows(*logs, **options):
-    done = promptc("usage", *logs, "--csv", **options)
+    done = inline("usage", *logs, "--csv", **options)
     assert done.returncode == 0, done.stderr
     return list(csv.reader(done.stdout.removeprefix("\ufeff").splitlines()))[1:]
 
@@ -64,7 +65,7 @@ def test_uses_are_counted_by_prompt_app_and_week_over_several_logs(tmp_path):
     first += log(offered("2027-01-05", "reply", "要約"), offered("2027-01-05", "idle"))
     second = "Serving 3 prompts\n" + log(use("2027-01-10", "idle", outcome=-32602))[:-1] + '\r\n{"time": "20\n'
     second += "Jan 10 host promptc[7]: " + log(use("2027-01-10", "要約", "vscode"))
-    done = promptc("usage", "1.log", "2.log", cwd=write(tmp_path, {"1.log": first, "2.log": second}))
+    done = inline("usage", "1.log", "2.log", cwd=write(tmp_path, {"1.log": first, "2.log": second}))
     assert done.stdout.splitlines() == [
         *("Prompt  Uses", "reply      2", "要約       1", ""),
         *("App   Uses", "cursor   1", "unknown  1", "vscode   1", ""),
@@ -79,7 +80,7 @@ def test_no_cell_is_a_formula_and_no_name_steers_the_terminal():
     cells = [part for row in rows("-", input=text) for cell in row for part in cell.split(";") if part]
     assert len(cells) == 4 * len(apps) + 2
     assert all(cell[0] == "'" or cell[0].isalnum() for cell in cells)
-    assert "\x1b" not in promptc("usage", "-", input=text).stdout
+    assert "\x1b" not in inline("usage", "-", input=text).stdout
 
 
 @pytest.mark.parametrize(
@@ -87,6 +88,6 @@ def test_no_cell_is_a_formula_and_no_name_steers_the_terminal():
     [(b"Serving 3 prompts\n", "--log-requests"), (b"\x1f\x8b\x08\x00", "unpack it"), ("{}".encode("utf-16"), "UTF-8")],
 )
 def test_a_file_that_is_no_log_gets_the_cause(tmp_path, content, words):
-    done = promptc("usage", write(tmp_path, {"a.log": content}) / "a.log")
+    done = inline("usage", write(tmp_path, {"a.log": content}) / "a.log")
     assert done.returncode == 1
     assert words in done.stderr
