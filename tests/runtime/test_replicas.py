@@ -71,13 +71,8 @@ def test_two_teams_are_served_through_the_api_while_a_token_is_replaced_and_a_re
 
 async def test_no_request_fails_or_mixes_versions_while_the_bundle_is_replaced_and_a_replica_stops(tmp_path):
     program("nginx")
-    options = [
-        build(tmp_path / "team.promptc", "one"),
-        "--stateless",
-        "--allow-host",
-        "prompts.example.com",
-        "--log-requests",
-    ]
+    bundle = build(tmp_path / "team.promptc", "one")
+    options = [bundle, "--stateless", "--allow-host", "prompts.example.com", "--log-requests"]
     answers = Counter()
 
     async def keep_asking(http, version):
@@ -111,7 +106,7 @@ async def test_no_request_fails_or_mixes_versions_while_the_bundle_is_replaced_a
                     clients.start_soon(keep_asking, http, version)
                 await answered("one")
                 async with notifications(http, url, "modern") as stream:
-                    await anyio.to_thread.run_sync(build, tmp_path / "team.promptc", "two")
+                    await anyio.to_thread.run_sync(build, bundle, "two")
                     await next_change(stream)
                 await answered("two")
                 assert await anyio.to_thread.run_sync(first.stop) == 0
