@@ -122,7 +122,8 @@ def test_a_model_that_asks_for_a_prompt_gets_it_to_the_letter(desk, app):
 def test_opencode_has_no_command_that_would_run_what_a_prompt_quotes(desk):
     connect(desk, "opencode")
     turn = desk.run("opencode", "run", "--command", "team:refund", "2")
-    assert (turn.requests, (desk.project / "ran").exists()) == ([], False)
+    assert is_told(turn, 'Command not found: "team:refund"'), turn.shown
+    assert not (desk.project / "ran").exists()
 
 
 @pytest.mark.parametrize("app", ["claude-code", "gemini", "codex", "opencode"])
