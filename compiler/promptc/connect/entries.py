@@ -53,7 +53,7 @@ class Server:
         return self.is_at_address(entry)
 
     def is_at_address(self, entry: Json) -> bool:
-        other = entry.get(self.client.url_key)
+        other = self.client.url_key and entry.get(self.client.url_key)
         return bool(self.url) and isinstance(other, str) and _without_form(other) == _without_form(self.url or "")
 
     def add_to(self, data: Json, name: str) -> Json:
