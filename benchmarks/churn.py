@@ -15,11 +15,11 @@ from .corpus.prompts import generate
 
 _LINES = 400
 """Enough that a file is larger than one write buffer."""
-_BYSTANDERS = 200
+_BYSTANDERS = 150
 _PROMPTS = {
-    f"soak_{n}": (f"soak/soak_{n}.yaml", f"_shared/part_{n % 2}.md", f"soak/attached_{n % 3}.txt") for n in range(6)
+    f"soak_{n}": (f"soak/soak_{n}.yaml", f"_shared/part_{n % 2}.md", f"soak/attached_{n % 3}.txt") for n in range(60)
 }
-"""Each prompt's own file, its partial and its attachment."""
+"""Each prompt's own file, its partial and its attachment. So many share a partial that some are served out of turn."""
 _RENAMED = ("soak_4", "soak_5")
 """Only these prompts ever leave, so only they may be refused."""
 _ACTIONS = ("rewritten", "rewritten", "rewritten", "broken", "renamed", "merged", "copied", "locked")
@@ -62,7 +62,7 @@ class Churn:
             stream.write(content[cut:])
 
     def step(self) -> None:
-        name = self._rng.choice(list(self.versions))
+        name = self._rng.choice(_PROMPTS[f"soak_{self._rng.randrange(6)}"])
         path, action = self.folder / name, self._rng.choice(_ACTIONS)
         savers = [("in place", Path.write_bytes), ("by rename", catalog.save_by_rename), ("slowly", self._save_slowly)]
         how, save = self._rng.choice(savers)

@@ -102,6 +102,20 @@ def test_while_many_prompts_are_checked_only_good_new_wording_is_served_out_of_t
     assert (workspace.catalog.text("p2"), "p1" in workspace.catalog.by_name) == ("Tagged", False)
 
 
+@pytest.mark.parametrize("named", ["plain.yaml", "gone.yaml", "new.yaml", "."])
+def test_events_spare_a_scan_only_if_they_name_files_that_were_rewritten(folder, named):
+    workspace = Workspace(write(folder, {"gone.yaml": prompt("gone")}))
+    workspace.refresh()
+    write(folder, {"plain.yaml": prompt("two"), "new.yaml": prompt("new")})
+    disk.remove(folder / "gone.yaml")
+    root = workspace.files.root
+    files = workspace.files.rewritten({str(root / "plain.yaml"), str(root / named)})
+    if named == "plain.yaml":
+        assert files.fingerprint("plain.yaml") != workspace.files.fingerprint("plain.yaml")
+    else:
+        assert files is None
+
+
 async def test_a_broken_file_keeps_its_last_good_version_with_that_versions_files(folder):
     async with listening(stdio(folder), "legacy") as listener:
         good = (folder / "rich.yaml").read_text()

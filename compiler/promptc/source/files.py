@@ -8,7 +8,7 @@ import re
 import stat
 import time
 import unicodedata
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Set
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -89,6 +89,11 @@ class _Found(NamedTuple):
     size: int = 0
 
 
+def _stamped(location: str, info: os.stat_result) -> _Found:
+    changed_ns = info.st_mtime_ns if _CTIME_IS_CREATION else info.st_ctime_ns
+    return _Found(location, changed_ns, info.st_mtime_ns, info.st_ino, info.st_size)
+
+
 class Content(NamedTuple):
     data: bytes
     digest: str
@@ -125,6 +130,23 @@ class Files:
             and found.location not in touched
         }
 
+    def rewritten(self, places: Set[str]) -> "Files | None":
+        """These files once `places` were written, without a scan. None unless each place was a file, and still is."""
+        paths = {path: found.location for path, found in self.found.items() if found.location in places}
+        try:
+            infos = {location: os.lstat(location) for location in paths.values()}
+        except OSError:
+            return None
+        if not infos or len(infos) < len(places) or not all(stat.S_ISREG(info.st_mode) for info in infos.values()):
+            return None
+        other = copy.copy(self)
+        other.found = self.found | {path: _stamped(location, infos[location]) for path, location in paths.items()}
+        other.saves, other._digests, other._kept = SettledReader(self.saves), self._digests.copy(), self._kept.copy()
+        for path in paths:
+            other._digests.pop(path, None)
+            other._kept.pop(path, None)
+        return other
+
     def _scan(self, folder: str, prefix: str, inside: tuple[str, ...]) -> None:
         with os.scandir(folder) as entries:
             visible = [entry for entry in entries if not entry.name.startswith(".")]
@@ -138,8 +160,7 @@ class Files:
                         continue
                 info = entry.stat()
                 if stat.S_ISREG(info.st_mode):
-                    changed_ns = info.st_mtime_ns if _CTIME_IS_CREATION else info.st_ctime_ns
-                    self.found[path] = _Found(location, changed_ns, info.st_mtime_ns, info.st_ino, info.st_size)
+                    self.found[path] = _stamped(location, info)
                 elif stat.S_ISDIR(info.st_mode) and location not in inside:
                     self._enter(location, path + "/", inside, is_link=location != entry.path)
             except OSError as error:

@@ -23,10 +23,12 @@ class FolderSource(Source):
         self.workspace = Workspace(path, cached="all")
         self._progress = progress
         self._said: set[Diagnostic] = set()
+        self._is_editing = False
 
     def read(self) -> Catalog:
         progress = iter if gc.isenabled() else self._collecting
-        if self.workspace.refresh(progress, self._serve_meanwhile if self.catalog else None):
+        meanwhile = self._serve_meanwhile if self.catalog else None
+        if self.workspace.refresh(progress, meanwhile, trust_events=not self._is_editing):
             self._report()
         return self.workspace.catalog
 
@@ -41,9 +43,13 @@ class FolderSource(Source):
         """Make a change to the folder as it is now. When this returns, it is live and clients have been told."""
         async with self._lock:
             with anyio.CancelScope(shield=True):  # without a watcher, nothing else would make it live
-                await self._reload()
-                outcome = await anyio.to_thread.run_sync(change)
-                await self._reload()
+                self._is_editing = True
+                try:
+                    await self._reload()
+                    outcome = await anyio.to_thread.run_sync(change)
+                    await self._reload()
+                finally:
+                    self._is_editing = False
         return outcome
 
     def _report(self) -> None:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .batch import Compile
 
 Progress = Callable[[Sequence[str]], Iterable[str]]
+Meanwhile = Callable[[Catalog], None] | None
 
 _SHORTEST_PAUSE_SECONDS = 4
 _FILES_RESCANNED_A_SECOND = 250
@@ -50,18 +51,16 @@ class Workspace:
         if self._uses_cache:
             self.shared, self.units = cache.load(self.folder, with_warned=cached == "all")
 
-    def refresh(self, progress: Progress = iter, meanwhile: Callable[[Catalog], None] | None = None) -> bool:
+    def refresh(self, progress: Progress = iter, meanwhile: Meanwhile = None, *, trust_events: bool = False) -> bool:
         """Scan the folder and compile what changed. True if anything did, and the first time.
 
-        If that will take long, `meanwhile` is first given a catalog to serve until then.
+        If that will take long, `meanwhile` is first given a catalog to serve until then. With `trust_events`, there is
+        no scan if `changes` has seen only files being rewritten: a change that it missed is left to a later scan.
         """
         with self._lock:
-            try:
-                touched, self._touched = self._touched, set()
-                self.files = Files(self.folder, None if self._is_new else self.files, touched)
-                self._scanned_at = time.monotonic()
-            except OSError as error:
-                raise PromptcError(f"Cannot read the folder {self.folder}: {error.strerror}.") from error
+            touched, self._touched = self._touched, set()
+            rewritten = self.files.rewritten(touched) if trust_events and not self._is_new else None
+            self.files = rewritten or self._scan(touched)
             shared_before, units_before = self.shared, self.units
             shared = self._update_settings()
             self.units = self._update_units(shared, progress, meanwhile)
@@ -73,13 +72,21 @@ class Workspace:
                 self.catalog = Catalog(shared.info, self._menu.update(self.files, list(self.units.values())))
             return changed
 
+    def _scan(self, touched: set[str]) -> Files:
+        try:
+            files = Files(self.folder, None if self._is_new else self.files, touched)
+        except OSError as error:
+            raise PromptcError(f"Cannot read the folder {self.folder}: {error.strerror}.") from error
+        self._scanned_at = time.monotonic()
+        return files
+
     async def changes(self) -> AsyncIterator[None]:
         """Yields whenever `refresh` may find something."""
-        from .watch import changes
+        from .watch import ANYWHERE, changes
 
         async for places in changes(self.folder, self._is_rescan_due):
-            if not places and sys.platform == "win32":  # there, a file can be rewritten with its size and dates kept
-                places = {found.location for found in self.files.found.values()}
+            if places == {ANYWHERE} and sys.platform == "win32":  # there, a rewritten file can keep its size and dates
+                places |= {found.location for found in self.files.found.values()}
             self._touched |= places
             yield
 
@@ -99,9 +106,7 @@ class Workspace:
 
         return compile_settings(files, self.folder.name, last)
 
-    def _update_units(
-        self, shared: SettingsUnit, progress: Progress, meanwhile: Callable[[Catalog], None] | None
-    ) -> dict[str, Unit]:
+    def _update_units(self, shared: SettingsUnit, progress: Progress, meanwhile: Meanwhile) -> dict[str, Unit]:
         paths, fingerprint = self.files.prompts(), self.files.fingerprint
         valid = {
             path: unit

@@ -15,6 +15,9 @@ from watchfiles import Change, awatch
 
 from promptc_runtime.terminal import say
 
+ANYWHERE = ""
+"""Among the places that changed, it stands for any that no event has named."""
+
 _QUIET_MS = 20
 """How long a burst of events must pause before it counts as over."""
 _POLL_SECONDS = 0.5
@@ -68,7 +71,7 @@ async def changes(folder: Path, is_due: Callable[[], bool] = bool) -> AsyncItera
                 if not has_said and not isinstance(error, FileNotFoundError):
                     say(f"{folder} cannot be watched, so it is checked twice a second. {error}")
                     has_said = True
-                yield set()
+                yield {ANYWHERE}
         await anyio.sleep(_POLL_SECONDS if before else 0.1)
 
 
@@ -94,8 +97,11 @@ async def _watch(folder: Path, before: _Identity, is_due: Callable[[], bool]) ->
     seen = None  # so that the first pass rescans, for what changed before the watch began
     async with aclosing(events):
         async for found in events:
-            if (now := _identity(folder)) and (found or now != seen or is_due()):
-                yield {place for _, place in found}
+            now, places = _identity(folder), {place for _, place in found}
+            if now != seen or is_due():
+                places.add(ANYWHERE)
+            if now and places:
+                yield places
             if was_removed or not now or now._replace(changed_ns=before.changed_ns) != before:
                 return
             seen = now
