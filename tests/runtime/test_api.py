@@ -9,6 +9,7 @@ from support import EXAMPLE, write
 from support.served import prompt, serving, web
 
 TOKEN = {"authorization": "Bearer t"}
+CHOICES = [f"c{n}" for n in range(60)]
 TYPED = """
 description: Typed values.
 aliases: [former]
@@ -23,6 +24,7 @@ template: "{{ 10 / n }} {{ 'now' if urgent else 'later' }} {{ items | join('+') 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     files = {"typed.yaml": TYPED, "grüß.yaml": prompt("Hallo"), "draft.yaml": prompt("Hidden", "draft: yes\n")}
+    files["many.yaml"] = prompt("No. {{ n }}", f"arguments:\n  n: {{choices: {CHOICES}}}\n")
     folder = write(tmp_path_factory.mktemp("team"), files)
     with serving(f"example={EXAMPLE}", f"team={folder}", "--log-requests", env={"PROMPTC_TOKEN": "t"}) as server:
         server.api = f"{server.root}/api/prompts"
@@ -104,3 +106,16 @@ def test_a_bad_request_gets_a_sentence_and_no_value_is_repeated(server, name, bo
 
 def test_an_error_names_the_argument_at_fault(server):
     assert post(server, "team.typed", json={"arguments": {"n": "x"}}).json()["argument"] == "n"
+
+
+def test_a_refused_request_is_logged_once(server):
+    post(server, "team.typed", json={})
+    web.get(f"{server.root}/last")
+    server.says('"path": "/last"')
+    assert [record.get("method") for record in server.records()[-2:]] == ["api/get", "GET"]
+
+
+def test_the_list_has_the_first_choices_and_a_prompt_s_own_address_has_all(server):
+    [listed] = (item for item in web.get(server.api, headers=TOKEN).json()["prompts"] if item["name"] == "team.many")
+    assert listed["arguments"] == [{"name": "n", "required": True, "choices": CHOICES[:50], "more_choices": 10}]
+    assert web.get(f"{server.api}/team.many", headers=TOKEN).json()["arguments"][0]["choices"] == CHOICES
