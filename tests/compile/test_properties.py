@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from promptc.diagnostics import Source
 from promptc.format.definitions import Definition, PromptFile, slot
 from promptc.source.layout import explain
-from promptc.source.writer import dump, literal_template
+from promptc.source.writer import dump
 from promptc.workspace import Workspace
 from promptc_runtime.render import render
-from support import write
+from support import literal_template, write
 from support.damage import SLIPS, damaged, examine
 
 AWKWARD = [slip for slip in SLIPS if "ud800" not in slip] + [

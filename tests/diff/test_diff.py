@@ -523,3 +523,10 @@ def test_a_few_edits_among_many_repeated_lines_give_a_short_diff(period, edit):
     for at in range(99_000, 0, -1000):
         new[at : at + 1] = edit
     assert len(differing(lines.rows(old, new))) <= 99 * (len(edit) + 3)
+
+
+@needs_git
+def test_a_revision_outside_a_repository_gets_the_cause(tmp_path):
+    done = inline("diff", "main:catalog", "catalog", cwd=write(tmp_path, {"catalog/p.yaml": prompt()}))
+    assert done.returncode != 0
+    assert "this folder is in no git repository" in done.stderr

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from promptc import load
 from promptc.exporters import skill_items, skill_zip, update
 from promptc.importers.run import import_prompts
-from promptc.source.writer import dump, literal_template
-from support import EXAMPLE, PNG, ROOT, needs_links, promptc, write
+from promptc.source.writer import dump
+from support import EXAMPLE, PNG, ROOT, literal_template, needs_links, promptc, write
 from support.inline import inline
 from support.repository import snapshot
 

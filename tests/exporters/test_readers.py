@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from promptc import load
-from promptc.source.writer import dump, literal_template
-from support import EXAMPLE, write
+from promptc.source.writer import dump
+from support import EXAMPLE, literal_template, write
 from support.apps import desk_in
 from support.inline import inline
 from support.outside import installed

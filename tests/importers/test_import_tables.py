@@ -220,3 +220,9 @@ def test_a_merged_cell_belongs_to_each_row_and_an_error_fails_only_its_own(tmp_p
     result = Imported(tmp_path, {"t.xlsx": edited(rows, lambda sheet: sheet.merge_cells("A2:A4"))})
     assert {name: result.entry(name)["tags"] for name in result.units} == {"a": ["care"], "b": ["care"]}
     assert result.status == 1 and "cell C4" in result.report
+
+
+def test_a_name_that_loses_its_accents_keeps_them_as_the_title(tmp_path):
+    rows = [["Name", "What it is for", "Prompt"], ["Übergabe", "At a shift's end.", "Hand over."]]
+    entry = Imported(tmp_path, {"t.csv": as_csv(rows)}).units["Ubergabe"].prompt.entry
+    assert (entry["title"], entry["description"]) == ("Übergabe", "At a shift's end.")

@@ -15,6 +15,7 @@ from mcp import Client, StdioServerParameters
 from mcp.shared import subscriptions as events
 
 from promptc.source.disk import retrying
+from promptc.source.writer import literal
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "catalog"
@@ -132,3 +133,8 @@ async def listening(server, era, uris=()):
             tasks.start_soon(relay, subscription)
             yield listener
             tasks.cancel_scope.cancel()
+
+
+def literal_template(text):
+    """A whole template that gives exactly `text`."""
+    return literal(text) + ("\n" if "\n" in text else "")

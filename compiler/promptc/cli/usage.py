@@ -14,7 +14,7 @@ from wcwidth import wcswidth
 from promptc_runtime import PromptcError
 from promptc_runtime.model import Json
 
-from ..diagnostics.report import printable
+from ..diagnostics.report import one_line
 
 
 class _Use(NamedTuple):
@@ -89,12 +89,8 @@ def _as_csv(uses: Counter[_Use], unused: Sequence[str]) -> str:
 
 def _cell(text: str) -> str:
     """A client chooses its own name, and a spreadsheet runs what starts like a formula. Some split cells at `;`."""
-    text = _one_line(text).replace(";", ",")
+    text = one_line(text).replace(";", ",")
     return text if text[:1].isalnum() else f"'{text}"
-
-
-def _one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
 
 
 def _as_text(uses: Counter[_Use], unused: Sequence[str]) -> str:
@@ -109,13 +105,13 @@ def _as_text(uses: Counter[_Use], unused: Sequence[str]) -> str:
         _table("Week of", sorted(weeks.items())),
     ]
     if unused:
-        sections.append("Nobody used\n" + "".join(f"{_one_line(name)}\n" for name in unused))
+        sections.append("Nobody used\n" + "".join(f"{one_line(name)}\n" for name in unused))
     return "\n".join(filter(None, sections))
 
 
 def _table(heading: str, counts: Sequence[tuple[str, int]]) -> str:
     if not counts:
         return ""
-    rows = [(heading, "Uses"), *((_one_line(name), f"{count:,}") for name, count in counts)]
+    rows = [(heading, "Uses"), *((one_line(name), f"{count:,}") for name, count in counts)]
     width = max(wcswidth(name) + len(count) for name, count in rows) + 2
     return "".join(f"{name}{count:>{width - wcswidth(name)}}\n" for name, count in rows)

@@ -23,6 +23,10 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text.replace("\t", "    "))
 
 
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
 def _path(span: Span, folder: str) -> str:
     return posixpath.normpath(posixpath.join(folder, span.source.path))
 

@@ -14,6 +14,7 @@ from ..compile.pipeline import compile_settings
 from ..compile.unit import Unit
 from ..diagnostics import Diagnostic
 from ..source.files import SETTINGS
+from ..source.git import GitError, top_of
 from ..workspace import Progress, Workspace
 from ..workspace.loading import BuildError
 from . import git
@@ -72,7 +73,12 @@ def _read(typed: str, scratch: Path, reusable: dict[str, Unit], progress: Progre
     if _DRIVE.match(typed) or not (named := _IN_GIT.fullmatch(typed)):
         raise NotFound(f"There is no folder or bundle called {typed}. For a folder in git, write REVISION:path.")
     revision, path = named.groups()
-    repository = git.Repository(Path.cwd())
+    try:
+        repository = git.Repository(Path.cwd())
+    except GitError as error:
+        if top_of(Path.cwd()):
+            raise
+        raise PromptcError(f"`{typed}` is a version in git, but this folder is in no git repository.") from error
     if not (item := repository.find(revision, path)):
         raise NotFound(f"There is no {path} in `{revision}`.")
     if not item.oid:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from promptc_runtime.values import parse_boolean
@@ -36,6 +37,7 @@ class Heading(NamedTuple):
     """Whether it may be meant as one."""
 
 
+@lru_cache(maxsize=1)  # it is asked twice of each broken file
 def read_heading(source: Source) -> Heading:
     keys = top_level(source)
     mended = [(_spelt_right(key), value) for key, value in keys]

@@ -15,7 +15,8 @@ _USUAL = {
     "system": "system|system prompt|system message",
     "name": "name|prompt name|slug|command|cmd|名称",
     "title": "title|prompt title|act|persona|personality|role|task|use case|label|topic|titel|titre|título|标题",
-    "description": "description|summary|purpose|about|desc|oneliner|meta description|beschreibung|descripción|描述",
+    "description": "description|summary|purpose|about|desc|oneliner|meta description|what it is for|what it does"
+    "|when to use|beschreibung|descripción|描述",
     "tags": "tags|tag|keywords|category|categories|kategorie|分类",
     "example": "example input|sample input|example values|sample values|example value|sample value|sample|samples",
 }

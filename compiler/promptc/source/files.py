@@ -9,7 +9,7 @@ import stat
 import time
 import unicodedata
 from collections.abc import Container, Iterable, Mapping, Set
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -190,11 +190,17 @@ class Files:
         folders = (path for path in self.refused if path.endswith("/") and not _NEVER_A_PROMPT.search(path))
         return sorted((*filter(_is_meant_as_prompt, (*self.found, *self.refused)), *folders))
 
+    @cached_property
+    def materials(self) -> list[str]:
+        """The files that are no YAML, among which to look for one that an author may have meant."""
+        return [path for path in self.found if not path.endswith(".yaml")]
+
     def with_overlays(self, overlays: Mapping[str, bytes]) -> "Files":
         """The same files as they would be once this content is saved."""
         other = copy.copy(self)
         other.found = {path: _Found(str(self.root / path)) for path in overlays} | self.found
         other._overlays = overlays
+        vars(other).pop("materials", None)
         return other
 
     def peek(self, path: str) -> bytes:

@@ -27,6 +27,11 @@ class GitError(PromptcError):
         self.said = said
 
 
+def top_of(folder: Path) -> Path | None:
+    """The top folder of the repository that `folder` is in."""
+    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None)
+
+
 def run(
     *arguments: str,
     folder: Path | None = None,

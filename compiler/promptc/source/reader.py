@@ -99,7 +99,7 @@ class Reader:
             if any(place == path or (path.endswith("/") and place.startswith(path)) for place in places):
                 return self._forbid(span, f"`{path}` {reason}.")
         name = posixpath.basename(places[0]).casefold()
-        others = [path for path in self.files.found if not path.endswith(".yaml")]
+        others = self.files.materials
         namesakes = [path for path in others if posixpath.basename(path).casefold().startswith(name)]
         guess = (
             closest(places[0], namesakes[:200], 0)

@@ -66,9 +66,6 @@ def in_quotes(text: str) -> str:
     return readable
 
 
-quoted = in_quotes
-
-
 def quote(text: str, *, in_flow: bool = False) -> str:
     """Text on one line, between quotes only if it needs them."""
     needs_quotes = (
@@ -140,11 +137,6 @@ def raw(text: str) -> str:
 def literal(text: str) -> str:
     """Template source that gives `text` unchanged. A tag may follow it directly.
 
-    A whole template loses one final line break: see `literal_template`.
+    A whole template loses one final line break, so add one to a text that has lines.
     """
     return _LITERAL_RUN.sub(lambda match: raw(match[0]), text) if _JINJA_OPENER.search(text) else text
-
-
-def literal_template(text: str) -> str:
-    """A whole template that gives exactly `text`."""
-    return literal(text) + ("\n" if "\n" in text else "")

@@ -13,7 +13,7 @@ import wcwidth
 from promptc_runtime.errors import listed
 from promptc_runtime.model import digest
 
-from ..diagnostics.report import printable
+from ..diagnostics.report import one_line, printable
 from .cases import Case, Trial
 from .model import Answer
 
@@ -53,8 +53,8 @@ def failures(trial: Trial) -> list[str]:
 
 
 def _case_lines(trial: Trial, case: Case, width: int) -> Iterator[str]:
-    yield f"== {_one_line(case.name, width - 6)} =="
-    yield from (_one_line(f"{name}: {value}", width) for name, value in case.values.items())
+    yield f"== {_cut(case.name, width - 6)} =="
+    yield from (_cut(f"{name}: {value}", width) for name, value in case.values.items())
     yield ""
     if len(case.answers) == 1:
         yield printable(_shown(case.answers[0]))
@@ -73,8 +73,8 @@ def _shown(answer: Answer) -> str:
     return "\n".join(filter(None, (answer.text.replace("\r\n", "\n").rstrip(), problem, cost)))
 
 
-def _one_line(text: str, width: int) -> str:
-    line = printable(" ".join(text.split()))
+def _cut(text: str, width: int) -> str:
+    line = one_line(text)
     return line if len(line) <= width else line[: width - 3] + "..."
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from urllib.parse import urlsplit, urlunsplit
 from urllib.request import url2pathname
 
-from ...source.writer import quoted
+from ...source.git import top_of
+from ...source.writer import in_quotes
 from .files import starter_file
 
 _CHANGE_IT = "Set PROMPTC_SOURCE to a git address that GitHub can reach, as in git+https://HOST/PATH.git@COMMIT."
@@ -38,7 +39,7 @@ def workflow_for(folder: Path) -> Workflow:
 def _repository(folder: Path) -> Path:
     """The top of the git repository that holds `folder`, or else of the one that is likely to be made."""
     likely = Path.cwd() if folder.is_relative_to(Path.cwd()) else folder.parent
-    return next((above for above in (folder, *folder.parents) if (above / ".git").exists()), likely)
+    return top_of(folder) or likely
 
 
 def _from_root(path: Path, root: Path) -> str:
@@ -48,7 +49,7 @@ def _from_root(path: Path, root: Path) -> str:
 
 def _as_text(value: str) -> str:
     """GitHub works out `${{ }}` even between quotes."""
-    return quoted(value.replace("${{", "${{ '${{' }}"))
+    return in_quotes(value.replace("${{", "${{ '${{' }}"))
 
 
 def _origin(root: Path) -> tuple[str, str]:

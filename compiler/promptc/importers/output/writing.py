@@ -23,7 +23,7 @@ def prompt_file(definition: Definition, name: str, heading: str, shared: Collect
     messages, arguments = _messages(definition, shared), definition.arguments
     is_template = len(messages) == 1 and "user" in messages[0]
     data: dict[str, Any] = {
-        "title": definition.title,
+        "title": definition.title or ("" if definition.name.isascii() or definition.name == name else definition.name),
         "description": definition.description or _description(definition, name),
         "draft": "true" if definition.is_draft else "",
         "tags": definition.tags,

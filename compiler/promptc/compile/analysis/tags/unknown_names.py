@@ -206,9 +206,9 @@ def _as_file(here: Context, node: nodes.Name, word: str) -> Iterator[Fix | None]
 
 
 def _file_called(here: Context, word: str, extensions: tuple[str, ...]) -> str | None:
-    reader = here.scope.reader
-    for path in reader.files.found:
-        if path.endswith(extensions) and plain(path.rpartition("/")[2].rpartition(".")[0]) == plain(word):
+    reader, wanted = here.scope.reader, plain(word)
+    for path in reader.files.materials:
+        if path.endswith(extensions) and plain(path.rpartition("/")[2].rpartition(".")[0]) == wanted:
             reader.reads[path] = reader.files.fingerprint(path)
             return f"/{path}" if "/" in here.text.source.path else path
     return None
