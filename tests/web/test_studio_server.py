@@ -378,6 +378,13 @@ def test_screenshots_in_a_folder_and_at_the_top_get_names_that_cannot_be_confuse
     assert names == ["image.png", "image-2.png"]
 
 
+@pytest.mark.parametrize(
+    ("name", "stored"), [("Policy (2027).md", "Policy-2027.md"), ("★.md", "prompt.md"), ("x" * 200 + ".md", "xx.md")]
+)
+def test_an_attached_file_gets_a_plain_name_and_keeps_its_ending(studio, name, stored):
+    assert studio.upload("hello.yaml", name, b"Text")["typed"].endswith(stored)
+
+
 def test_search_looks_in_the_wording_and_in_prompts_with_mistakes(studio):
     studio.add({"s1.yaml": "description: d\ntemplate: A Crème brûlée\n", "s2.yaml": "title: Creme cake\ntemplate: {{"})
     assert sorted(studio.call("search", query="CREME")["paths"]) == ["s1.yaml", "s2.yaml"]

@@ -79,13 +79,19 @@ def _replaced(request: Upload) -> str:
 
 def _usual_place(files: Files, request: Upload, used: list[str]) -> str:
     """Where the prompt has a file of this name already, or else beside it."""
-    name = prompt_name_from(request.name)
+    name = _plain_name(request.name)
     if is_prompt(name) or is_misnamed_prompt(name) or name == SETTINGS:
         name = f"_{name}"  # or it would be read as a prompt itself
     beside = posixpath.join(posixpath.dirname(request.path), name)
-    in_use = (path for path in used if prompt_name_from(posixpath.basename(path)).casefold() == name.casefold())
+    in_use = (path for path in used if _plain_name(posixpath.basename(path)).casefold() == name.casefold())
     there = (path for path in files.found if path.casefold() == beside.casefold())
     return next(chain(in_use, there), beside)
+
+
+def _plain_name(name: str) -> str:
+    """The ending is taken apart from the rest, so that it survives a name that is too long or is all signs."""
+    stem, _, ending = name.rpartition(".")
+    return ".".join(prompt_name_from(part) for part in (stem, ending) if part) or "file"
 
 
 def _free_place(files: Files, path: str, content: bytes) -> str:
@@ -136,7 +142,7 @@ def import_file(session: Session, request: Import) -> Json:
     from ...importers.run import import_prompts
 
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, prompt_name_from(request.name))
+        file = Path(folder, _plain_name(request.name))
         file.write_bytes(request.content)
         columns = {"prompt": request.column} if request.column else None
         entries = import_prompts([file], session.workspace.folder, columns=columns, dry_run=not request.write)
