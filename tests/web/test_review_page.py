@@ -83,13 +83,13 @@ def test_the_comparison_has_every_prompt_that_a_change_reaches(team):
         {
             "catalog/promptc.yaml": "variables: {company: Acme}\n",
             "catalog/_voice.md": "Be kind.",
-            "catalog/voiced.yaml": "description: d\ntemplate: \"{% include '_voice.md' %}\"\n",
+            "catalog/voiced.yaml": "title: Our voice\ndescription: d\ntemplate: \"{% include '_voice.md' %}\"\n",
             "catalog/signed.yaml": "description: d\ntemplate: From {{ company }}\n",
         }
     )
     git(team.author, "pull")
     with running(team.catalog) as studio:
-        assert compared({"_voice.md": "Be brief."}) == ["Changed: `voiced`"]
+        assert compared({"_voice.md": "Be brief."}) == ["Changed: `Our voice`"]
         assert "is taken by" in compared({"twin.yaml": "name: b\n" + LINES})[0]
         (team.catalog / "twin.yaml").unlink()
         assert compared({"promptc.yaml": "variables: {company: Zenith}\n"}) == ["Changed: `signed`"]

@@ -320,6 +320,37 @@ def test_the_form_speaks_of_blanks_and_quotes_the_author_to_the_letter(hello):
     expect(page.locator(".problem")).to_contain_text(re.compile("A variable.*An argument", re.S))
 
 
+def test_advice_in_the_form_names_its_fields_and_not_the_files_keys(hello):
+    page, file = hello
+    file.write_text(
+        HELLO
+        + "  {% if note %}!{% endif %}{% if plan == 'pro' %}{{ day }}{{ key }}{% endif %}\n"
+        + "arguments:\n  note: Anything else.\n  plan: Which?\n  day: {default: today}\n  key: {default: empty}\n"
+    )
+    for advice in (
+        "If it may be left blank, untick “Must be filled in”.",
+        "Make it a drop-down, or ignore capitals",
+        "list it under Suggestions too",
+        "For nothing at all, empty this and untick “Must be filled in”.",
+    ):
+        expect(page.locator(".problem", has_text=advice)).to_have_count(1)
+    expect(page.locator(".problem", has_text="required: no")).to_have_count(0)
+
+
+def test_the_warning_on_an_office_file_is_ended_by_the_field_that_it_names(hello):
+    page, _ = hello
+    drop(page, "#editor", {"Slides.pptx": b"PK\x03\x04\0"})
+    expect(page.locator(".problem")).to_contain_text("choose “The file itself” under “Send as”")
+    field(page, "Send as").select_option(label="The file itself")
+    expect(page.locator(".problem")).to_have_count(0)
+
+
+def test_two_prompts_with_one_title_in_one_folder_are_told_apart(hello):
+    page, file = hello
+    write(file.parent, dict.fromkeys(["one.yaml", "two.yaml"], HELLO.replace("title: Hello", "title: Alike")))
+    expect(page.get_by_role("treeitem", name="Alike")).to_have_text(["Alike (one.yaml)", "Alike (two.yaml)"])
+
+
 def test_one_drop_down_serves_a_condition_and_a_price_that_is_typed_after_it(hello):
     page, file = hello
     file.write_text(HELLO + "arguments:\n  tier: {choices: [Basic, Pro]}\n  spare: Not needed.\n")
@@ -423,7 +454,7 @@ def test_a_prompt_is_renamed_duplicated_deleted_and_brought_back(hello):
     expect(wording(page)).to_have_value("Hello there")
 
     choose("Duplicate…", "Reply\n")
-    expect(page.get_by_role("dialog")).to_contain_text("taken by support/reply.yaml")
+    expect(page.get_by_role("dialog")).to_contain_text("taken by “Reply to a customer” (support/reply.yaml)")
     field(page, "Title of the copy").fill("Twin")
     page.keyboard.press("Enter")
     expect(page.locator("#path")).to_have_text("mine / twin.yaml")

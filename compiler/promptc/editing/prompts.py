@@ -38,7 +38,8 @@ def free_path(workspace: Workspace, typed: str, but: str = "") -> str:
     storage.locate(workspace.files, path)
     for unit in workspace.units.values():
         if unit.path != but and name.casefold() in map(str.casefold, unit.names):
-            raise storage.Taken(f"The name {quoted(name)} is taken by {quoted(unit.path)}. Choose another.")
+            holder = f"“{unit.title}” ({quoted(unit.path)})" if unit.title else quoted(unit.path)
+            raise storage.Taken(f"The name {quoted(name)} is taken by {holder}. Choose another.")
     return path
 
 

@@ -80,7 +80,13 @@ def diff(session: Session, request: Chosen) -> Json:
     if new.errors:
         return {"mistakes": [f"`{each.span.source.path}`: {each.message}" for each in new.errors[:_MOST_MISTAKES]]}
     old = read_tree(repository.top, repository.write_catalog(before, left_out), name, new.units)
-    lines = as_text(compare(old, new)).split("\n")
+    report = compare(old, new)
+    titles = {unit.name: unit.title for side in (old, new) for unit in side.units.values() if unit.title}
+    for change in report.changes:
+        change.name = titles.get(change.name, change.name)
+    for file in report.attachments:
+        file.prompts = [titles.get(each, each) for each in file.prompts]
+    lines = as_text(report).split("\n")
     return {"lines": lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], "  …", "", lines[-1]]}
 
 

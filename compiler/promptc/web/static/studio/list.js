@@ -47,6 +47,9 @@ export function showCatalog({ title, rows }) {
     file.folder = folderOf(file.path);
     file.label = file.title ?? file.name ?? untitled(file.path);
   }
+  for (const alike of Map.groupBy(files, ({ folder, label }) => `${folder}/${label}`).values()) {
+    if (alike.length > 1) for (const file of alike) file.label += ` (${untitled(file.path)})`;
+  }
   const tags = [...new Set(files.flatMap((file) => file.tags ?? []))].sort(compare);
   const labels = new Map(files.map((file) => [file.path, file.label]));
   Object.assign(state, { title, tags, labels, files: files.sort(inOrder) });

@@ -145,7 +145,8 @@ function details(path, kind) {
     ["text", "Its text"],
     ["file", "The file itself"],
   ];
-  const hasForms = /\.(pdf|docx)$/i.test(textAt([...place, "file"])) || get([...place, "as"]) !== undefined;
+  const hasForms =
+    /\.(pdf|(doc|xls|ppt)x?|od[tsp])$/i.test(textAt([...place, "file"])) || get([...place, "as"]) !== undefined;
   return [
     grid(fileField([...place, "file"]), hasForms && menuField([...place, "as"], "Send as", forms)),
     otherKeys(place, ["file", "as"]),
