@@ -6,14 +6,18 @@ import sys
 import pytest
 
 from support import ROOT
+from support.outside import TEST_ALL
 
 TINY = ["--sizes", "12", "--repeats", "1", "--seconds", "0.05", "--no-peers"]
+
+slow = pytest.mark.skipif(not TEST_ALL, reason="starts dozens of servers: set PROMPTC_TEST_ALL=1")
 
 
 def python(*args):
     return subprocess.run([sys.executable, *args], cwd=ROOT, capture_output=True, encoding="utf-8", timeout=300)
 
 
+@slow
 @pytest.mark.parametrize(
     ("section", "row"),
     [
@@ -30,6 +34,7 @@ def test_a_section_runs_alone_and_its_servers_return_the_same_text(section, row)
     assert row in done.stdout
 
 
+@slow
 def test_one_letter_of_difference_between_the_servers_fails_the_benchmark():
     script = """
 from benchmarks.__main__ import main

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+TEST_ALL = os.environ.get("PROMPTC_TEST_ALL") == "1"
+
 
 def program(*names):
     """The path of the first of these that is on PATH."""
@@ -21,7 +23,7 @@ def installed(variable):
 
 
 def _required(found, problem):
-    if os.environ.get("PROMPTC_TEST_ALL") != "1":
+    if not TEST_ALL:
         pytest.skip("needs an outside program: set PROMPTC_TEST_ALL=1")
     if not found:
         pytest.fail(f"{problem} See how .ci/run installs it.")

@@ -25,6 +25,8 @@ def change_file(
 
 def set_keys(text: str, name: str, keys: Keys) -> str:
     text = edits.expand(text, ("arguments", name), "description")
+    if keys.get("choices") and edits.tree(text).find("arguments", name, "choices_from"):
+        raise edits.CannotEdit("Its choices come from a table.")
     for key, value in sorted(keys.items(), key=lambda pair: pair[1] is None):
         place = ("arguments", name, key)
         text = edits.remove(text, place) if value is None else edits.put(text, place, value)

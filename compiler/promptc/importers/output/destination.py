@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from pydantic_core import PydanticSerializationError
+
 from ...diagnostics import Diagnostic, Source, errors_in
 from ...format.names import name_from_path
 from ...source import disk
@@ -91,7 +93,7 @@ class Destination:
                 return Present(path, [_LACKS_SOMETHING])
             name = self._name(definition)
             files = self._files_for(definition, name, marks.line(origin, mark))
-        except UnicodeEncodeError:
+        except (UnicodeEncodeError, PydanticSerializationError):
             return Failed("It holds half of a character, written as an escape such as `\\ud83d`.")
         except Unreadable as problem:
             return Failed(str(problem))
