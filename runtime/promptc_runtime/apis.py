@@ -6,10 +6,11 @@ from itertools import groupby
 from typing import Literal
 
 from . import content
-from .errors import RenderError, RequestError, listed, quoted
+from .errors import RenderError, RequestError
 from .flatten import block_text, text_block
 from .model import File, Json, Prompt
 from .render import conversation
+from .words import listed, quoted
 
 Format = Literal["openai", "anthropic"]
 

@@ -15,7 +15,7 @@ from jinja2 import Undefined
 
 from . import limits
 from .dates import parse_date, readings
-from .errors import RequestError, closest, listed, quoted
+from .errors import RequestError
 from .model import Argument, SharedChoices
 from .values import (
     NO_ITEMS,
@@ -27,6 +27,7 @@ from .values import (
     parse_number,
     to_text,
 )
+from .words import closest, listed, quoted
 
 _TYPES: dict[str, tuple[Callable[[str], Any], str]] = {
     "number": (

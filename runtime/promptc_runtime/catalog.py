@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import content
-from .errors import RequestError, closest, listed, quoted
+from .errors import RequestError
 from .flatten import flat_text
 from .model import File, Info, Json, Prompt
+from .words import closest, listed, quoted
 
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer

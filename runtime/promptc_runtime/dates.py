@@ -2,13 +2,13 @@
 
 import operator
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from .errors import RenderError, quoted
+from .errors import RenderError
+from .words import quoted, without_accents
 
 KEYS = ("year", "month", "day")
 
@@ -74,7 +74,7 @@ def readings(typed: str) -> list[Date]:
     if "W" not in typed:  # Python takes a week, `2027-W10`, for its Monday
         with suppress(ValueError):
             return [Date(date.fromisoformat(typed))]
-    plain = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", typed.lower())))
+    plain = without_accents(typed.lower())
     parts = [part for part in re.findall(r"\d+|[^\d\s.,/-]+", plain) if part not in _FILLERS]
     weekdays = _named(parts[0], _WEEKDAYS) if len(parts) == 4 else []
     found = set()

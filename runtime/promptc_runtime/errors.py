@@ -1,8 +1,5 @@
 """What can go wrong. Every message is a sentence for a person, and none holds the text of an argument."""
 
-import difflib
-from collections.abc import Iterable
-
 
 class PromptcError(Exception):
     """The base of every error that promptc raises on purpose."""
@@ -40,27 +37,3 @@ class AbsentError(RenderError):
 
 class EmptyError(RenderError):
     """A rendering gave no message at all."""
-
-
-def closest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
-    """The known word that `word` is most likely a slip for."""
-    folded = {name.casefold(): name for name in known}
-    matches = difflib.get_close_matches(word[:200].casefold(), folded, n=1, cutoff=cutoff)
-    return folded[matches[0]] if matches else None
-
-
-def quoted(word: str) -> str:
-    return f"`{word[:77]}...`" if len(word) > 80 else f"`{word}`"
-
-
-def listed(words: Iterable[str], last: str = "or", most: int = 20) -> str:
-    """Words for a sentence: "`a`, `b` or `c`"."""
-    every = list(words)
-    shown = [quoted(word) for word in every[:most]]
-    if len(every) > most:
-        shown.append(f"{len(every) - most} more")
-    return f"{', '.join(shown[:-1])} {last} {shown[-1]}" if len(shown) > 1 else "".join(shown)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

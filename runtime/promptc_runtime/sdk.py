@@ -9,7 +9,8 @@ from mcp.server.mcpserver.prompts.base import AssistantMessage, Message, Prompt,
 from mcp.server.mcpserver.resources import BinaryResource, Resource, TextResource
 
 from . import model
-from .errors import PromptcError, listed
+from .errors import PromptcError
+from .words import listed
 
 if TYPE_CHECKING:
     from .catalog import Catalog

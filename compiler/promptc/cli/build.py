@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from promptc_runtime.bundle import BODIES, write_bundle
-from promptc_runtime.errors import count
 from promptc_runtime.terminal import shown
+from promptc_runtime.words import count
 
 from ..format.names import prompt_name_from
 from ..source.disk import replacing

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from promptc_runtime.errors import count
 from promptc_runtime.terminal import shown
+from promptc_runtime.words import count
 
 from ..diagnostics import errors_in, report
 from ..editing.fix import repair

@@ -8,7 +8,7 @@ import click
 
 import promptc_runtime
 from promptc_runtime import Catalog, PromptcError
-from promptc_runtime.errors import count, listed
+from promptc_runtime.words import count, listed
 
 from ..diagnostics.report import printable
 from ..exporters import Examples, Outcome, plugin_items, promptfoo_items, skill_items, slug, update

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from promptc_runtime import PromptcError
-from promptc_runtime.errors import count
+from promptc_runtime.words import count
 
 from ..diagnostics.report import printable
 from ..importers.formats import READERS

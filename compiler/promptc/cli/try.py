@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from promptc_runtime import PromptcError
-from promptc_runtime.errors import count, listed
 from promptc_runtime.model import Prompt
 from promptc_runtime.terminal import say
+from promptc_runtime.words import count, listed
 
 from ..diagnostics.report import printable
 from ..diff import NotFound, read_old

@@ -5,7 +5,7 @@ from typing import Any
 from promptc_runtime import RequestError, model
 from promptc_runtime.arguments import choice_key, convert, when_left_out
 from promptc_runtime.dates import readings
-from promptc_runtime.errors import closest, quoted
+from promptc_runtime.words import closest, quoted
 
 from ..diagnostics import Findings, Fix, Related
 from ..format import definitions

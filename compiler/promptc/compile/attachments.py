@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 from promptc_runtime import PromptcError, limits, model
 from promptc_runtime.arguments import convert, when_left_out
-from promptc_runtime.errors import quoted
 from promptc_runtime.render import budget
 from promptc_runtime.templating.sandbox import Compiled
 from promptc_runtime.values import is_left_out, to_text
+from promptc_runtime.words import quoted
 
 from ..diagnostics import Findings, Span
 from ..source.files import Content

@@ -7,8 +7,9 @@ from itertools import takewhile
 
 from promptc_runtime import PromptcError, RequestError, model
 from promptc_runtime.dates import readings
-from promptc_runtime.errors import LimitError, closest, quoted
+from promptc_runtime.errors import LimitError
 from promptc_runtime.render import render
+from promptc_runtime.words import closest, quoted
 
 from ..diagnostics import Findings, Fix, Span
 from ..format.definitions import Example, as_typed

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from promptc_runtime import model
-from promptc_runtime.errors import quoted
 from promptc_runtime.tables import Table
 from promptc_runtime.values import parse_boolean
+from promptc_runtime.words import quoted
 
 from ..format.definitions import PromptFile
 from ..format.validation import Validated

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from promptc_runtime import model
-from promptc_runtime.errors import listed
+from promptc_runtime.words import listed
 
 from ..diagnostics import Fix, Related
 from ..format.definitions import Link, Message, PromptFile, Resource

@@ -7,8 +7,8 @@ from decimal import Decimal
 from promptc_runtime import RequestError, limits, model
 from promptc_runtime import tables as runtime
 from promptc_runtime.arguments import choice_key, convert
-from promptc_runtime.errors import closest, listed, quoted
 from promptc_runtime.values import is_ambiguous
+from promptc_runtime.words import closest, listed, quoted
 
 from ..diagnostics import Findings
 from ..format import definitions

@@ -6,7 +6,8 @@ from itertools import islice, product
 from time import thread_time
 
 from promptc_runtime import RenderError, RequestError, model
-from promptc_runtime.errors import AbsentError, EmptyError, LimitError, listed, quoted
+from promptc_runtime.errors import AbsentError, EmptyError, LimitError
+from promptc_runtime.words import listed, quoted
 
 from ..diagnostics import Findings, Related, Span
 from .analysis.doubts import Doubts

@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path, PureWindowsPath
@@ -14,6 +13,7 @@ import promptc_runtime
 from promptc_runtime import PromptcError
 from promptc_runtime.model import Json
 from promptc_runtime.server.apps import APPS, Form
+from promptc_runtime.words import without_accents
 
 from ..source.files import Files
 from .clients import CLIENTS, TOKEN_VARIABLE, Client
@@ -41,7 +41,7 @@ class Server:
 
     def default_name(self) -> str:
         """The catalog's name, in the characters that every client takes."""
-        name = unicodedata.normalize("NFKD", _catalog_name(Path(self.source)) if self.source else "")
+        name = without_accents(_catalog_name(Path(self.source))) if self.source else ""
         return re.sub(r"[^A-Za-z0-9_]+", "-", name.encode("ascii", "ignore").decode()).strip("-") or "prompts"
 
     def owns(self, entry: Any) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from promptc_runtime.errors import closest
+from promptc_runtime.words import closest
 
 from .codes import Code
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from promptc_runtime.arguments import choice_key, convert, split_list
-from promptc_runtime.errors import RequestError, listed
+from promptc_runtime.errors import RequestError
 from promptc_runtime.model import Argument
 from promptc_runtime.values import NO, YES
+from promptc_runtime.words import listed
 
 _TAKES = {"text": "any text", "list": "a list", "number": "a number", "boolean": "yes or no", "date": "a date"}
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from promptc_runtime.errors import count, listed
+from promptc_runtime.words import count, listed
 
 from .changes import Change, Report, Section
 

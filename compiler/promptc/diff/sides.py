@@ -8,7 +8,7 @@ from pathlib import Path
 
 import promptc_runtime
 from promptc_runtime import Catalog, PromptcError
-from promptc_runtime.errors import count
+from promptc_runtime.words import count
 
 from ..compile.pipeline import compile_settings
 from ..compile.unit import Unit

@@ -6,8 +6,8 @@ from typing import Literal, get_args
 from jinja2 import TemplateSyntaxError, nodes
 
 from promptc_runtime import PromptcError
-from promptc_runtime.errors import quoted
 from promptc_runtime.templating import syntax
+from promptc_runtime.words import quoted
 
 from ..diagnostics import Edit, fixes
 from ..format.names import argument_name_from, is_argument_name

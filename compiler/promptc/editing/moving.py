@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from promptc_runtime import PromptcError
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ..compile.pipeline import compile_settings
 from ..diagnostics import Edit, Source, fixes

@@ -5,7 +5,7 @@ import re
 import unicodedata
 
 from promptc_runtime import PromptcError
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ..compile.unit import Unit
 from ..diagnostics import fixes

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from promptc_runtime import RequestError
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ..compile.unit import Unit
 from ..diagnostics import errors_in

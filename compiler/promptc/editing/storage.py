@@ -5,8 +5,8 @@ import posixpath
 from pathlib import Path
 
 from promptc_runtime import PromptcError, limits
-from promptc_runtime.errors import quoted
 from promptc_runtime.model import digest
+from promptc_runtime.words import quoted
 
 from ..diagnostics import Edit, fixes
 from ..source import disk

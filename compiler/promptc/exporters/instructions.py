@@ -9,11 +9,11 @@ from itertools import count
 from promptc_runtime import model
 from promptc_runtime.arguments import split_list
 from promptc_runtime.content import text_of, what_to_enter
-from promptc_runtime.errors import listed
 from promptc_runtime.flatten import block_text, flat_text, link_text, text_block
 from promptc_runtime.render import render
 from promptc_runtime.tables import Table
 from promptc_runtime.values import markdown_table
+from promptc_runtime.words import listed
 
 from ..compile.outline import Outline, Step, outline, variants
 from ..source.files import WINDOWS_DEVICE

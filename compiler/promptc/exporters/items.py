@@ -3,7 +3,6 @@
 import io
 import json
 import re
-import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from promptc_runtime.bundle import add_member
 from promptc_runtime.model import Prompt, digest
+from promptc_runtime.words import without_accents
 
 from ..source.files import WINDOWS_DEVICE
 from ..source.writer import UNWRITABLE
@@ -51,7 +51,7 @@ def slug(name: str, *, is_shared: bool = False) -> str:
 
     Where the letters that remain would not tell it from others, it ends in a few digits made from the whole name.
     """
-    letters = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+    letters = without_accents(name.casefold())
     words = "-".join(re.findall("[a-z0-9]+", letters)) or "prompt"
     if is_shared or not letters.isascii() or len(words) > _LONGEST_NAME or WINDOWS_DEVICE.match(words):
         return f"{words[: _LONGEST_NAME - 7].rstrip('-')}-{digest(name.encode())[:6]}"

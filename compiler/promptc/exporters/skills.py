@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from promptc_runtime import Catalog, PromptcError
-from promptc_runtime.errors import listed, quoted
 from promptc_runtime.model import Entry, Prompt
+from promptc_runtime.words import listed, quoted
 
 from ..compile.analysis.prose.commands import runnable
 from .instructions import Instructions

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ..diagnostics import MOST_PER_FILE, Edit, Findings, Fix, Span
 from ..source.nodes import Map

@@ -8,8 +8,8 @@ from jsonschema.validators import validator_for
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
-from promptc_runtime.errors import listed, quoted
 from promptc_runtime.values import parse_boolean
+from promptc_runtime.words import listed, quoted
 
 from ..diagnostics import Findings, Source, Span
 from ..source.nodes import Map

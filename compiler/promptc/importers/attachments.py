@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from promptc_runtime import limits
-from promptc_runtime.errors import listed, quoted
+from promptc_runtime.words import listed, quoted
 
 from .definition import Attachment, Definition, Unreadable
 from .prose import Code

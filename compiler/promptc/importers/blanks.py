@@ -5,7 +5,7 @@ import unicodedata
 from contextlib import suppress
 from functools import cached_property
 
-from promptc_runtime.errors import listed, quoted
+from promptc_runtime.words import listed, quoted
 
 from .chat import split_at_tags
 from .declarations import declare, values

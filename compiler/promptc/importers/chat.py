@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from .data import first, items, mapping, text
 from .definition import ROLES, Definition, Unreadable

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from promptc_runtime.errors import listed, quoted
+from promptc_runtime.words import listed, quoted
 
 from .definition import Unreadable
 

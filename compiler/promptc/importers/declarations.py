@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
-from promptc_runtime.errors import quoted
 from promptc_runtime.values import parse_boolean
+from promptc_runtime.words import quoted
 
 from .data import first, items, mapping, text
 from .definition import Definition

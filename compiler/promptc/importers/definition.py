@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from promptc_runtime import limits
-from promptc_runtime.errors import quoted
 from promptc_runtime.model import ArgumentType
+from promptc_runtime.words import quoted
 
 from ..format.names import argument_name_from, is_argument_name
 from ..source.writer import literal

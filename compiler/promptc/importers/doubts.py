@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 Notes = dict[str, bool]
 """Sentences for the report, each with whether it makes the prompt a draft."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from .chat import is_conversation
 from .data import mapping

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ..source.writer import literal
 from .chat import NO_HISTORY

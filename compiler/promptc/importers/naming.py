@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+from promptc_runtime.words import without_accents
+
 from ..format.names import is_prompt_name, prompt_name_from
 from ..source.files import WINDOWS_DEVICE
 
@@ -17,21 +19,14 @@ def safe_name(text: str) -> str:
     name = unicodedata.normalize("NFC", text)
     if not is_prompt_name(name):
         name = re.sub(r"['’]", "", name.lower()).replace(".", " ")
-    name = prompt_name_from(_without_accents(name))
+    # Some clients take only A to Z. A name in another script is still better than none.
+    plain = prompt_name_from(without_accents(name.replace("ß", "ss")))
+    name = plain if plain.isascii() else prompt_name_from(name)
     short = name[:_LONGEST].encode()[:_MOST_BYTES].decode(errors="ignore")
     if short != name and "-" in short[len(short) // 2 :]:
         short = short.rpartition("-")[0]
     name = re.sub(r"(?i)\.(?=ya?ml)", "-", short).strip("._-") or "prompt"
     return f"{name}-prompt" if name.lower() == "promptc" else WINDOWS_DEVICE.sub(r"\1-prompt", name)
-
-
-def _without_accents(text: str) -> str:
-    """Some clients take only A to Z. A name in another script is still better than none."""
-    if text.isascii():
-        return text
-    letters = unicodedata.normalize("NFKD", text.replace("ß", "ss"))
-    plain = "".join(c for c in letters if not unicodedata.combining(c))
-    return plain if prompt_name_from(plain).isascii() else text
 
 
 def partial_paths(name: str) -> Iterator[str]:

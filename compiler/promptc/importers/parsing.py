@@ -13,7 +13,7 @@ from typing import Any
 import yaml
 
 from promptc_runtime import limits
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ..diagnostics import Diagnostic, Findings, Source, errors_in
 from ..source import lost_text

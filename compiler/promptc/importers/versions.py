@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from .data import text, words
 from .definition import Definition

@@ -2,7 +2,7 @@
 
 import re
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ..diagnostics import Edit, Findings, Fix, Related
 from .nodes import MESSAGE_KINDS, Pair, Scalar

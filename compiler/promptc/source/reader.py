@@ -6,7 +6,7 @@ import unicodedata
 from typing import NamedTuple
 
 from promptc_runtime import limits
-from promptc_runtime.errors import closest, quoted
+from promptc_runtime.words import closest, quoted
 
 from ..diagnostics import Findings, Fix, Source, Span
 from .conflicts import report_conflict

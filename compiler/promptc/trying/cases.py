@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from promptc_runtime import PromptcError
-from promptc_runtime.errors import listed
 from promptc_runtime.model import Argument, Prompt
+from promptc_runtime.words import listed
 
 from ..compile import tables
 from .model import Answer, Model

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from promptc_runtime import PromptcError, apis
-from promptc_runtime.errors import quoted
 from promptc_runtime.model import Json, Prompt
+from promptc_runtime.words import quoted
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import wcwidth
 
-from promptc_runtime.errors import listed
 from promptc_runtime.model import digest
+from promptc_runtime.words import listed
 
 from ..diagnostics.report import one_line, printable
 from .cases import Case, Trial

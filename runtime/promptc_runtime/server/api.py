@@ -11,8 +11,9 @@ from starlette.types import Receive, Scope, Send
 
 from ..catalog import Catalog
 from ..content import shortened
-from ..errors import PromptcError, RequestError, listed, quoted
+from ..errors import PromptcError, RequestError
 from ..model import Json, Prompt
+from ..words import listed, quoted
 from .live import Live
 from .logs import crashed, log_use
 from .turns import AbandonedError, in_turn

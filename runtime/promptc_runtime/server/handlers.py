@@ -13,10 +13,11 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from opentelemetry import trace
 from pydantic import ValidationError
 
-from ..errors import PromptcError, RequestError, listed, quoted
+from ..errors import PromptcError, RequestError
 from ..flatten import flatten
 from ..model import Json
 from ..version import __version__
+from ..words import listed, quoted
 from .apps import Form
 from .live import Context, LegacyRelay, Live
 from .logs import crashed, log_request

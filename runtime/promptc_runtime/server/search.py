@@ -3,14 +3,13 @@
 import heapq
 import math
 import re
-import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ..model import Entry
+from ..words import without_accents
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 """Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean: no space marks where a word ends."""
 _WORD = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
@@ -69,10 +68,7 @@ def _fields(entry: Entry) -> list[tuple[int, str]]:
 
 def _words(text: str) -> Iterator[str]:
     """Without case or accents. Text that has no spaces gives each character and each pair."""
-    text = text[:_CHARACTERS_READ]
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    for run, word in _WORD.findall(text.casefold()):
+    for run, word in _WORD.findall(without_accents(text[:_CHARACTERS_READ]).casefold()):
         if word:
             yield word
         else:

@@ -8,8 +8,8 @@ from typing import Literal
 import anyio
 from mcp.server import CacheHint
 
-from ..errors import count, listed
 from ..terminal import say, shown
+from ..words import count, listed
 from . import stdio
 from .apps import APPS, Form
 from .handlers import PromptServer

@@ -10,9 +10,10 @@ import anyio.to_thread
 
 from ..catalog import Catalog
 from ..content import shortened
-from ..errors import PromptcError, RequestError, listed, quoted
+from ..errors import PromptcError, RequestError
 from ..flatten import flat_blocks, flat_text, text_block
 from ..model import Entry, Json
+from ..words import listed, quoted
 from .live import Context, Live
 from .revisions import downgrade
 from .search import Index

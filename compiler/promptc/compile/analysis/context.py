@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from jinja2 import nodes
 
 from promptc_runtime import model
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ...diagnostics import Code, Offer
 from .guards import Guard

@@ -3,7 +3,7 @@
 import re
 
 from promptc_runtime import model
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ...diagnostics import Span
 from ...format import definitions

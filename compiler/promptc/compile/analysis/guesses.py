@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 
 from promptc_runtime import model
-from promptc_runtime.errors import closest
 from promptc_runtime.tables import Table
 from promptc_runtime.values import parse_number
+from promptc_runtime.words import closest
 
 from .parsing.tree import in_quotes, with_key
 from .scope import Scope

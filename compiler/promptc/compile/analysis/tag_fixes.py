@@ -6,7 +6,7 @@ from functools import partial
 from jinja2 import nodes
 
 from promptc_runtime import model
-from promptc_runtime.errors import listed, quoted
+from promptc_runtime.words import listed, quoted
 
 from ...diagnostics import Fix, Source, fixes
 from ...format.names import is_argument_name

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from promptc_runtime.errors import listed
+from promptc_runtime.words import listed
 
 from ...source.files import decode
 from .grid import MOST_CELLS, MOST_LINES, SAMPLE_ROWS, IsExpected, Row, Sheet, TableError, find_header, too_large, usual

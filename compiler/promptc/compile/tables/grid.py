@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from promptc_runtime import PromptcError
-from promptc_runtime.errors import quoted
 from promptc_runtime.limits import MIB
+from promptc_runtime.words import quoted
 
 MOST_BYTES = 50 * MIB
 """Of a file, and also the characters in all of a sheet's cells."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from promptc_runtime.errors import listed, quoted
 from promptc_runtime.limits import MIB
+from promptc_runtime.words import listed, quoted
 
 from . import delimited
 from .grid import MOST_BYTES, MOST_CELLS, IsExpected, Row, Sheet, TableError, find_header, guess_header, too_large

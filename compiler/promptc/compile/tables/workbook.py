@@ -16,8 +16,8 @@ from functools import cache, cached_property
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from promptc_runtime.errors import quoted
 from promptc_runtime.limits import MIB
+from promptc_runtime.words import quoted
 
 from . import number_formats
 from .grid import MOST_BYTES, MOST_CELLS, Number, Row, Sheet, TableError, cell_name, too_large

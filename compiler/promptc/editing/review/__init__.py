@@ -2,7 +2,7 @@
 
 from .joining import Clashes, Side
 from .latest import get_latest
-from .repository import Repository, Tree, differing, is_in_repository
+from .repository import Repository, Tree, differing
 from .sending import Sent, send
 from .standing import Standing, find_standing
 
@@ -16,6 +16,5 @@ __all__ = [
     "differing",
     "find_standing",
     "get_latest",
-    "is_in_repository",
     "send",
 ]

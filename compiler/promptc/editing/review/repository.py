@@ -40,10 +40,6 @@ def overlaid(tree: Tree, other: Tree, paths: Iterable[str]) -> Tree:
     return {path: tree[path] for path in tree.keys() - taken} | {path: other[path] for path in other.keys() & taken}
 
 
-def is_in_repository(folder: Path) -> bool:
-    return any((above / ".git").exists() for above in (folder, *folder.parents))
-
-
 class Repository:
     def __init__(self, catalog: Path) -> None:
         self.catalog = self.top = catalog

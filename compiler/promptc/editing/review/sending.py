@@ -1,11 +1,11 @@
 """Pushes chosen files to a branch. The commit is made beside the person's files, index and branches."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from promptc_runtime import PromptcError
+from promptc_runtime.words import without_accents
 
 from .joining import Side, join
 from .repository import ASK, Repository, Tree
@@ -56,5 +56,5 @@ def _built_on(standing: Standing) -> tuple[Tree, list[str]]:
 
 
 def _branch_name(sentence: str, commit: str) -> str:
-    plain = unicodedata.normalize("NFKD", sentence).encode("ascii", "ignore").decode().lower()
+    plain = without_accents(sentence).encode("ascii", "ignore").decode().lower()
     return "promptc/" + "-".join([*re.findall("[a-z0-9]+", plain[:_LONGEST_NAME]), commit[:6]])

@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from promptc_runtime.errors import listed, quoted
 from promptc_runtime.values import parse_boolean
+from promptc_runtime.words import listed, quoted
 
 from ...diagnostics import Fix
 from ...source import edits

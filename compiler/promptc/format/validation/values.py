@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from promptc_runtime.errors import closest, listed, quoted
+from promptc_runtime.words import closest, listed, quoted
 
 from ...diagnostics import Fix
 from ...source import edits

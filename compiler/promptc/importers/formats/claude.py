@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from promptc_runtime.errors import listed, quoted
+from promptc_runtime.words import listed, quoted
 
 from ...source.writer import literal
 from ..attachments import attach, attach_for_skill, attach_linked

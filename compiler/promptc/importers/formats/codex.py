@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ..commands import hint_in, opened, whole_input, word_of_input
 from ..definition import Definition, PlainText, fill

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ..data import first, items, mapping, text
 from ..declarations import by_name, declare

@@ -5,7 +5,7 @@ The sentences here are those of `exporters/instructions.py`.
 
 import re
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ..attachments import attach
 from ..declarations import declare

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ...source.writer import literal
 from .. import handlebars, jinja

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from promptc_runtime import limits
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from .. import blanks
 from ..chat import in_cell, texts

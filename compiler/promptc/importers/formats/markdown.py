@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from .. import blanks
 from ..data import described, first, words

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from .. import handlebars, jinja
 from ..chat import split_at_tags

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from promptc_runtime.errors import listed, quoted
+from promptc_runtime.words import listed, quoted
 
 from ...compile import tables
 from ...compile.tables import Row, Sheet

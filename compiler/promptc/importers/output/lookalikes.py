@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from promptc_runtime.errors import listed
 from promptc_runtime.templating import syntax
+from promptc_runtime.words import listed
 
 from ...compile.analysis.prose import placeholders
 from ...source.writer import raw

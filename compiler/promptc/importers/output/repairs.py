@@ -5,7 +5,7 @@ import re
 
 from promptc_runtime import RequestError, model
 from promptc_runtime.arguments import convert
-from promptc_runtime.errors import listed
+from promptc_runtime.words import listed
 
 from ...diagnostics import Diagnostic
 from ...format.definitions import as_typed

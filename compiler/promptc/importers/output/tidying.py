@@ -2,7 +2,7 @@
 
 import re
 
-from promptc_runtime.errors import listed
+from promptc_runtime.words import listed
 
 from ..declarations import values
 from ..definition import Definition

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Collection
 from typing import Any
 
-from promptc_runtime.errors import listed
+from promptc_runtime.words import listed
 
 from ...source.writer import comment, dump
 from ..definition import Argument, Definition

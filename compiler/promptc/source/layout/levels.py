@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
-from promptc_runtime.errors import closest
+from promptc_runtime.words import closest
 
 from ...diagnostics import Edit, Findings, Fix
 from ..advice import KEY_IN_TEXT

@@ -6,8 +6,8 @@ import unicodedata
 from pydantic import BaseModel
 
 from promptc_runtime import PromptcError
-from promptc_runtime.errors import quoted
 from promptc_runtime.model import Json
+from promptc_runtime.words import quoted
 
 from ...editing import blanks, moving, prompt_text, prompts, storage
 from ...editing.scaffold import STARTERS

@@ -12,6 +12,7 @@ from promptc_runtime.model import Json
 
 from ...editing import review
 from ...source.files import SETTINGS, is_prompt
+from ...source.git import top_of
 from .differences import differences
 from .listing import Listing
 from .session import Session
@@ -43,7 +44,7 @@ class Sending(Asked, Keeping):
 
 
 def is_offered(session: Session) -> bool:
-    return review.is_in_repository(session.listing.files.root)
+    return top_of(session.listing.files.root) is not None
 
 
 def changes(session: Session, request: Asked) -> Json:

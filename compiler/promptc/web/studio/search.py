@@ -2,15 +2,15 @@
 
 import re
 import threading
-import unicodedata
 from contextlib import suppress
+
+from promptc_runtime.words import without_accents
 
 from ...compile import media
 from ...source.files import SETTINGS, Files
 
 # These keys are in every prompt, so they would match everywhere.
 _KEY = re.compile(r"\n *(?:- )?(?:title|description|arguments|template|messages|user|choices|default|examples|tags):")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _MOST_BYTES = 2**21
 
 
@@ -50,4 +50,4 @@ def _words(files: Files, path: str) -> str:
 
 
 def _fold(text: str) -> str:
-    return (text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).casefold()
+    return without_accents(text).casefold()

@@ -9,8 +9,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from promptc_runtime import PromptcError
-from promptc_runtime.errors import quoted
 from promptc_runtime.model import Json
+from promptc_runtime.words import quoted
 
 from ...compile import media, tables
 from ...diagnostics import errors_in

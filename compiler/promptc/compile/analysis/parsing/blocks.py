@@ -3,8 +3,8 @@
 import re
 from itertools import pairwise
 
-from promptc_runtime.errors import closest, quoted
 from promptc_runtime.templating.syntax import Piece
+from promptc_runtime.words import closest, quoted
 
 from ....diagnostics import Edit, Findings, Fix, Related
 from ....source.nodes import Scalar

@@ -3,8 +3,8 @@
 import re
 
 from promptc_runtime import limits
-from promptc_runtime.errors import quoted
 from promptc_runtime.templating.syntax import ScanError
+from promptc_runtime.words import quoted
 
 from ....diagnostics import Findings, Fix
 from ....source.advice import character_name

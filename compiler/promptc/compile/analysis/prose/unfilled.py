@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ....diagnostics import Findings, Fix
 from ....source.nodes import Node, Scalar

@@ -6,9 +6,9 @@ from functools import cache
 
 from jinja2 import nodes
 
-from promptc_runtime.errors import closest, listed, quoted
 from promptc_runtime.tables import Table
 from promptc_runtime.templating import library
+from promptc_runtime.words import closest, listed, quoted
 
 from ....diagnostics import Code, Fix
 from ..context import Context

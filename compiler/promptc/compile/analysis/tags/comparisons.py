@@ -7,8 +7,8 @@ from jinja2 import nodes
 
 from promptc_runtime import model
 from promptc_runtime.dates import parse_date, readings
-from promptc_runtime.errors import closest, listed, quoted
 from promptc_runtime.values import parse_boolean, parse_number, to_text
+from promptc_runtime.words import closest, listed, quoted
 
 from ....diagnostics import Fix
 from ..context import Context

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from jinja2 import nodes
 
-from promptc_runtime.errors import quoted
 from promptc_runtime.values import parse_boolean
+from promptc_runtime.words import quoted
 
 from ....diagnostics import Fix
 from ..context import Context

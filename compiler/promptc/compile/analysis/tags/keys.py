@@ -8,11 +8,11 @@ from itertools import filterfalse
 from jinja2 import nodes
 
 from promptc_runtime.arguments import when_left_out
-from promptc_runtime.errors import listed, quoted
 from promptc_runtime.model import SharedChoices
 from promptc_runtime.tables import Table
 from promptc_runtime.templating import library
 from promptc_runtime.values import is_left_out, to_text
+from promptc_runtime.words import listed, quoted
 
 from ....source import edits
 from .. import shapes

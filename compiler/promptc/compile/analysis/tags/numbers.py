@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from jinja2 import nodes
 
 from promptc_runtime.dates import readings
-from promptc_runtime.errors import quoted
 from promptc_runtime.values import is_ambiguous, number_in
+from promptc_runtime.words import quoted
 
 from ..context import Context
 from ..guesses import bare_number, described_type

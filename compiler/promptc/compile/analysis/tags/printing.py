@@ -4,7 +4,7 @@ import re
 
 from jinja2 import nodes
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ..context import Context
 from ..guesses import default_as_expression

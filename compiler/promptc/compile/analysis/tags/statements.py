@@ -6,7 +6,7 @@ from functools import reduce
 
 from jinja2 import nodes
 
-from promptc_runtime.errors import quoted
+from promptc_runtime.words import quoted
 
 from ....diagnostics import did_you_mean
 from ....format.names import RESERVED

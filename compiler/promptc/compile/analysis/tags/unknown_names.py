@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from jinja2 import nodes
 
-from promptc_runtime.errors import quoted
 from promptc_runtime.templating import library
+from promptc_runtime.words import quoted
 
 from ....diagnostics import Fix
 from ....format.names import TABLES, argument_name_from
