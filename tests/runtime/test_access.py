@@ -144,7 +144,7 @@ def test_a_token_that_is_wrong_in_any_way_is_refused_and_the_log_says_how(sso):
         ("signature is wrong", issuer.token(rsa.generate_private_key(65537, 2048))),
         ("`kid` is not among", issuer.token(kid="other")),
         ("`alg` is not", jwt.encode(claims, None, "none", {"kid": "first"})),
-        ("`alg` is not", jwt.encode(claims, "x" * 32, "HS256", {"kid": "first"})),
+        ("`alg` is not", jwt.encode(claims, jwt.Key.load("x" * 32, "HS256"), "HS256", {"kid": "first"})),
         ("not a well-formed JWT", "a.b.c"),
     ]
     for reason, token in tokens:
@@ -194,7 +194,7 @@ def test_a_key_that_names_no_algorithm_verifies_every_one_of_its_kind(sso):
     claims = jwt.decode(issuer.token(), options={"verify_signature": False})
 
     def answer(key, algorithm):
-        return status(server, jwt.encode(claims, key, algorithm, {"kid": "first"}))
+        return status(server, jwt.encode(claims, key and jwt.Key.load(key, algorithm), algorithm, {"kid": "first"}))
 
     assert [answer(issuer.keys["first"], name) for name in ("RS256", "RS512", "PS256")] == [200] * 3
     assert answer(rsa.generate_private_key(65537, 2048), "PS256") == 401

@@ -27,7 +27,7 @@ class Issuer:
         claims = {"iss": self.url, "aud": RESOURCE, "sub": "u1", "exp": time.time() + 600, "scope": "prompts"} | changes
         algorithm = "RS256" if own_id == "first" else "ES256"
         kept = {name: value for name, value in claims.items() if value is not None}
-        return jwt.encode(kept, signed_with or key, algorithm, {"kid": kid or own_id})
+        return jwt.encode(kept, jwt.Key.load(signed_with or key, algorithm), algorithm, {"kid": kid or own_id})
 
     def page(self, path):
         if path == self._metadata_path:

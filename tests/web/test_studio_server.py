@@ -343,7 +343,7 @@ def test_an_upload_is_stored_as_what_it_is_and_becomes_no_prompt(studio):
         answer = studio.upload("team/guided.yaml", name, content)
         return answer["kind"], answer["typed"]
 
-    assert upload("My {photo}.png", PNG) == upload("My {photo}.png", PNG) == ("image", "My-photo-.png")
+    assert upload("My {photo}.png", PNG) == upload("My {photo}.png", PNG) == ("image", "My-photo.png")
     assert upload("../call.wav", WAV) == ("audio", "call.wav")
     assert upload("data.yaml", b"a: 1") == ("resource", "_data.yaml")
     assert upload("logo.svg", SVG) == ("resource", "logo-2.svg")
