@@ -1,5 +1,8 @@
 """The format's limits. `docs/limits.md` says what happens past each."""
 
+from collections.abc import Callable
+from contextvars import ContextVar
+
 MIB = 1024 * 1024
 
 SOURCE_BYTES = 2 * MIB
@@ -12,6 +15,9 @@ NUMBER_DIGITS = 30
 
 RENDER_CHARACTERS = 16 * MIB
 RENDER_SECONDS = 1.0
+
+interrupt: ContextVar[Callable[[], None]] = ContextVar("interrupt", default=lambda: None)
+"""Called every few milliseconds of a rendering. A server stops the rendering by raising a `BaseException` from it."""
 
 YAML_VALUES = 100_000
 """Keys, values and items in one file."""

@@ -48,16 +48,20 @@ class _Pipes:
         return await self._reader.read(size)
 
     async def write(self, text: str) -> None:
+        self._write(text.encode())
+
+    def _write(self, *parts: bytes) -> None:
         if self._writer.is_closing():
             raise BrokenPipeError
-        self._writer.write(text.encode())
+        self._writer.writelines(parts)
 
     async def flush(self) -> None:
         await self._writer.drain()
 
     async def deliver(self, item: SessionMessage) -> bool:
+        """Straight to bytes, since each copy of a large attachment takes as long as reading it."""
         try:
-            await self.write(item.message.model_dump_json(by_alias=True, exclude_unset=True) + "\n")
+            self._write(types.jsonrpc_message_adapter.dump_json(item.message, by_alias=True, exclude_unset=True), b"\n")
             await self.flush()
         except ConnectionError:
             return False

@@ -10,6 +10,7 @@ import anyio.to_thread
 from starlette.requests import Request
 
 from ..errors import PromptcError
+from ..limits import interrupt
 
 T = TypeVar("T")
 
@@ -32,8 +33,6 @@ class _TooSlow(BaseException):
 
 async def in_turn(render: Callable[[], T], request: Request | None) -> T:
     """Nearly every rendering takes less than a hop to a thread. One that takes long starts again there."""
-    from ..templating.budget import interrupt  # it brings Jinja, which a listing does not need
-
     checks = count(1)
 
     def give_way() -> None:

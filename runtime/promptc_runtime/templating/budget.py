@@ -1,6 +1,6 @@
 """The time and memory that one rendering may use. Jinja's sandbox bounds neither."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextvars import ContextVar
 from time import monotonic, thread_time
 from typing import Any, TypeVar
@@ -18,9 +18,6 @@ _ALL_VALUES = 4 * limits.RENDER_CHARACTERS
 """Each value has the full limit, so that a long argument can go through a few filters. This bounds their sum."""
 
 _CHECK_SECONDS = 0.002
-
-interrupt: ContextVar[Callable[[], None]] = ContextVar("interrupt", default=lambda: None)
-"""Called every few milliseconds of a rendering. A server stops the rendering by raising a `BaseException` from it."""
 
 
 class Rendering:
@@ -47,7 +44,7 @@ def reserve(characters: int = 0) -> None:
     if monotonic() > rendering.next_check:
         if thread_time() > rendering.deadline:
             raise LimitError("it took longer than the limit of one second")
-        interrupt.get()()
+        limits.interrupt.get()()
         rendering.next_check = monotonic() + _CHECK_SECONDS
 
 
