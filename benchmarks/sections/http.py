@@ -32,7 +32,7 @@ def over_one_connection(port: int, encode: Encode, requests: list[Json]) -> list
         return each(client.fetch, [encode(client, request) for request in requests])
 
 
-def _rate(port: int, era: str, encode: Encode, requests: list[Json], seconds: float) -> list[float]:
+def per_second(port: int, era: str, encode: Encode, requests: list[Json], seconds: float) -> list[float]:
     """Each connection asks again as soon as it is answered."""
     with ExitStack() as stack, selectors.DefaultSelector() as waiting:
         clients = [stack.enter_context(closing(HttpClient(port, era))) for _ in range(_CONNECTIONS)]
@@ -64,9 +64,9 @@ def run(lab: Lab) -> Iterator[Table]:
             for era in ERAS:
                 with closing(HttpClient(port, era)) as client:
                     library.check(name, client)
-                trials[name, era] = partial(_rate, port, era, for_mcp, requests, lab.seconds)
+                trials[name, era] = partial(per_second, port, era, for_mcp, requests, lab.seconds)
             if name == BUNDLE:
-                trials[_API, MODERN] = partial(_rate, port, MODERN, for_api, requests, lab.seconds)
+                trials[_API, MODERN] = partial(per_second, port, MODERN, for_api, requests, lab.seconds)
         rates = {key: rate for key, (rate,) in lab.compare(trials).items()}
     title = f"HTTP requests a second: one process, {_CONNECTIONS} connections, {lab.usual_size:,} prompts"
     table = Table(title, ["Server", *(f"Protocol {era}" for era in ERAS)])
