@@ -16,6 +16,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
+from ..model import adapter
 from .wire import MESSAGE_BYTES, too_large
 
 _LAST_ANSWERS_SECONDS = 10
@@ -60,8 +61,9 @@ class _Pipes:
 
     async def deliver(self, item: SessionMessage) -> bool:
         """Straight to bytes, since each copy of a large attachment takes as long as reading it."""
+        message = item.message  # by its own type: the SDK's adapter for all four takes three times as long over a list
         try:
-            self._write(types.jsonrpc_message_adapter.dump_json(item.message, by_alias=True, exclude_unset=True), b"\n")
+            self._write(adapter(type(message)).dump_json(message, by_alias=True, exclude_unset=True), b"\n")
             await self.flush()
         except ConnectionError:
             return False
