@@ -10,9 +10,9 @@ _ACCENTS = re.compile("[\u0300-\u036f]")
 
 def without_accents(text: str) -> str:
     """`é` as `e`, and wide or joined letters as plain ones. Other scripts keep the marks that they are spelt with."""
-    return (
-        text if text.isascii() else unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-    )
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
 
 
 def closest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:

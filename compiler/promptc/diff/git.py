@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from promptc_runtime import PromptcError
 
-from ..source.git import run
+from ..source.git import run, top_of
 
 FETCH_SUBMODULES = "Fetch it with `git submodule update --init --recursive`, with that revision checked out."
 
@@ -73,7 +73,7 @@ class Repository:
                 if mode == _SUBMODULE:
                     return self._descend(oid, top / path, place)
         found = self._look_up(f"{tree}:{'/'.join(inside)}")
-        if not found and any((above / ".git").exists() for above in (place, *place.parents) if top in above.parents):
+        if not found and (nearest := top_of(place)) and top in nearest.parents:
             raise PromptcError(f"{place.name} is in a git repository of its own. Run this from inside it.")
         return found
 

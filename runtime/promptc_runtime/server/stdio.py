@@ -60,7 +60,7 @@ class _Pipes:
         await self._writer.drain()
 
     async def deliver(self, item: SessionMessage) -> bool:
-        """Straight to bytes, since each copy of a large attachment takes as long as reading it."""
+        """Straight to bytes, since going through text would copy a large attachment three more times."""
         message = item.message  # by its own type: the SDK's adapter for all four takes three times as long over a list
         try:
             self._write(adapter(type(message)).dump_json(message, by_alias=True, exclude_unset=True), b"\n")
