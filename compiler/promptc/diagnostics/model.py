@@ -1,8 +1,8 @@
 """Places in files, diagnostics and fixes."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, TypedDict, Unpack
 
 from promptc_runtime.words import closest
 
@@ -49,6 +49,22 @@ class Edit(NamedTuple):
     text: str
 
 
+class Parts(TypedDict, total=False):
+    """What a diagnostic or a fix is about. Code reads these, and never the sentences."""
+
+    kind: str
+    """Which of its code's mistakes it is, or what a fix does, for a page that has its own words for that."""
+    arguments: tuple[str, ...]
+    """The names of the arguments that it is about."""
+    words: str
+    """The author's own words, such as a name that does not exist."""
+    key: str
+    value: str
+    """A key of the file, and the value that it has or needs."""
+    path: str
+    """A file that it is about."""
+
+
 class Fix(NamedTuple):
     """Edits to the diagnostic's file. `--fix` makes only those that are `sure`: no other meaning is likely."""
 
@@ -57,6 +73,10 @@ class Fix(NamedTuple):
     sure: bool = True
     source: Source | None = None
     """The file to edit, if it is another, as for a partial's blank that a prompt must declare. Never `sure`."""
+    parts: Parts | None = None
+
+    def about(self, **parts: Unpack[Parts]) -> "Fix":
+        return self._replace(parts=parts)
 
 
 class Span(NamedTuple):
@@ -106,6 +126,7 @@ class Diagnostic:
     fixes: tuple[Fix, ...] = ()
     """One for each meaning that the mistake may have, the likeliest first. Of several, none is sure."""
     related: tuple[Related, ...] = ()
+    parts: Parts = field(default_factory=Parts, hash=False)
 
     @property
     def fix(self) -> Fix | None:
@@ -120,26 +141,39 @@ Offer = Fix | list[Fix | None] | list[Fix] | None
 """A fix, or several to choose from with the likeliest first. A None stands for one that cannot be made here."""
 
 
-def _diagnostic(
-    severity: Severity, code: Code, span: Span, message: str, help: str, offer: Offer, related: tuple[Related, ...]
-) -> Diagnostic:
+def _fixes(offer: Offer) -> tuple[Fix, ...]:
     offered = offer if isinstance(offer, list) else [offer]
-    fixes = tuple(fix._replace(sure=fix.sure and len(offered) == 1) for fix in offered if fix)
-    return Diagnostic(severity, code, span, message, help, fixes, related)
+    return tuple(fix._replace(sure=fix.sure and len(offered) == 1) for fix in offered if fix)
 
 
 class Findings(list[Diagnostic]):
     """The diagnostics of one file, with those of the partials it includes."""
 
-    def error(self, code: Code, span: Span, message: str, help: str = "", fix: Offer = None, *related: Related) -> None:
+    def error(
+        self,
+        code: Code,
+        span: Span,
+        message: str,
+        help: str = "",
+        fix: Offer = None,
+        *related: Related,
+        **parts: Unpack[Parts],
+    ) -> None:
         if not self.full:
-            self.append(_diagnostic("error", code, span, message, help, fix, related))
+            self.append(Diagnostic("error", code, span, message, help, _fixes(fix), related, parts))
 
     def warning(
-        self, code: Code, span: Span, message: str, help: str = "", fix: Offer = None, *related: Related
+        self,
+        code: Code,
+        span: Span,
+        message: str,
+        help: str = "",
+        fix: Offer = None,
+        *related: Related,
+        **parts: Unpack[Parts],
     ) -> None:
         if not self.crowded:
-            self.append(_diagnostic("warning", code, span, message, help, fix, related))
+            self.append(Diagnostic("warning", code, span, message, help, _fixes(fix), related, parts))
 
     @property
     def crowded(self) -> bool:

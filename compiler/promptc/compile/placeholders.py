@@ -1,0 +1,171 @@
+"""Finds what looks like a blank in prose, such as `{name}`, `[Order number]` or `*|NAME|*`.
+
+Only the form is judged here. Whether one was meant as a blank is for the caller to know, or to ask.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cache, cached_property
+from typing import Literal, NamedTuple
+
+from ..format.names import argument_name_from
+
+Style = Literal["tag", "braces", "merge", "square", "angle", "guillemets", "other", "gap"]
+"""A `tag` is our own `{{ name }}`, a `merge` is a mailing tool's `*|NAME|*`, and a `gap` is `XXX` or `___`."""
+
+_MARKS: list[tuple[str, str, Style]] = [
+    ("{{", "}}", "tag"),
+    ("{ {", "} }", "braces"),
+    ("{ {", "}}", "braces"),
+    ("{!", "}", "merge"),
+    ("{", "}", "braces"),
+    ("${", "}", "braces"),
+    ("｛｛", "｝｝", "merge"),
+    ("｛", "｝", "merge"),
+    ("*|", "|*", "merge"),
+    ("%%", "%%", "merge"),
+    ("[[", "]]", "square"),
+    ("[", "]", "square"),
+    ("［", "］", "square"),
+    ("【", "】", "square"),
+    ("<<", ">>", "angle"),
+    ("<", ">", "angle"),
+    ("«", "»", "guillemets"),
+    ("((", "))", "other"),
+    ("%(", ")s", "other"),
+    ("%", "%", "other"),
+]
+"""What opens and closes each form. The first that fits counts."""
+
+_MAY_BE_PADDED = ("{", "${", "｛", "[", "((")
+_LETTER = r"[^\s!-/:-@\[-^`{-~｝］】»]"  # not `\w`, which lacks the vowel signs of Hindi and Thai
+_WORDS = rf"[^\W\d](?:{_LETTER}|[ '/&-]){{0,60}}?(?:(?<=[Nn][or])\.|(?<= )#)?"
+_FIRST_SIGN = re.compile(r"\{|｛|\[|［|【|\$|<|%|«|\*\||\(\(|XXX|___")
+_UNCLOSED: list[tuple[re.Pattern[str], Style]] = [
+    (re.compile(r"\$([^\W\d]\w*)"), "other"),
+    (re.compile(r"(?<= )(X{3,5}|_{3,60})(?![\w-])"), "gap"),
+]
+_CODE = re.compile(r"(?m)^[ \t]*(`{3,}(?!.*`)|~{3,}).*(?s:.*?)(?:^[ \t]*\1[`~]*[ \t]*$|\Z)|`[^`\n]+`")
+_CLOSING_TAG = re.compile(r"[<\[]/([^<>\[\]\n]{1,61})[>\]]")
+_END_OF_A_FORMULA = re.compile(r"(?:\\\w+\*?|[\^_}])\Z")
+_REMARK = re.compile(
+    r"(?i)[a-z]|[ivx]+|sic|citation needed|emphasis \w+|ibid|(?:source|doc(?:ument)?|ref|note) ?\d+"
+    r"|.*\b(?:1[5-9]|20)\d\d[a-z]?|.* et al\b.*"
+)
+"""Between square brackets, these are tick boxes, citations and editors' remarks."""
+_INSTRUCTION = re.compile(r"(?i)^(?:insert|enter|paste) (?:(?:the|an?|your) )?| (?:goes )?here$")
+
+
+@cache
+def _pattern(opener: str, closer: str) -> re.Pattern[str]:
+    padding = r"[^\S\n]*" if opener.startswith(_MAY_BE_PADDED) else ""
+    return re.compile(f"{re.escape(opener)}{padding}({_WORDS}){padding}{re.escape(closer)}")
+
+
+class Placeholder(NamedTuple):
+    start: int
+    end: int
+    words: str
+    """What stands between the marks."""
+    style: Style
+    is_in_code: bool = False
+    """Whether it is part of a code sample or a LaTeX formula."""
+
+    @property
+    def is_weak(self) -> bool:
+        """Whether ordinary text often has this form, as it has `[Summary]` and `<name>`."""
+        if self.style == "square":
+            return not self.words.isupper()
+        return self.style not in ("tag", "braces", "merge")
+
+
+def find(text: str) -> list[Placeholder]:
+    """Every placeholder in plain text, in order."""
+    return find_between(text, [(0, len(text))])
+
+
+def find_between(text: str, stretches: list[tuple[int, int]]) -> list[Placeholder]:
+    """Those in some stretches of the text, such as a template's text outside its tags."""
+    search = _Search(text)
+    return [placeholder for start, end in stretches for placeholder in search.between(start, end)]
+
+
+def name_for(words: str) -> str:
+    """The argument name for a placeholder's words: `order_id` for `Insert Order ID here` or `orderId`."""
+    words = _INSTRUCTION.sub("", words) or words
+    words = words.replace("'s", "").replace("’s", "")
+    return argument_name_from(_split_at_capitals(words)).lower()
+
+
+def spellings(words: str) -> list[str]:
+    """The names that differ from a placeholder's words only in capitals and separators."""
+    joined = words.replace(" ", "_").replace("-", "_")
+    return list(dict.fromkeys((words, joined, joined.lower(), _split_at_capitals(joined).lower())))
+
+
+def _split_at_capitals(words: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", words)
+
+
+class _Search:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def between(self, start: int, end: int) -> Iterator[Placeholder]:
+        position = start
+        while sign := _FIRST_SIGN.search(self.text, position, end):
+            found = self._form_at(sign.start(), end)
+            position = found.end if found else sign.start() + 1
+            if found and _are_words(found.words) and not self._is_other_notation(found):
+                yield found._replace(is_in_code=self._is_in_code(found))
+
+    def _form_at(self, start: int, end: int) -> Placeholder | None:
+        for opener, closer, style in _MARKS:
+            if self.text.startswith(opener, start) and (match := _pattern(opener, closer).match(self.text, start, end)):
+                return Placeholder(start, match.end(), match[1].strip(), style)
+        for pattern, style in _UNCLOSED:
+            if match := pattern.match(self.text, start, end):
+                return Placeholder(start, match.end(), match[1], style)
+        return None
+
+    def _is_other_notation(self, found: Placeholder) -> bool:
+        """Markup that has its closing tag, a link, an index as in `items[first]`, or a citation."""
+        if found.style in ("square", "angle") and found.words in self._closed_tags:
+            return True
+        if found.style != "square":
+            return False
+        before = self.text[max(0, found.start - 1) : found.start]
+        is_index = before.isascii() and (before.isalnum() or before in ("_", "]"))
+        is_link = self.text.startswith(("(", "["), found.end)
+        return is_index or is_link or bool(_REMARK.fullmatch(found.words))
+
+    def _is_in_code(self, found: Placeholder) -> bool:
+        if found.style == "braces" and _END_OF_A_FORMULA.search(self.text, max(0, found.start - 40), found.start):
+            return True
+        n = bisect_right(self._samples, found.start, key=re.Match.start) - 1
+        if n < 0 or found.start >= self._samples[n].end():
+            return False
+        # A fence round a placeholder alone only marks where pasted text goes.
+        sample = self._samples[n]
+        lines = sample[0].split("\n") if len(sample[0]) < 200 else []
+        return [line.strip() for line in lines[1:-1]] != [self.text[found.start : found.end]]
+
+    @cached_property
+    def _samples(self) -> list[re.Match[str]]:
+        return code_samples(self.text)
+
+    @cached_property
+    def _closed_tags(self) -> set[str]:
+        return set(_CLOSING_TAG.findall(self.text))
+
+
+def code_samples(text: str) -> list[re.Match[str]]:
+    """Markdown's fenced blocks and inline code. A block's first group is its fence."""
+    return list(_CODE.finditer(text))
+
+
+def _are_words(words: str) -> bool:
+    """Outside ASCII, the pattern also lets punctuation and symbols through."""
+    return all(sign.isascii() or sign == "’" or unicodedata.category(sign)[0] in "LMN" for sign in words)
