@@ -1,6 +1,6 @@
 """A compiled catalog, as plain data. This is the bundle format: change it only together with `FORMAT`.
 
-Format 2 adds only optional keys and new kinds of value to format 1, so one reader serves both.
+Each format adds only optional keys and new kinds of value to the one before, so one reader serves all.
 """
 
 import hashlib
@@ -14,9 +14,10 @@ from pydantic import Field, TypeAdapter
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
-FORMAT = 2
+FORMAT = 3
 
 ArgumentType = Literal["text", "number", "boolean", "list", "date"]
+CallerFact = Literal["user.name", "user.email", "user.department"]
 Role = Literal["user", "assistant", "system"]
 Json = dict[str, Any]
 
@@ -25,7 +26,7 @@ class Argument(TypedDict):
     """One value that a prompt asks for. The default is text, as a client would send it.
 
     `labels` maps choices to their labels. `choices_from` is only ever in a manifest, in place of a table's `choices`:
-    it is the digest of that list as JSON.
+    it is the digest of that list as JSON. A number, a date or a list is read in its `locale`.
     """
 
     name: str
@@ -38,6 +39,8 @@ class Argument(TypedDict):
     choices_from: NotRequired[str]
     labels: NotRequired[dict[str, str]]
     suggestions: NotRequired[list[str]]
+    locale: NotRequired[str]
+    default_from: NotRequired[CallerFact]
 
 
 class SharedChoices(list[str]):
@@ -65,7 +68,10 @@ class File(TypedDict):
 
 
 class Entry(TypedDict):
-    """What is needed to list a prompt and its files. `body` is the digest of its `Body` as JSON."""
+    """What is needed to list a prompt and its files. `body` is the digest of its `Body` as JSON.
+
+    `output` is the digest of the JSON Schema that the model's answer is to fit.
+    """
 
     name: str
     description: str
@@ -77,6 +83,8 @@ class Entry(TypedDict):
     icon: NotRequired[File]
     meta: NotRequired[Json]
     files: NotRequired[list[File]]
+    locale: NotRequired[str]
+    output: NotRequired[str]
 
 
 class Template(TypedDict):
@@ -189,6 +197,8 @@ class Prompt:
     format: int = FORMAT
     reworded: "Callable[[], Prompt | None] | None" = None
     """While a server checks many prompts again: checks this one now, and gives it if only its body has changed."""
+    origin: "Prompt | None" = field(default=None, compare=False, repr=False)
+    """For a copy with one caller's defaults, the prompt whose compiled templates it shares."""
     memo: Json = field(default_factory=dict, compare=False, repr=False, init=False)
     """Whatever is costly to derive, for as long as this version lives."""
 

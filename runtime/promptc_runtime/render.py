@@ -78,7 +78,8 @@ def conversation(
     arguments = bind(entry["name"], entry["arguments"], given)
     messages: list[Json] = []
     try:
-        program = prompt.memo.get("program") or prompt.memo.setdefault("program", _Program(prompt))
+        memo = (prompt.origin or prompt).memo
+        program = memo.get("program") or memo.setdefault("program", _Program(prompt))
         with budget(prompt.blobs, program.partials):
             values = {"today": Date(today or date.today()), **program.variables, **arguments}
             _send(prompt, attach, messages, program.steps, values)

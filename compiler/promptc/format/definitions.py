@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Union, cast, get_args, get
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
-from promptc_runtime.model import ArgumentType
+from promptc_runtime.model import ArgumentType, CallerFact
 from promptc_runtime.values import parse_boolean
 
 from ..source.nodes import ANYTHING, Slot
@@ -16,6 +16,7 @@ from ..source.nodes import ANYTHING, Slot
 _NOT_PROSE = {
     *("type", "required", "draft", "role", "when", "aliases", "rules", "for", "as", "choices_from"),
     *("icon", "image", "audio", "resource", "file", "link", "uri", "mime_type"),
+    *("locale", "output", "default_from", "header", "hidden_rows"),
 }
 """Keys whose value is a word or a path, so that a `#` after it starts a comment."""
 
@@ -68,6 +69,9 @@ class Argument(Definition):
     description: str = key("What to enter. Clients show this beside the field.", "The code to review.", "")
     title: str = key("A label to show in place of the argument's name.", "Source code", "")
     default: TextOrList | None = key("Used when nothing is entered. It makes the argument optional.", "python")
+    default_from: CallerFact | None = key(
+        "The default is the caller's own name, e-mail address or department, if the server knows it.", "user.name"
+    )
     required: Flag | None = key("Set to `no` for an optional argument that has no default.", "no")
     type: ArgumentType = key(
         "What kind of value it is: text, number, boolean (yes or no), list or date.", "number", "text"
@@ -87,6 +91,9 @@ class Table(Definition):
 
     file: str = key("The path of a CSV, TSV or xlsx file.", "prices.xlsx", ...)
     sheet: str | None = key("Which sheet to read, if the workbook has several.", "2027")
+    header: str | None = key("The number of the row that has the headings.", "4")
+    hidden_rows: Literal["skip", "keep"] | None = key("What to do with rows that are hidden or filtered out.", "skip")
+    leave_out: TextOrList = key("Rows that are no data, by their key or their first cell.", ["Accessories"], [])
     key: str | None = key("The heading of the column by which a row is looked up.", "Plan")
 
 
@@ -159,6 +166,8 @@ class PromptFile(Definition):
         "In place of `template`: a conversation, or text with attachments.",
         [{"resource": "style-guide.md"}, {"user": "Review this: {{ code }}"}],
     )
+    output: str | None = key("The path of a JSON Schema that the model's answer is to fit.", "_schemas/answer.json")
+    locale: str | None = key("How numbers and dates are written in this prompt, if not as in the catalog.", "de-DE")
     examples: list[Example] = key(
         "Sample values, which are the prompt's tests and its preview data.",
         [{"arguments": {"code": "x = 1"}, "contains": "x = 1"}],
@@ -178,6 +187,7 @@ class SettingsFile(Definition):
     name: str | None = key("The server's name. The folder's, if left out.", "acme")
     title: str = key("The server's name as people see it.", "Acme's prompts", "")
     instructions: str = key("What clients are told about the catalog as a whole.", "Prompts for support.", "")
+    locale: str | None = key("How numbers and dates are entered, read from a CSV file, and printed.", "de-DE")
     variables: dict[str, JsonValue] = key(
         "Text, lists and mappings that every template can use.", {"company": "Acme"}, {}
     )
