@@ -29,6 +29,7 @@ class Aspect(StrEnum):
     ORDER = "the order of arguments"
     RULES = "the house rules"
     MISTAKES = "the mistakes"
+    LOCALE = "the locale"
 
 
 @dataclass
@@ -44,6 +45,7 @@ class Settings:
     """The errors that keep some or all of the variables and arguments from being known."""
     provides: dict[str, str] = field(default_factory=dict)
     """A fingerprint for each `Aspect` and `ValueName`."""
+    locale: str | None = None
 
     def note_use(self, reader: Reader, key: Aspect | ValueName) -> None:
         reader.uses[key] = self.provides.get(key)
@@ -61,6 +63,8 @@ class Scope:
         """What the `for` messages around this one set."""
         self.is_open = False
         """Whether some declarations could not be read, so that an unknown name may be one of them."""
+        self.locale: str | None = None
+        """How this file's numbers and dates are written: its own `locale`, or else the catalog's."""
         self.used: set[str] = set()
         self._shapes: dict[str, Shape | None] = {}
 
