@@ -102,3 +102,7 @@ def _report_required(declared: Declared, span: Span, claim: str, keys: dict[str,
     offered = [declared.give(f"Give it `{key}: {value}`", keys), declared.give("Keep it required", {"required": "yes"})]
     help = "Only `default` or `required: no` makes it optional."
     declared.found.warning("said-in-words", span, message, help, offered)
+
+
+def is_meant_to_be_worked_out(default: str) -> bool:
+    return bool(default_as_expression(default))
