@@ -54,7 +54,7 @@ class Catalog:
     @cached_property
     def files(self) -> dict[str, tuple[Prompt, File]]:
         """Attached files by URI. Where a last good version holds an older copy, the current one wins."""
-        prompts = sorted(self.compiled, key=lambda prompt: not prompt.outdated)
+        prompts = sorted(self.compiled, key=lambda prompt: prompt.is_current)
         return {file["uri"]: (prompt, file) for prompt in prompts for file in prompt.entry.get("files", ())}
 
     @cached_property

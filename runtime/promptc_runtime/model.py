@@ -5,10 +5,10 @@ Each format adds only optional keys and new kinds of value to the one before, so
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, ClassVar, Literal, NotRequired
 
 from pydantic import Field, TypeAdapter
 from pydantic_core import to_json
@@ -187,16 +187,13 @@ class Manifest(TypedDict):
 class Prompt:
     """One version of one prompt, whole: it keeps alive the partials and attachments that it was compiled with."""
 
+    is_current: ClassVar[bool] = True
+    """False for the stand-ins that the compiler serves while a folder is being edited."""
+
     entry: Entry
     blobs: Mapping[str, bytes] = field(default_factory=dict, compare=False)
     """Content by digest. It may hold other prompts' too."""
-    problem: str = ""
-    """For a file that has never compiled, the diagnostics to answer with."""
-    outdated: str = ""
-    """For the last good version of a file that is broken now, the notice that its description ends in."""
     format: int = FORMAT
-    reworded: "Callable[[], Prompt | None] | None" = None
-    """While a server checks many prompts again: checks this one now, and gives it if only its body has changed."""
     origin: "Prompt | None" = field(default=None, compare=False, repr=False)
     """For a copy with one caller's defaults, the prompt whose compiled templates it shares."""
     memo: Json = field(default_factory=dict, compare=False, repr=False, init=False)
@@ -207,9 +204,8 @@ class Prompt:
         """A `Body` as JSON. It is left alone until the prompt is first asked for."""
         return self.blobs[self.entry["body"]]
 
-    def latest(self) -> "Prompt":
-        if self.reworded and (new := self.reworded()):
-            return replace(self, entry=self.entry | {"body": new.entry["body"]}, blobs=new.blobs, reworded=None)
+    def ready(self) -> "Prompt":
+        """The version to render. A stand-in may give another, or raise `RenderError`."""
         return self
 
 

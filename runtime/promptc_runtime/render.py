@@ -71,10 +71,8 @@ def conversation(
     prompt: Prompt, given: Mapping[str, object], today: str | None = None, attach: Attach = content.block
 ) -> list[Json]:
     """The messages, each with the role that its author gave it."""
-    prompt = prompt.latest()
+    prompt = prompt.ready()
     entry = prompt.entry
-    if prompt.problem:
-        raise RenderError(prompt.problem)
     arguments = bind(entry["name"], entry["arguments"], given)
     messages: list[Json] = []
     try:

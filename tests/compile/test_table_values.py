@@ -8,6 +8,7 @@ import promptc
 import promptc_runtime
 from promptc.compile import tables
 from promptc.workspace import Workspace
+from promptc.workspace.stand_ins import notice_of
 from support import write
 from support.documents import paragraph, word, workbook
 from support.inline import inline
@@ -74,4 +75,4 @@ def test_a_table_that_breaks_leaves_its_last_good_version_until_it_is_mended(tmp
     for rows, value, is_outdated in (("a,1", "1", False), ("a,2\na,3", "1", True), ("a,44", "44", False)):
         write(tmp_path, {"t.csv": f"K,V\n{rows}\n"})
         workspace.refresh()
-        assert (workspace.catalog.text("p"), bool(workspace.catalog.find("p").outdated)) == (value, is_outdated)
+        assert (workspace.catalog.text("p"), bool(notice_of(workspace.catalog.find("p")))) == (value, is_outdated)

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from promptc.workspace import Workspace
+from promptc.workspace.stand_ins import problem_of
 from support import ROOT, promptc, write
 
 FILES = {
@@ -27,7 +28,7 @@ def start(folder):
     workspace = Workspace(folder, cached="all")
     workspace.refresh(lambda paths: compiled.extend(paths) or paths)
     prompt = workspace.catalog.find("p")
-    return compiled, prompt.problem or workspace.catalog.get("p")["messages"][0]["content"]["text"]
+    return compiled, problem_of(prompt) or workspace.catalog.get("p")["messages"][0]["content"]["text"]
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
 import os
 import shutil
+from contextlib import aclosing
 
 import pytest
 from mcp import MCPError
 
 from promptc.source import disk
 from promptc.workspace import Workspace
+from promptc.workspace.backlog import Backlog
+from promptc.workspace.stand_ins import problem_of
 from support import ERAS, listening, needs_links, promptc, stdio, text_of, write
 from support.repository import commit, git, needs_git
 
@@ -85,21 +88,78 @@ async def test_once_a_client_hears_of_a_widely_used_partial_every_prompt_has_it(
             assert await text_of(listener.client, f"{label}p{n}") == f"No. {n}, be brief"
 
 
-def test_while_many_prompts_are_checked_only_good_new_wording_is_served_out_of_turn(folder):
+async def test_no_save_waits_for_the_prompts_that_are_compiled_in_the_background(folder, monkeypatch):
+    monkeypatch.setattr(Backlog, "start", lambda backlog: None)  # the background never gets to them
     tested = prompt("X {% include '_tone.md' %}") + "examples:\n  - contains: kind\n"
-    write(folder, sharing(30) | {"tested.yaml": tested})
-    workspace, seen = Workspace(folder), {}
+    workspace = Workspace(write(folder, sharing(60) | {"tested.yaml": tested}))
     workspace.refresh()
-    write(folder, {"_tone.md": "be brief", "p1.yaml": prompt("Secret") + "draft: true\n"})
-    write(folder, {"p2.yaml": prompt("Tagged") + "tags: [other]\n"})
+    async with aclosing(workspace.changes()) as changes:
+        await anext(changes)
 
-    def meanwhile(catalog):
-        seen.update({name: catalog.text(name) for name in ("p0", "p1", "p2", "tested", "plain")})
+    def served_after(files):
+        write(folder, files)
+        workspace.refresh()
+        names = workspace.catalog.by_name.keys() & {"p0", "p1", "p2", "tested"}
+        return {name: workspace.catalog.text(name) for name in names}
 
-    workspace.refresh(meanwhile=meanwhile)
-    old = {"p1": "No. 1, be kind", "p2": "No. 2, be kind", "tested": "X be kind", "plain": "one"}
-    assert seen == {"p0": "No. 0, be brief", **old}
-    assert (workspace.catalog.text("p2"), "p1" in workspace.catalog.by_name) == ("Tagged", False)
+    expected = {"p0": "No. 0, be brief", "p1": "No. 1, be brief", "p2": "No. 2, be brief", "tested": "X be kind"}
+    assert served_after({"_tone.md": "be brief"}) == expected
+    later = {"p1.yaml": prompt("Secret") + "draft: true\n", "p2.yaml": prompt("Tagged") + "tags: [other]\n"}
+    expected = {"p0": "No. 0, be bold", "p2": "Tagged", "tested": "X be kind"}
+    assert served_after(later | {"_tone.md": "be bold"}) == expected
+
+
+async def test_what_was_compiled_in_the_background_reaches_the_list(folder):
+    write(folder, sharing(60))
+    async with listening(stdio(folder), "legacy") as listener:
+        write(folder, {"_tone.md": "{{ oops }}"})
+        await describes(listener, "p59", "last good version")
+
+
+async def test_a_server_that_starts_while_a_prompt_is_broken_serves_its_last_good_version(folder):
+    async with listening(stdio(folder), "legacy") as listener:
+        write(folder, {"plain.yaml": prompt("two")})
+        await says(listener, "plain", "two")
+    write(folder, {"plain.yaml": prompt("{{ oops }}")})
+    assert promptc("render", folder, "plain").returncode == 1
+    async with listening(stdio(folder), "legacy") as listener:
+        assert await text_of(listener.client, "plain") == "two"
+        assert "last good version" in (await listener.client.list_prompts()).prompts[0].description
+
+
+def test_a_deleted_prompt_is_not_the_last_good_version_of_a_new_one(folder):
+    def start():
+        workspace = Workspace(folder, cached="last good")
+        workspace.refresh()
+        return workspace.catalog
+
+    start()
+    disk.remove(folder / "plain.yaml")
+    start()
+    write(folder, {"plain.yaml": prompt("{{ oops }}")})
+    assert "cannot be used" in problem_of(start().find("plain"))
+
+
+def test_another_version_of_a_catalog_shares_the_prompts_that_are_the_same(folder, tmp_path):
+    workspace = Workspace(folder)
+    workspace.refresh()
+    changed = workspace.with_changes({"_tone.md": b"be brief", "new.yaml": prompt("new").encode()})
+    assert (changed.catalog.text("new"), "be brief" in changed.catalog.text("rich")) == ("new", True)
+    assert changed.units["plain.yaml"] is workspace.units["plain.yaml"]
+    assert [error.code for error in changed.with_changes({"_tone.md": None}).errors()] == ["missing-file"]
+    assert not workspace.refresh()
+    other = Workspace(write(shutil.copytree(folder, tmp_path / "other"), {"plain.yaml": prompt("two")}), like=workspace)
+    other.refresh()
+    assert (other.catalog.text("plain"), other.units["rich.yaml"]) == ("two", workspace.units["rich.yaml"])
+
+
+def test_a_writer_that_names_its_changes_spares_a_scan(folder):
+    workspace = Workspace(folder)
+    workspace.refresh()
+    write(folder, {"plain.yaml": prompt("two"), "a/new.yaml": prompt("new"), "unnamed.yaml": prompt("x")})
+    disk.remove(folder / "rich.yaml")
+    workspace.refresh(changed=["plain.yaml", "a/new.yaml", "rich.yaml"])
+    assert {name: workspace.catalog.text(name) for name in workspace.catalog.by_name} == {"new": "new", "plain": "two"}
 
 
 @pytest.mark.parametrize("named", ["plain.yaml", "gone.yaml", "new.yaml", "."])
@@ -215,4 +275,4 @@ def test_a_new_file_cannot_take_a_served_prompts_name(folder):
     write(folder, {"a/plain.yaml": prompt("intruder")})
     workspace.refresh()
     assert workspace.catalog.render("plain").messages[0].content.text == "one"
-    assert "duplicate-name" in workspace.catalog.find("a.plain").problem
+    assert "duplicate-name" in problem_of(workspace.catalog.find("a.plain"))

@@ -12,6 +12,7 @@ from promptc.compile import pipeline
 from promptc.editing.fix import repair
 from promptc.source import settling
 from promptc.workspace import Workspace, watch
+from promptc.workspace.stand_ins import problem_of
 from promptc_runtime import PromptcError
 from support import DEADLINE, diagnostics, needs_links, promptc, write
 
@@ -43,7 +44,7 @@ def after(workspace, files=()):
 def texts(catalog):
     """What each name gives. A prompt that only refuses gives None."""
     return {
-        name: None if found.problem else catalog.get(name)["messages"][0]["content"]["text"]
+        name: None if problem_of(found) else catalog.get(name)["messages"][0]["content"]["text"]
         for name, found in catalog.by_name.items()
     }
 
@@ -80,7 +81,7 @@ def test_an_attached_file_is_not_fixed_even_if_it_looks_like_a_prompt(team):
 @pytest.mark.parametrize("text", ["template: Hi {{ hunter2 }}\n", "template: hunter2: x\n", prompt("x", "hunter2: a")])
 def test_a_client_is_told_the_place_and_kind_of_a_mistake_and_none_of_the_source(team, text):
     for workspace in (after(after(team, {"p.yaml": prompt("good")}), {"p.yaml": text}), after(Workspace(team.folder))):
-        said = str(workspace.catalog.listing) + workspace.catalog.find("p").problem
+        said = str(workspace.catalog.listing) + problem_of(workspace.catalog.find("p"))
         assert "p.yaml, line" in said
         assert "hunter2" not in said
 

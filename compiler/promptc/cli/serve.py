@@ -31,7 +31,7 @@ class _Options(ServeOptions):
             return super().open(path, label)
         from ..workspace.reloader import FolderSource
 
-        return FolderSource(path, label, progress)
+        return FolderSource(path, label, progress, names_files=not self.tags)
 
     def more_tools(self, source: Any) -> "list[Tool]":
         if not self.allow_save:

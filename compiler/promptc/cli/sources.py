@@ -8,7 +8,6 @@ from pathlib import Path
 import click
 
 import promptc_runtime
-from promptc_runtime import PromptcError
 from promptc_runtime.model import Prompt
 from promptc_runtime.terminal import say, shown
 
@@ -42,8 +41,7 @@ def find_prompt(
     if unit.draft:
         say(f"`{name}` is a draft, so clients do not get it.")
     prompt = unit.prompt if unit.draft and unit.prompt else workspace.catalog.find(name)
-    if prompt.problem:  # such as a name that two files claim
-        raise PromptcError(prompt.problem)
+    prompt.ready()  # it raises for a name that two files claim
     return prompt, workspace.preview(unit.path, {}).examples if with_examples else ()  # the cache holds none
 
 

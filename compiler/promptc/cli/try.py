@@ -18,6 +18,7 @@ from ..diff import NotFound, read_old
 from ..source import disk
 from ..trying import Model, reports
 from ..trying.cases import Case, Trial, Version, read_cases, run
+from ..workspace.stand_ins import problem_of
 from .sources import find_prompt, unit_named
 from .terminal import progress
 from .values import Pairs, given_values, prompt_arguments
@@ -98,7 +99,7 @@ def _old(typed: str, new: Prompt) -> Prompt:
         raise PromptcError(f"{typed} has no prompt called `{new.entry['name']}`.")
     unit = unit_named(side.units.values(), name)
     old = unit.prompt if unit else side.catalog.by_name[name]
-    if not old or old.problem:
+    if not old or problem_of(old):
         raise PromptcError(f"`{name}` has errors in {typed}.")
     if all(old.entry.get(key) == new.entry.get(key) for key in ("body", "arguments", "files")):
         say(f"The wording in {typed} is the same, so the answers differ only by chance.")

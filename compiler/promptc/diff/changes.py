@@ -11,6 +11,7 @@ from promptc_runtime.model import Prompt
 from promptc_runtime.tables import Table
 from promptc_runtime.values import to_text
 
+from ..workspace.stand_ins import problem_of
 from . import lines, parts
 from .breaking import Break, broken_by
 from .parts import Part
@@ -120,7 +121,7 @@ class _Comparison:
                 yield from self._what_became_of(prompt)
 
     def _what_became_of(self, prompt: Prompt) -> Iterator[Change]:
-        usable = None if prompt.problem else prompt
+        usable = None if problem_of(prompt) else prompt
         changes = [self._changed(name, usable, now) for name, now in _successors(prompt, self.new).items()]
         changes = changes or [self._removed(prompt.entry["name"], usable)]
         for name in _names(prompt) if usable else ():

@@ -8,6 +8,7 @@ from promptc_runtime.model import Entry, Prompt
 from promptc_runtime.words import listed, quoted
 
 from ..compile.analysis.prose.commands import runnable
+from ..workspace.stand_ins import problem_of
 from .instructions import Instructions
 from .items import Item, as_zip, with_slugs, yaml_text
 
@@ -41,7 +42,7 @@ def skill(prompt: Prompt, name: str, more_keys: Mapping[str, str], more_files: M
     """`more_keys` are for the front matter, with their values in YAML."""
     entry = prompt.entry
     try:
-        if prompt.problem:
+        if problem_of(prompt):
             raise PromptcError("It has a mistake.")
         written = Instructions(prompt)
     except PromptcError as error:

@@ -6,6 +6,7 @@ import os
 import posixpath
 import re
 import stat
+import sys
 import time
 import unicodedata
 from collections.abc import Container, Iterable, Mapping, Set
@@ -110,7 +111,7 @@ class Files:
         self.found: dict[str, _Found] = {}
         self.refused: dict[str, str] = {}
         """Links that lead out or to something hidden, and folders that cannot be read, each with the reason."""
-        self._overlays: Mapping[str, bytes] = {}
+        self._overlays: dict[str, Content] = {}
         self.saves: SettledReader = SettledReader(previous.saves if previous else None)
         self._linked_prefix, self._nested_links = "/", 0
         self._settled = time.time_ns() - _CLOCK_GRAIN_NS
@@ -133,25 +134,43 @@ class Files:
     def rewritten(self, places: Set[str]) -> "Files | None":
         """These files once `places` were written, without a scan. None unless each place was a file, and still is."""
         paths = {path: found.location for path, found in self.found.items() if found.location in places}
-        try:
-            infos = {location: os.lstat(location) for location in paths.values()}
-        except OSError:
+        if not paths or places != set(paths.values()):
             return None
-        if not infos or len(infos) < len(places) or not all(stat.S_ISREG(info.st_mode) for info in infos.values()):
+        other = self._with_new_stamps(paths, SettledReader(self.saves))
+        return other if other and other.found.keys() >= paths.keys() else None
+
+    def changed(self, paths: Iterable[str]) -> "Files | None":
+        """These files once the caller has written or removed `paths`, without a scan. None if a link is involved."""
+        locations = {path: str(self.root / path) for path in paths}
+        if any(os.path.realpath(location) != location for location in locations.values()):
             return None
+        return self._with_new_stamps(locations, SettledReader(None))
+
+    def _with_new_stamps(self, locations: Mapping[str, str], saves: SettledReader) -> "Files | None":
         other = copy.copy(self)
-        other.found = self.found | {path: _stamped(location, infos[location]) for path, location in paths.items()}
-        other.saves, other._digests, other._kept = SettledReader(self.saves), self._digests.copy(), self._kept.copy()
-        for path in paths:
+        other.found, other._digests, other._kept = self.found.copy(), self._digests.copy(), self._kept.copy()
+        other.saves = saves
+        vars(other).pop("materials", None)
+        for path, location in locations.items():
             other._digests.pop(path, None)
             other._kept.pop(path, None)
+            try:
+                info = os.lstat(location)
+            except FileNotFoundError:
+                other.found.pop(path, None)
+                continue
+            except OSError:
+                return None
+            if not stat.S_ISREG(info.st_mode):
+                return None
+            other.found[path] = _stamped(location, info)
         return other
 
     def _scan(self, folder: str, prefix: str, inside: tuple[str, ...]) -> None:
         with os.scandir(folder) as entries:
             visible = [entry for entry in entries if not entry.name.startswith(".")]
         for entry in visible:
-            path, location = prefix + portable_name(entry.name), entry.path
+            path, location = sys.intern(prefix + portable_name(entry.name)), entry.path
             try:
                 if entry.is_symlink() or (_HAS_JUNCTIONS and not entry.is_file()):
                     location = os.path.realpath(location)
@@ -195,18 +214,24 @@ class Files:
         """The files that are no YAML, among which to look for one that an author may have meant."""
         return [path for path in self.found if not path.endswith(".yaml")]
 
-    def with_overlays(self, overlays: Mapping[str, bytes]) -> "Files":
-        """The same files as they would be once this content is saved."""
+    def with_overlays(self, overlays: Mapping[str, bytes | None]) -> "Files":
+        """The same files as they would be once this content is saved. None stands for a file that is deleted."""
         other = copy.copy(self)
-        other.found = {path: _Found(str(self.root / path)) for path in overlays} | self.found
-        other._overlays = overlays
+        other.found, other._overlays = self.found.copy(), self._overlays.copy()
+        for path, data in overlays.items():
+            if data is None:
+                other.found.pop(path, None)
+                other._overlays.pop(path, None)
+            else:
+                other.found.setdefault(path, _Found(str(self.root / path)))
+                other._overlays[path] = Content(data, digest(data), {})
         vars(other).pop("materials", None)
         return other
 
     def peek(self, path: str) -> bytes:
         """A file's content, cut off just past the largest limit."""
         if path in self._overlays:
-            return self._overlays[path]
+            return self._overlays[path].data
         found, most = self.found[path], limits.ATTACHMENT_BYTES
         with open(found.location, "rb", buffering=0) as stream:
             return stream.read(most + 1) if found.size > most else stream.readall()
@@ -214,13 +239,13 @@ class Files:
     def read(self, path: str, *, keep: bool = False) -> Content:
         """What is kept is read once, for all who ask, until the file changes."""
         if path in self._overlays:
-            return Content(self._overlays[path], digest(self._overlays[path]), {})
+            return self._overlays[path]
+        found = self.found[path]
         if path in self._kept:
             return self._kept[path]
-        found = self.found[path]
         is_old = not self.saves.is_rescan and found.written_ns < self._settled - LONGEST_SAVE_SECONDS * 10**9
         data = self.peek(path) if is_old else self.saves.read(path, found.location, self.peek)
-        content = Content(data, digest(data), {})
+        content = Content(data, sys.intern(digest(data)), {})
         self._digests[path] = content.digest
         if keep:
             self._kept[path] = content
@@ -228,10 +253,10 @@ class Files:
 
     def fingerprint(self, path: str) -> str | None:
         """Changes whenever what is at `path` does. None if nothing is there."""
-        if path in self._digests and path not in self._overlays:
-            return self._digests[path]
         if path not in self.found:
             return self.refused.get(path)
+        if path in self._digests and path not in self._overlays:
+            return self._digests[path]
         try:
             return self.read(path).digest
         except OSError as error:

@@ -1,16 +1,21 @@
 """Compiled prompts kept between runs, in the user's cache folder.
 
-The cache is a bundle with one more member, which lists what each prompt was compiled from. A workspace checks those
-fingerprints against the files' content as it would its own, so the cache can make a start faster and nothing else.
+A workspace checks each against the content of the files that it came from, so the cache never passes old wording off as
+new. A broken file keeps its last good version here, which is how a server that starts meanwhile can serve that.
+
+A cache file is a bundle with one more member, which lists what each prompt was compiled from. There are two: the
+whole catalog, and the few prompts that have changed since that was written.
 """
 
 import os
+import tempfile
 import time
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import platformdirs
 from pydantic_core import from_json
@@ -20,15 +25,63 @@ from promptc_runtime import model
 from promptc_runtime.bundle import MANIFEST, read_prompts, write_bundle
 
 from ..compile.unit import SettingsUnit, Unit
-from ..source.disk import replacing
 
-_UNITS = "units.json"
+_INDEX = "units.json"
 _KEEP_SECONDS = 30 * 24 * 3600
+_MOST_RECENT = 200
+"""With more changed prompts than this, the whole catalog is written again."""
 
 
-def _path(folder: Path) -> Path:
-    home = os.environ.get("PROMPTC_CACHE_DIR") or platformdirs.user_cache_dir("promptc", appauthor=False)
-    return Path(home, f"{model.digest(os.fsencode(folder))[:32]}.cache")
+class _Stored(NamedTuple):
+    shared: SettingsUnit | None
+    units: dict[str, Unit]
+    gone: list[str]
+
+
+class Cache:
+    def __init__(self, folder: Path) -> None:
+        self._key = model.digest(os.fsencode(folder))[:32]
+        whole, recent = self._read("cache"), self._read("recent")
+        self._whole = whole.units if whole else {}
+        self.shared: SettingsUnit | None = None
+        self.units: dict[str, Unit] = {}
+        """Each file's latest good version."""
+        for stored in filter(None, (whole, recent)):
+            self.shared = stored.shared
+            self.units |= stored.units
+            for path in stored.gone:
+                self.units.pop(path, None)
+
+    def store(self, shared: SettingsUnit, units: Mapping[str, Unit]) -> None:
+        """Keep these good versions in place of all others. A cache that cannot be written is done without."""
+        self.units = dict(units)
+        recent = [unit for path, unit in units.items() if self._whole.get(path) is not unit]
+        with suppress(OSError, RuntimeError):  # the second is for a user who has no home folder
+            if self._whole and len(recent) <= _MOST_RECENT:
+                _write(self._path("recent"), shared, recent, gone=self._whole.keys() - units.keys())
+            else:
+                self._path("recent").unlink(missing_ok=True)
+                _write(self._path("cache"), shared, units.values(), gone=())
+                self._whole = self.units
+                _remove_unused(self._path("cache").parent)
+
+    def _path(self, ending: str) -> Path:
+        home = os.environ.get("PROMPTC_CACHE_DIR") or platformdirs.user_cache_dir("promptc", appauthor=False)
+        return Path(home, f"{self._key}.{ending}")
+
+    def _read(self, ending: str) -> _Stored | None:
+        try:
+            with zipfile.ZipFile(self._path(ending)) as archive:
+                index = from_json(archive.read(_INDEX))
+                if index["compiler"] != _compiler():
+                    return None
+                manifest = from_json(archive.read(MANIFEST))
+                prompts = read_prompts(archive, manifest)
+            units = [_unit(row, prompt) for row, prompt in zip(index["units"], prompts, strict=True)]
+            shared = index["settings"] and SettingsUnit(manifest["server"], *index["settings"])
+            return _Stored(shared, {unit.path: unit for unit in units}, index["gone"])
+        except Exception:  # whatever is wrong with it, compiling afresh gives the right answer
+            return None
 
 
 @cache
@@ -39,53 +92,48 @@ def _compiler() -> str:
     return model.digest(model.encode([promptc_runtime.__version__, stamps]))
 
 
-def load(folder: Path, *, with_warned: bool) -> tuple[SettingsUnit | None, dict[str, Unit]]:
-    """Warnings are not kept, so a caller that shows them leaves out the units that had any."""
+def _unit(row: list[Any], prompt: model.Prompt) -> Unit:
+    path, reads, uses, draft, warned, blob_keys = row
+    entry = prompt.entry
+    return Unit(
+        path,
+        entry["name"],
+        reads,
+        uses,
+        prompt=prompt,
+        aliases=entry.get("aliases", ()),
+        draft=draft,
+        tags=entry.get("tags", ()),
+        title=entry.get("title", ""),
+        warned=warned,
+        blob_keys=blob_keys,
+    )
+
+
+def _write(path: Path, shared: SettingsUnit, units: Collection[Unit], gone: Collection[str]) -> None:
+    """Write a file that only its owner can read. It is not flushed to the disk, since a damaged one is ignored."""
+    prompts, keys, rows = [], [], []
+    for unit in units:
+        assert unit.prompt
+        prompts.append(unit.prompt)
+        keys.append(unit.blob_keys or list(unit.prompt.blobs))
+        rows.append([unit.path, unit.reads, unit.uses, unit.draft, unit.warned, keys[-1]])
+    settings = None if shared.diagnostics else [shared.reads, shared.provides]
+    index = {"compiler": _compiler(), "settings": settings, "units": rows, "gone": list(gone)}
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, temporary = tempfile.mkstemp(prefix=f"{path.name}.", dir=path.parent)
     try:
-        with zipfile.ZipFile(_path(folder)) as archive:
-            index = from_json(archive.read(_UNITS))
-            if index["compiler"] != _compiler():
-                return None, {}
-            manifest = from_json(archive.read(MANIFEST))
-            prompts = read_prompts(archive, manifest)
-        units = {}
-        for (path, reads, uses, draft, warned, keys), prompt in zip(index["units"], prompts, strict=True):
-            entry = prompt.entry
-            if with_warned or not warned:
-                about = entry.get("aliases", ()), draft, entry.get("tags", ())
-                units[path] = Unit(
-                    path,
-                    entry["name"],
-                    reads,
-                    uses,
-                    (),
-                    prompt,
-                    *about,
-                    title=entry.get("title", ""),
-                    warned=warned,
-                    blob_keys=keys,
-                )
-        return index["settings"] and SettingsUnit(manifest["server"], *index["settings"]), units
-    except Exception:  # whatever is wrong with it, compiling afresh gives the right answer
-        return None, {}
-
-
-def store(folder: Path, settings: SettingsUnit, units: Iterable[Unit]) -> None:
-    good = [(unit, unit.prompt) for unit in units if unit.prompt]
-    keys = [unit.blob_keys or list(prompt.blobs) for unit, prompt in good]
-    index = {
-        "compiler": _compiler(),
-        "settings": None if settings.diagnostics else [settings.reads, settings.provides],
-        "units": [[u.path, u.reads, u.uses, u.draft, u.warned, own] for (u, _), own in zip(good, keys, strict=True)],
-    }
-    with suppress(OSError, RuntimeError):  # the second is for a user who has no home folder
-        path = _path(folder)
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing(path) as stream:
-            os.chmod(stream.name, 0o600)
-            write_bundle(stream, settings.info, [prompt for _, prompt in good], keys)
+        with open(descriptor, "w+b") as stream:
+            write_bundle(stream, shared.info, prompts, keys)
             with zipfile.ZipFile(stream, "a") as archive:
-                archive.writestr(_UNITS, model.encode(index))
-        for other in path.parent.glob("[0-9a-f]" * 32 + ".cache"):
-            if other.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                other.unlink()
+                archive.writestr(_INDEX, model.encode(index))
+        os.replace(temporary, path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)
+
+
+def _remove_unused(home: Path) -> None:
+    for ending in ("cache*", "recent*"):
+        for file in home.glob("[0-9a-f]" * 32 + "." + ending):
+            if file.stat().st_mtime < time.time() - _KEEP_SECONDS:
+                file.unlink()

@@ -3,9 +3,8 @@
 A client is told a mistake's file, line and kind, and never its message, which can quote any file.
 """
 
-import dataclasses
 import time
-from collections.abc import Collection, Sequence, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 
 from promptc_runtime import model
 
@@ -14,6 +13,7 @@ from ..diagnostics import Diagnostic, errors_in
 from ..format.names import is_prompt_name, name_from_path, prompt_name_from
 from ..source.files import Files
 from .clashes import Claims
+from .stand_ins import StandIn, last_good
 
 _REMEMBER_SECONDS = 10
 """How long a file that vanished keeps its last good version. Editors and git remove a file before they write it."""
@@ -22,14 +22,23 @@ _REMEMBER_SECONDS = 10
 class Menu:
     claims: Claims
 
-    def __init__(self) -> None:
+    def __init__(self, *, names_files: bool) -> None:
+        self._names_files = names_files
         self.clashes: list[Diagnostic] = []
         self._good: dict[str, Unit] = {}
         self._replaced: dict[str, Unit | None] = {}
         """What each file's latest good version took the place of, in case that version proves to be half a save."""
         self._gone: dict[str, float] = {}
 
-    def update(self, files: Files, units: Sequence[Unit]) -> list[model.Prompt]:
+    def recall(self, units: Iterable[Unit]) -> None:
+        """Take good versions from an earlier run as the last good ones."""
+        self._good = {unit.path: unit for unit in units if not unit.draft}
+
+    def last_good(self, path: str) -> Unit | None:
+        return self._good.get(path)
+
+    def update(self, files: Files, units: Sequence[Unit]) -> dict[str, model.Prompt]:
+        """What to serve for each path, in the order of `units`."""
         self._forget_vanished(units)
         self._forget_halves(files.saves.were_half)
         claims = Claims(units)
@@ -48,10 +57,17 @@ class Menu:
         taken = _Taken(served.values() if broken else ())
         for stand_in in (self._last_good, self._without_aliases, self._notice):
             for unit in broken:
-                cause = _cause(clashes.get(unit) or unit.diagnostics)
+                cause = self._cause(clashes.get(unit) or unit.diagnostics)
                 if unit.path not in served and (prompt := stand_in(unit, cause, taken)) and taken.take(prompt):
                     served[unit.path] = prompt
-        return [served[unit.path] for unit in units if unit.path in served]
+        return {unit.path: served[unit.path] for unit in units if unit.path in served}
+
+    def _cause(self, diagnostics: Sequence[Diagnostic]) -> str:
+        if not self._names_files:
+            return "because of an error, which the server's log shows."
+        error = errors_in(diagnostics)[0]
+        source, start, _ = error.span
+        return f"because of an error in {source.path}, line {source.position(start)[0]}: {error.code}."
 
     def _last_good(self, unit: Unit, cause: str, taken: "_Taken") -> model.Prompt | None:
         good = self._good.get(unit.path)
@@ -60,7 +76,7 @@ class Menu:
         # Taking a tag away hides a prompt at once. A file that cannot be opened has taken none away.
         tags = {tag.casefold() for tag in (unit.tags if unit.is_read else good.tags)}
         entry = good.prompt.entry | {"tags": [tag for tag in good.tags if tag.casefold() in tags]}
-        return _with_notice(dataclasses.replace(good.prompt, entry=entry), f"[This is the last good version, {cause}]")
+        return last_good(good.prompt, entry, f"[This is the last good version, {cause}]")
 
     def _without_aliases(self, unit: Unit, cause: str, taken: "_Taken") -> model.Prompt | None:
         """A prompt whose own name nobody disputes stays usable while an alias is."""
@@ -68,7 +84,7 @@ class Menu:
         if not unit.prompt or not lost or self.claims.rival(unit, unit.name):
             return None
         entry = unit.prompt.entry | {"aliases": [name for name in unit.aliases if name not in lost]}
-        return _with_notice(dataclasses.replace(unit.prompt, entry=entry), f"[A former name is not served, {cause}]")
+        return last_good(unit.prompt, entry, f"[A former name is not served, {cause}]")
 
     def _notice(self, unit: Unit, cause: str, taken: "_Taken") -> model.Prompt | None:
         with_folders = prompt_name_from(name_from_path(unit.path.rstrip("/").replace("/", ".")))
@@ -78,7 +94,7 @@ class Menu:
             return None
         description = f"[This prompt cannot be used, {cause}]"
         entry = model.Entry(name=name, description=description, arguments=[], body="", tags=[*unit.tags])
-        return model.Prompt(entry, problem=f"The prompt `{name}` cannot be used, {cause} `promptc check` says more.")
+        return StandIn(entry, problem=f"The prompt `{name}` cannot be used, {cause} `promptc check` says more.")
 
     def _remember(self, unit: Unit, doubted: Set[str]) -> None:
         if (before := self._good.get(unit.path)) is not unit:
@@ -124,14 +140,3 @@ class _Taken:
         self._names |= names
         self._uris |= uris
         return True
-
-
-def _cause(diagnostics: Sequence[Diagnostic]) -> str:
-    error = errors_in(diagnostics)[0]
-    source, start, _ = error.span
-    return f"because of an error in {source.path}, line {source.position(start)[0]}: {error.code}."
-
-
-def _with_notice(prompt: model.Prompt, notice: str) -> model.Prompt:
-    entry = prompt.entry | {"description": f"{prompt.entry['description']} {notice}".lstrip()}
-    return dataclasses.replace(prompt, entry=entry, outdated=notice)

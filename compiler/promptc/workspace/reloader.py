@@ -4,7 +4,6 @@ import gc
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from pathlib import Path
 
-import anyio.from_thread
 import anyio.to_thread
 
 from promptc_runtime import Catalog
@@ -18,23 +17,19 @@ _FILES_BETWEEN_COLLECTIONS = 100
 
 
 class FolderSource(Source):
-    def __init__(self, path: Path, label: str = "", progress: Progress = iter) -> None:
+    def __init__(self, path: Path, label: str = "", progress: Progress = iter, *, names_files: bool = True) -> None:
+        """Without `names_files`, clients are not told which file has an error, since it may be hidden from them."""
         super().__init__(path, label)
-        self.workspace = Workspace(path, cached="all")
+        self.workspace = Workspace(path, cached="last good", names_files=names_files)
         self._progress = progress
         self._said: set[Diagnostic] = set()
         self._is_editing = False
 
     def read(self) -> Catalog:
         progress = iter if gc.isenabled() else self._collecting
-        meanwhile = self._serve_meanwhile if self.catalog else None
-        if self.workspace.refresh(progress, meanwhile, trust_events=not self._is_editing):
+        if self.workspace.refresh(progress, trust_events=not self._is_editing):
             self._report()
         return self.workspace.catalog
-
-    def _serve_meanwhile(self, catalog: Catalog) -> None:
-        self.catalog = catalog
-        anyio.from_thread.run(self.live.swap, catalog, self.label)
 
     def changes(self) -> AsyncIterator[None]:
         return self.workspace.changes()

@@ -92,9 +92,9 @@ class Gemini(Form):
     def arguments(self, catalog: Catalog, name: str, given: Mapping[str, str], ctx: Context) -> Mapping[str, str]:
         from ..line import read_line
 
-        prompt, named = catalog.find(name), dict(given)
+        prompt, named = catalog.find(name).ready(), dict(given)
         line = named.pop(_REST, "")
-        return named if prompt.problem else read_line(prompt.entry, line, named)
+        return read_line(prompt.entry, line, named)
 
 
 class _Line(NamedTuple):
@@ -128,9 +128,7 @@ class ClaudeCode(Form):
 
         session = self._session(ctx)
         line = self._lines.pop(session, None) if session else None
-        prompt, words, is_cut = catalog.find(name), list(given.values()), _REST in given
-        if prompt.problem:
-            return {}
+        prompt, words, is_cut = catalog.find(name).ready(), list(given.values()), _REST in given
         if line and line.is_source_of(name, words, is_cut=is_cut):
             return read_line(prompt.entry, line.text)
         places = [*(argument["name"] for argument in prompt.entry["arguments"]), _REST][: len(given)]

@@ -1,6 +1,5 @@
 """The catalog being served, and telling clients of both protocol eras when it is replaced."""
 
-import dataclasses
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -18,15 +17,12 @@ from mcp.server.subscriptions import (
 )
 
 from ..catalog import Catalog
-from ..model import Prompt
 from .labels import combined
 
 Context = ServerRequestContext[Any]
 
 _TURNS_TO_DELIVER = 30
 """The SDK passes a notification through several tasks, one a turn of the event loop, and never says it is out."""
-
-_WHERE_TO_LOOK = "because of an error. `promptc check` shows it, and so does the server's log."
 
 
 class Live:
@@ -35,7 +31,7 @@ class Live:
     def __init__(self, catalogs: Catalog | Mapping[str, Catalog], tags: Sequence[str] = ()) -> None:
         self.tags = tags
         whole = {"": catalogs} if isinstance(catalogs, Catalog) else catalogs
-        self.parts = {label: _offered(catalog, tags) for label, catalog in whole.items()}
+        self.parts = {label: catalog.tagged(tags) for label, catalog in whole.items()}
         """What is served of each source, by label. A lone source's label may be empty."""
         self.catalog = combined(self.parts)
         self.bus = InMemorySubscriptionBus()
@@ -43,7 +39,7 @@ class Live:
 
     async def swap(self, catalog: Catalog, label: str = "") -> None:
         """When this returns, `catalog` is served, and the notifications are ahead of any later reply."""
-        self.parts[label] = _offered(catalog, self.tags)
+        self.parts[label] = catalog.tagged(self.tags)
         old, self.catalog = self.catalog, combined(self.parts)
         for callback in self.on_swap:
             callback()
@@ -51,24 +47,6 @@ class Live:
             await self.bus.publish(event)
         for _ in range(_TURNS_TO_DELIVER):
             await anyio.lowlevel.checkpoint()
-
-
-def _offered(catalog: Catalog, tags: Sequence[str]) -> Catalog:
-    if not tags:
-        return catalog
-    return Catalog(catalog.info, map(_without_diagnostics, catalog.tagged(tags).compiled), catalog.digest)
-
-
-def _without_diagnostics(prompt: Prompt) -> Prompt:
-    """A diagnostic can name and quote any file of the catalog, among them those that the tags hide."""
-    if prompt.problem:
-        entry = prompt.entry | {"description": f"[This prompt cannot be used, {_WHERE_TO_LOOK}]"}
-        return Prompt(entry, problem=f"The prompt `{entry['name']}` cannot be used, {_WHERE_TO_LOOK}")
-    if prompt.outdated:
-        own = prompt.entry["description"].removesuffix(prompt.outdated)
-        notice = f"[This is the last good version, {_WHERE_TO_LOOK}]"
-        return dataclasses.replace(prompt, entry=prompt.entry | {"description": own + notice}, outdated=notice)
-    return prompt
 
 
 def _changes(old: Catalog, new: Catalog) -> Iterator[ServerEvent]:

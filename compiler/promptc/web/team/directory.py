@@ -1,6 +1,5 @@
 """One version of the catalog, as colleagues may see it."""
 
-import dataclasses
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,6 +12,8 @@ from promptc_runtime import Catalog
 from promptc_runtime.model import Entry, Json, Prompt, SharedChoices, digest
 from promptc_runtime.server.api import HttpError
 from promptc_runtime.server.search import Index
+
+from ...workspace.stand_ins import problem_of, without_notice
 
 _SHOWN_OF_DESCRIPTION = 240
 
@@ -30,7 +31,7 @@ class Directory:
     """Broken prompts are left out, and a last good version does not say that it is one."""
 
     def __init__(self, catalog: Catalog, parts: Mapping[str, Catalog]) -> None:
-        self._catalog = Catalog(catalog.info, (_without_notice(p) for p in catalog.compiled if not p.problem))
+        self._catalog = Catalog(catalog.info, (without_notice(p) for p in catalog.compiled if not problem_of(p)))
         self._teams = {
             label: part.info.get("title") or label for label, part in parts.items() if label and part.compiled
         }
@@ -90,13 +91,6 @@ class Directory:
     @cached_property
     def _index(self) -> Index:
         return Index(self._entries)
-
-
-def _without_notice(prompt: Prompt) -> Prompt:
-    if not prompt.outdated:
-        return prompt
-    description = prompt.entry["description"].removesuffix(prompt.outdated).rstrip()
-    return dataclasses.replace(prompt, entry=prompt.entry | {"description": description}, outdated="")
 
 
 def _in_brief(entry: Entry) -> Json:
