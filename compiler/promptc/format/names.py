@@ -82,8 +82,9 @@ def check_argument_names(found: Findings, root: Map, key: str, taken: Collection
         why = (
             "Templates keep this word for themselves." if name in RESERVED else "A name holds letters, digits and `_`."
         )
-        sure = bool(re.fullmatch(r"\w+(?:[- ]\w+)+", name)) and better not in (*names, *taken)
-        fix = Fix(f"Call it `{better}`", (Edit(span.start, span.end, better), *_uses(root, name, better)), sure)
+        fix = None
+        if better not in (*names, *taken):
+            fix = Fix(f"Call it `{better}`", (Edit(span.start, span.end, better), *_uses(root, name, better)))
         found.error("bad-argument-name", span, f"{quoted(name)} cannot be {what} name.", why, fix)
     return bad
 

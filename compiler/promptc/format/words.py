@@ -5,78 +5,44 @@ import re
 from collections.abc import Collection
 from functools import lru_cache
 
+from promptc_runtime.words import listed
+
 _KEYS = {
-    "arguments": "args params parameters inputs input fields blanks placeholders values questions",
-    "template": "prompt text content body message instructions wording",
-    "description": "desc summary help hint question",
-    "type": "kind",
-    "choices": "enum options values dropdown",
+    "arguments": "args params parameters inputs input",
+    "template": "prompt text content body message instructions",
+    "description": "desc summary help",
+    "choices": "enum options",
     "examples": "tests",
-    "equals": "expected",
-    "user": "human text prompt template",
-    "assistant": "ai bot model",
-    "system": "system_prompt developer instructions",
-    "default": "default_value preselected initial standard fallback",
-    "required": "mandatory",
-    "for": "for_each foreach each loop repeat",
-    "contains": "includes expect",
-    "resource": "file files document attachment attachments attach pdf doc docx word",
-    "image": "picture photo screenshot",
-    "file": "path",
-    "uri": "url href",
-    "link": "url website",
+    "resource": "file files document attachment attachments",
     "when": "if condition",
     "variables": "vars",
     "title": "label",
-    "tags": "keywords categories",
-    "meta": "metadata _meta",
-    "mime_type": "mime",
+    "meta": "metadata",
 }
 """Each key, and the words that people try for it."""
 
-VALUES = {
-    **dict.fromkeys(("string", "str", "textarea", "paragraph"), "text"),
-    **dict.fromkeys(
-        ("int", "integer", "float", "decimal", "double", "numeric", "amount", "price", "currency", "money", "percent"),
-        "number",
-    ),
-    **dict.fromkeys(("bool", "yes/no", "yes or no", "yesno", "true/false", "checkbox"), "boolean"),
-    "array": "list",
-    **dict.fromkeys(("required", "mandatory"), "yes"),
-    "optional": "no",
-    **dict.fromkeys(("system", "developer"), "system"),
-    "human": "user",
-    **dict.fromkeys(("model", "ai", "bot"), "assistant"),
-}
-"""Words that people try for a type, a flag or a role, and what each stands for."""
+TYPES = {"string": "text", "int": "number", "integer": "number", "float": "number", "bool": "boolean", "array": "list"}
+"""JSON Schema's and Python's types, and promptc's for each."""
 
-MENU_WORDS = ("enum", "select", "choice", "choices", "dropdown", "drop-down", "menu", "option", "options", "radio")
 MODEL_KEYS = ("model", "temperature", "max_tokens", "top_p")
-STATUS_KEYS = ("status", "hidden", "disabled", "enabled", "active", "published")
 ARGUMENT_WORDS = ("options", "enum", "optional", "example")
 """Keys that an argument has in other tools."""
 
-MESSAGE_KEYS = {
-    **dict.fromkeys(("system", "system_prompt", "system_message"), "system"),
-    **dict.fromkeys(("attachments", "attachment", "attach", "files", "file", "documents", "document"), "resource"),
-    **dict.fromkeys(("resources", "resource"), "resource"),
-    **dict.fromkeys(("images", "image"), "image"),
-    **dict.fromkeys(("links", "link"), "link"),
-    "audio": "audio",
-    **dict.fromkeys(("template", "prompt", "user"), "user"),
-    "assistant": "assistant",
-}
-"""Keys at the top of a file that stand for a message, and its kind."""
+MESSAGE_KEYS = (
+    *("system", "system_prompt", "system_message", "user", "assistant"),
+    *("attachments", "attachment", "attach", "files", "file", "documents", "document", "resources", "resource"),
+    *("images", "image", "links", "link", "audio"),
+)
+"""Keys that other tools have at the top of a file, for what is a message here."""
 
 _ADVICE = [
     (("name",), "required", "An argument's name is the key that it stands under. `title` gives it a label."),
-    (("multiple", "multiselect", "multi"), "choices", "With `type: list`, people may pick several of the choices."),
+    (("optional",), "required", "An argument is optional if it has a `default` or `required: no`."),
     (
-        ("min", "max", "minimum", "maximum", "range", "max_length"),
-        "choices",
-        "Say the limit in the `description`, or list what is allowed under `choices`.",
+        ("example", "examples"),
+        "required",
+        "Sample values go at the top of a prompt, as in `examples: [{arguments: {size: M}}]`.",
     ),
-    (STATUS_KEYS, "draft", "`draft: yes` keeps a prompt out of the menu."),
     (("template", "messages"), "rules", "This file holds only the settings. Each prompt has a file of its own."),
     (("config", *MODEL_KEYS), "template", "The client chooses the model and its settings."),
 ]
@@ -84,18 +50,20 @@ _ADVICE = [
 
 
 def meant_key(name: str, known: Collection[str]) -> tuple[str | None, bool]:
-    """The key that `name` most likely stands for, and whether no other comes near."""
+    """The key that `name` most likely stands for, and whether `name` is a misspelling of that key and of no other."""
     word = re.sub(r"[-\s]", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name[:80].strip())).lower()
+    if word in known:
+        return word, True
     for key in known:
-        if word == key or word in _KEYS.get(key, "").split():
-            return key, word != "vars"  # it may as well mean `arguments`
+        if word in _KEYS.get(key, "").split():
+            return key, False
     if word.startswith("not_"):  # or `not_equals` would be taken for its opposite
         known = [key for key in known if key.startswith("not_")]
     near = near_keys(word, tuple(known))
     if not near:
         return None, False
     # `subtitle` is near a key, but says something else.
-    return near[0], len(near) == 1 and abs(len(word) - len(near[0])) <= 2 and word[0] == near[0][0]
+    return near[0], len(near) == 1 and abs(len(word) - len(near[0])) <= 1 and word[0] == near[0][0]
 
 
 @lru_cache(maxsize=1024)
@@ -105,5 +73,13 @@ def near_keys(word: str, known: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def advice_on(name: str, known: Collection[str]) -> str:
-    """For a key that promptc has no word for, among the keys that are `known` where it stands."""
-    return next((advice for names, beside, advice in _ADVICE if name in names and beside in known), "")
+    """What to say of a key that promptc has no word for, among the keys that are `known` where it stands."""
+    for names, beside, advice in _ADVICE:
+        if name.lower() in names and beside in known:
+            return advice
+    advice = f"The keys here are {listed(known, 'and')}."
+    if "rules" in known:
+        advice += " A value for templates to use goes under `variables`, as in `variables: {company: Acme}`."
+    elif "meta" in known:
+        advice += " Notes of your own go under `meta`, as in `meta: {owner: Support}`."
+    return advice

@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from ..diagnostics import Findings, Fix, Offer, Span
 from .nodes import Slot
-from .repairs import as_block, as_text, indented
+from .repairs import as_text, indented
 from .writer import DOUBTFUL_ESCAPE, SUSPECT_ESCAPE, in_single_quotes
 
 KEY_IN_TEXT = re.compile(r"\b(\w+)(?: *[:：=]| \[| (?:number|boolean|yes|no)$)")
 """A word in unquoted text that is followed by what follows a key."""
+
+LIST_HELP = "A list has commas between `[` and `]`, as in `[small, large]`, or one item a line, each after `- `."
 
 _SPACE_ESCAPES = {"\\t": ("a tab", "\\x09"), "\\n": ("a line break", "\\x0a")}
 
@@ -20,10 +22,13 @@ def report_short_form(found: Findings, key: Span, slot: Slot, fix: Offer) -> Non
     found.error("short-form", key, message, "", fix)
 
 
-def report_needs_quotes(
-    found: Findings, span: Span, column: int, *, sure: bool = True, likelier: Sequence[Fix | None] = ()
-) -> None:
-    """Text that YAML takes for structure. `likelier` has the fixes for what else it may be meant as."""
+def long_form_help(slot: Slot) -> str:
+    """How to give more keys to something that also has a short form."""
+    return f"Each key has a line of its own, indented below the name, as in `{slot.short_key}: …`."
+
+
+def report_needs_quotes(found: Findings, span: Span, column: int, *, sure: bool, otherwise: str = "") -> None:
+    """Report text that YAML takes for structure. `otherwise` says how to write what else it may be meant as."""
     text = span.text
     if text.startswith(("'", '"')):
         mark, message = span, "This text starts with a quote mark, so YAML expects it to end at the next one."
@@ -38,8 +43,8 @@ def report_needs_quotes(
         return report_cut(found, span.part(*lost.span()), as_text(span, column, sure=False))
     else:
         mark, message = span, "YAML does not read this as one text."
-    help = "" if sure or likelier else "If all of it is meant as text, write it as below."
-    return found.error("needs-quotes", mark, message, help, [*likelier, as_text(span, column, sure=sure)])
+    help = "" if sure else f"{otherwise} If all of it is meant as text, write it as below.".lstrip()
+    return found.error("needs-quotes", mark, message, help, as_text(span, column, sure=sure))
 
 
 def report_cut(found: Findings, lost: Span, fix: Fix | None) -> None:
@@ -58,9 +63,9 @@ def report_backslash(found: Findings, span: Span, offset: int) -> None:
         and not (re.search(r"\\[^nt]", word) or SUSPECT_ESCAPE.search(word) or DOUBTFUL_ESCAPE.search(word))
         for word in inner.split()
     )
-    offer = [span.fix("Use single quotes, which keep backslashes", in_single_quotes(inner))]
+    offer = [span.fix("Use single quotes, which keep backslashes", in_single_quotes(inner), sure=True)]
     if has_real_escapes:
-        offer = [mark.fix("Type the backslash twice, which keeps it", f"\\{mark.text}", sure=False)]
+        offer = [mark.fix("Type the backslash twice, which keeps it", f"\\{mark.text}")]
     name, code = _SPACE_ESCAPES.get(mark.text, ("another character", ""))
     if code and (has_real_escapes or not SUSPECT_ESCAPE.search(span.text)):
         offer.append(mark.fix(f"If {name} is meant, write `{code}`", code))
@@ -83,14 +88,15 @@ def report_odd_ending(found: Findings, line: Span) -> bool:
     if odd := re.compile(r"[^\S \t\n]").search(line.text, len(line.text.rstrip())):
         span = line._replace(start=line.start + odd.start())
         message = f"This line ends in an invisible character, {character_name(odd[0])}."
-        found.error("bad-character", span, message, "", span.fix("Remove it", ""))
+        found.error("bad-character", span, message, "", span.fix("Remove it", "", sure=True))
     return bool(odd)
 
 
 def report_missing_space(found: Findings, span: Span, sign: str) -> None:
     """`span` is what stands in place of `sign` and a space."""
     odd = next((c for c in span.text if c not in f"{sign} "), None)
-    fix = span.fix(f"Write `{sign}` and a space", sign if span.end == span.source.line_end(span.end) else f"{sign} ")
+    ends_line = span.end == span.source.line_end(span.end)
+    fix = span.fix(f"Write `{sign}` and a space", sign if ends_line else f"{sign} ", sure=True)
     if odd:
         message = f"YAML needs a plain `{sign}` and a space here, not {character_name(odd)}."
         found.error("bad-character", span, message, "", fix)
@@ -108,16 +114,15 @@ def report_under_indented(found: Findings, columns: Mapping[Span, int], *others:
     found.error("under-indented", first, message, "", [fix, *others])
 
 
-def report_false_bar(found: Findings, span: Span, column: int) -> bool:
+def report_false_bar(found: Findings, span: Span) -> bool:
     """Report unquoted text whose first line is a character that only looks like `|`."""
-    if not (false_bar := re.match(r"[｜¦│Il\\/!] *\n\s*", span.text)):
+    if not re.match(r"[｜¦│Il\\/!] *\n", span.text):
         return False
     bar = span.part(0, 1)
-    offer = [bar.fix("Write `|`", "|")]
-    if bar.text == "I":
-        offer.append(as_block(span, column, f"I {span.text[false_bar.end() :]}")._replace(title="Keep it as a word"))
+    is_a_bar = bar.text in "｜¦│"
     message = f"YAML needs the upright bar `|` here, not `{bar.text}`."
-    found.error("bad-character", bar, message, "", offer)
+    help = "" if is_a_bar else "If it is part of the text, put quotes round the whole text."
+    found.error("bad-character", bar, message, help, bar.fix("Write `|`", "|", sure=is_a_bar))
     return True
 
 

@@ -6,11 +6,7 @@ from collections.abc import Mapping
 
 from ..diagnostics import Edit, Fix, Span
 from .nodes import Node, Slot
-from .writer import flow, in_quotes
-
-_QUOTED_ITEM = r"""(?<!\w)["'“‘](.{1,100}?)["'”’](?!\w)"""
-_SEPARATORS = (r"(?:^| )- ", r"\][, ]*\[", "[;；]", r"\|", ",? or |, |[、，،]", ",", "/", " ")
-"""What people put between items. The first of these that a text holds is the one meant."""
+from .writer import in_quotes
 
 
 def without_comment(span: Span) -> Span:
@@ -18,14 +14,14 @@ def without_comment(span: Span) -> Span:
     return span.part(0, len(re.sub(r"  #(?: .*)?$", "", span.text.rstrip()).rstrip()))
 
 
-def as_text(span: Span, column: int, *, sure: bool = True) -> Fix:
+def as_text(span: Span, column: int, *, sure: bool = False) -> Fix:
     """Quotes for one line, or `|` for several. `column` is that of the key, or of the `-`, that `span` belongs to."""
     if "\n" not in span.text and span.lead.strip():
         return span.fix("Put quotes round the text", in_quotes(span.text), sure=sure)
     return as_block(span, column, span.text, sure=sure)
 
 
-def as_block(span: Span, column: int, text: str, *, sure: bool = True) -> Fix:
+def as_block(span: Span, column: int, text: str, *, sure: bool = False) -> Fix:
     """`text`, below a `|`, in place of `span`."""
     lead = span.lead
     first, _, rest = text.partition("\n")
@@ -40,26 +36,12 @@ def as_block(span: Span, column: int, text: str, *, sure: bool = True) -> Fix:
     return value.fix("Write `|`, and the text indented below it", f" {header}\n{body}", sure=sure)
 
 
-def items_in(text: str) -> list[str]:
-    """The items of a list that was typed without YAML's brackets, or with other signs between them."""
-    text = re.sub(r"^[\[({［]++(.*[^\])}］]|)[\])}］]++[.,;]?$", r"\1", text.strip())
-    if len(in_quotes := re.findall(_QUOTED_ITEM, text)) > 1:
-        return in_quotes
-    separator = next((sign for sign in _SEPARATORS if re.search(sign, text)), ",")
-    return [item.strip() for item in re.split(separator, text) if item.strip()]
-
-
-def as_list(span: Span, items: list[str], *, sure: bool) -> Fix:
-    title = "Put commas between the items" if span.text.startswith("[") else "Put it between `[` and `]`"
-    return span.fix(title, flow(items), sure=sure)
-
-
 def as_long_form(words: Span, slot: Slot, column: int, indent: int) -> Fix:
     """A short form's words on a line of their own, under their key. `column` is that of the key above them."""
     key, lead = slot.short_key, words.lead
     value = words._replace(start=words.start - len(lead) + len(lead.rstrip()))
     line = f"{' ' * indent}{key}: {shifted(words.text, indent - column)}"
-    return value.fix(f"Move the words to `{key}:`", f"\n{line}" if lead.strip() else line)
+    return value.fix(f"Move the words to `{key}:`", f"\n{line}" if lead.strip() else line, sure=True)
 
 
 def shifted(text: str, columns: int) -> str:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ...diagnostics import Source
-from ...source import edits
+from ...source.advice import long_form_help
 from ...source.document import fits
 from ...source.nodes import List, Map, Scalar
 from ...source.parser import Unreadable, parse
 from ...source.repairs import indented
 from ...source.writer import KEY_IN_BLOCK
 from ..words import ARGUMENT_WORDS, MESSAGE_KEYS
+from . import foreign
 from .place import Place
 
 _TEXTS = ("template", "messages")
@@ -26,7 +27,7 @@ def check(top: Place) -> None:
     names = [] if _is_one_named_argument(arguments) else [name for name in arguments.keys if name in suspects]
     for place in map(arguments.under, names):
         if not place.is_used(place.name) and (home := _owner(place) or _top(place)):
-            _report(place, home, sure=True)
+            _report(place, home)
     for example in top.at("examples").parts[:_MOST_CHECKS] if top.in_prompt else ():
         _check_example(example)
     text = top.root.source.text
@@ -35,10 +36,10 @@ def check(top: Place) -> None:
             _check_block(place, block)
 
 
-def _report(place: Place, home: Place, *, sure: bool) -> None:
+def _report(place: Place, home: Place) -> None:
     from .keys import report_misplaced  # a catalog with no mistakes starts sooner without it
 
-    report_misplaced(place, [home], sure=sure)
+    report_misplaced(place, [home])
     place.lost.append(place.location)
 
 
@@ -50,9 +51,7 @@ def _is_one_named_argument(arguments: Place) -> bool:
         return False
     if arguments.is_used("name") or not name.isidentifier() or not arguments.is_used(name):
         return False
-    fix = arguments.fix(f"Write `{name}:`", lambda text, at: edits.put(text, at, {name: keys}), sure=True)
-    message = "An argument's name is the key that it stands under, so this argument is called `name`."
-    arguments.found.error("foreign-shape", arguments.under("name").key.span, message, "", fix)
+    foreign.report(arguments.under("name"), "This argument would be called `name`.", foreign.ARGUMENTS_HELP)
     arguments.lost.append(arguments.location)
     return True
 
@@ -95,10 +94,10 @@ def _check_example(example: Place) -> None:
     values, arguments = example.under("arguments"), example.at("arguments")
     needs_name = "name" in arguments.keys and not {"default", "required"} & {*arguments.under("name").keys}
     if needs_name and "name" in example.keys and "name" not in values.keys:
-        _report(example.under("name"), values, sure=not values.keys)
+        _report(example.under("name"), values)
     for name in ("contains", "not_contains", "equals"):
         if name in values.keys and name not in arguments.keys and not example.is_used(name):
-            _report(values.under(name), example, sure=True)
+            _report(values.under(name), example)
 
 
 def _blocks(place: Place) -> Iterator[tuple[Place, Scalar]]:
@@ -120,9 +119,9 @@ def _check_block(place: Place, text: Scalar) -> None:
     tail = _keys_or_items(source.text[key.start() : text.end])
     if len(lines[0][1]) != indent or is_in_sample or not tail or not (home := _home_of(place, tail)):
         return
+    help = ""
     if home is place:
-        keys = {place.slot.short_key: textwrap.dedent(words).strip(), **dict(tail.data())}
-        as_keys = place.fix("If it is a key, give the words one too", lambda typed, at: edits.put(typed, at, keys))
+        as_keys, help = None, long_form_help(place.slot)
     elif place.root.at(*place.location[: len(home.location) + 1]).end > text.end:
         as_keys = None  # it would come between this text and the keys that follow in its group
     else:
@@ -132,7 +131,7 @@ def _check_block(place: Place, text: Scalar) -> None:
     after_bar, depth = text.span.part(1, 1), indent - source.column(place.key.start)
     as_text = after_bar.fix("If it is text, say how far the text is indented", str(depth)) if depth < 10 else None
     message = f"This line is indented like the text of `{place.name}`, so it is part of that text and not a key."
-    place.found.warning("over-indented", source.span(*lines[0].span(2)), message, "", [as_keys, as_text])
+    place.found.warning("over-indented", source.span(*lines[0].span(2)), message, help, [as_keys, as_text])
 
 
 def _keys_or_items(lines: str) -> Map | List | None:
@@ -148,7 +147,7 @@ def _home_of(block: Place, tail: Map | List) -> Place | None:
     names = {*tail.pairs} if isinstance(tail, Map) else set()
     if block.slot.keys and fits(tail, block.slot):
         return block
-    if block.location == ("template",) and names and names <= MESSAGE_KEYS.keys() - {"template"}:
+    if block.location == ("template",) and names and names <= {*MESSAGE_KEYS, "prompt"}:
         return block.parent
     for outer in (block.at(*block.location[:depth]) for depth in reversed(range(len(block.location)))):
         taken = {*outer.keys, *(_TEXTS if {*_TEXTS} & {*outer.keys} else ())}

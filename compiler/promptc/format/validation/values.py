@@ -1,17 +1,28 @@
 """Values of the wrong kind: a word that is not allowed, text for a list, keys for a text."""
 
-from functools import partial
+import re
 
-from promptc_runtime.words import closest, listed, quoted
+from promptc_runtime.words import listed, quoted
 
 from ...diagnostics import Fix
-from ...source import edits
-from ...source.advice import report_needs_quotes
-from ...source.nodes import Map, Scalar, Slot
+from ...source.advice import LIST_HELP, long_form_help, report_needs_quotes
+from ...source.nodes import List, Map, Node, Scalar, Slot
 from ...source.repairs import as_text
-from ..words import MENU_WORDS, VALUES
-from . import foreign, reshapes
+from ...source.writer import flow
+from ..names import TABLES
+from ..words import TYPES, meant_key
+from . import foreign
 from .place import Place
+
+_EXAMPLES = {
+    "messages": "messages: [system: Be brief., user: Hello]",
+    "examples": "examples: [{arguments: {customer: Ada}, contains: Ada}]",
+    "arguments": "arguments: {customer: …}",
+    "variables": "variables: {company: Acme}",
+    "tables": "tables: {prices: prices.xlsx}",
+}
+_ATTACHMENTS = ("resource", "image", "audio", "link")
+_WORDS_AND_COMMAS = re.compile(r"[\w-]+(?:, [\w-]+)*")
 
 
 def subject(place: Place) -> str:
@@ -19,52 +30,86 @@ def subject(place: Place) -> str:
 
 
 def report_bad_value(place: Place, node: Scalar, allowed: list[str]) -> bool:
-    """True if the value could be mended in the tree to what was meant."""
-    word, beside = node.value.strip().lower(), place.parent.keys
-    if place.name == "role" and "content" in beside:
+    """Report a word that is not allowed. True if it could be mended in the tree, for later checks."""
+    word = node.value.strip().lower()
+    if place.name == "role" and "content" in place.parent.keys:
         return False  # reported with `content`
-    synonym = VALUES.get(word, word)
-    meant = synonym if synonym in allowed else closest(word, allowed)
+    meant, sure = meant_key(word, allowed)
+    if TYPES.get(word) in allowed:
+        meant, sure = TYPES[word], False
     help = f"It can be {listed(allowed)}."
-    offer: list[Fix | None] = [node.span.fix(f"Write `{meant}`", meant)] if meant else []
-    if place.name == "type" and word in MENU_WORDS:
-        help = "A menu needs no `type`. List its values under `choices`."
-        offer = [place.fix("Remove `type`", edits.remove, sure=bool({"choices", "options", "enum"} & {*beside}))]
-    elif not meant:
-        others = allowed if len(allowed) == 2 else allowed[:1]
-        offer = [place.fix(f"Write `{other}`", partial(edits.put, value=other)) for other in others]
-    place.found.error(
-        "bad-value", node.span, f"{subject(place)} cannot be {quoted(node.value) if word else 'empty'}.", help, offer
-    )
+    if place.name == "type":
+        help += " A menu needs no `type`, only `choices: [small, large]`."
+    fix = None
+    if meant:
+        is_yes_or_no = "yes" in allowed  # words this short are near many others
+        fix = node.span.fix(f"Write `{meant}`", meant, sure=sure and not is_yes_or_no)
+    message = f"{subject(place)} cannot be {quoted(node.value) if word else 'empty'}."
+    place.found.error("bad-value", node.span, message, help, fix)
     node.value = meant or node.value
     return bool(meant)
 
 
 def report_wrong_type(place: Place) -> None:
+    """Report text, a list or a group of keys that stands where another of the three belongs."""
     node, wanted = place.node, place.slot
-    if place.location == ("arguments",) and foreign.report_listed_arguments(place):
-        return
-    offer, is_item = reshapes.of(place), place.key is node
+    is_item = place.key is node
     column = node.source.column(place.key.start) - (len("- ") if is_item else 0)
-    is_sure = any(fix and fix.sure for fix in offer)
-    may_be_text = wanted.text and wanted.keys and node.span.text.startswith(("[", "{")) and not is_sure
-    if wanted.text_only and isinstance(node, Map) and not node.flow and not is_item:
-        keep = as_text(node.span, column, sure=False)._replace(title="Keep all of it as one text")
+    if place.location == ("arguments",) and isinstance(node, List):
+        foreign.report(place, "`arguments` is not a list here.", foreign.ARGUMENTS_HELP)
+    elif place.name in _ATTACHMENTS and "user" in place.parent.slot.keys and isinstance(node, List):
+        help = "Each is a message of its own, as in `messages: [resource: a.pdf, resource: b.pdf]`."
+        place.found.error("wrong-type", node.span, "A message holds one attachment.", help)
+    elif wanted.text_only and isinstance(node, Map) and not node.flow and not is_item:
+        keep = as_text(node.span, column)._replace(title="Keep all of it as one text")
         message = f"{subject(place)} must be one text, but YAML finds {listed(place.keys[:5], 'and')} below it as keys."
-        place.found.error("wrong-type", node.span, message, "", [*offer, keep])
-    elif wanted.text_only or may_be_text:
-        is_words = place.name == "choices" and isinstance(node, Map) and len(node.pairs) == 1 and not node.flow
-        report_needs_quotes(place.found, node.span, column, sure=is_words, likelier=offer)
+        place.found.error("wrong-type", node.span, message, _if_not_text(place), keep)
+    elif wanted.text_only or (wanted.text and wanted.keys and node.span.text.startswith(("[", "{"))):
+        report_needs_quotes(place.found, node.span, column, sure=False, otherwise=_if_not_text(place))
     else:
-        kind, help = _wanted(wanted)
-        message = f"{subject(place)} must be {'text or ' if wanted.text else ''}{kind}."
-        place.found.error("wrong-type", node.span, message, "" if any(offer) else help, offer)
+        message = f"{subject(place)} must be {'text or ' if wanted.text else ''}{_kind(wanted)}."
+        place.found.error("wrong-type", node.span, message, _right_form(place), _as_list(node, wanted))
 
 
-def _wanted(slot: Slot) -> tuple[str, str]:
-    """What should stand there, and how to write it."""
+def _kind(slot: Slot) -> str:
     if slot.item:
-        return "a list", "Write one item a line, each after `- `."
+        return "a list"
     if "user" in slot.keys:
-        return "a message", "Say who speaks, as in `- user: Hello`."
-    return "a group of keys", "Write one `key: value` a line, indented below it."
+        return "a message"
+    return "a group of keys"
+
+
+def _right_form(place: Place) -> str:
+    slot = place.slot
+    if place.name in _EXAMPLES and place.name in place.outline.keys and not slot.text:
+        return f"For example: `{_EXAMPLES[place.name]}`."
+    if place.name == "choices" and place.node.span.text.endswith(TABLES):
+        return "For a menu from a spreadsheet, use `tables: {teams: teams.csv}` and `choices_from: teams`."
+    if slot.item:
+        return LIST_HELP
+    if slot.text and slot.keys:
+        return long_form_help(slot)
+    return "Write one `key: value` a line, indented below it."
+
+
+def _if_not_text(place: Place) -> str:
+    """How to write what a list or keys may be meant as, where text belongs."""
+    if place.location == ("template",):
+        return f"Several messages go under another key, as in `{_EXAMPLES['messages']}`."
+    if "choices" in place.slot.keys:
+        return "A menu is written as `choices: [small, large]`, indented below the argument's name."
+    if place.name == "choices":
+        return "Choices with labels have no dashes, as in `choices: {S: Small, L: Large}`."
+    if place.slot.keys:
+        return long_form_help(place.slot)
+    return ""
+
+
+def _as_list(node: Node, slot: Slot) -> Fix | None:
+    """Brackets round single words that have commas between them."""
+    is_list_of_words = slot.item and slot.item.text_only
+    if not is_list_of_words or not isinstance(node, Scalar) or node.in_flow:
+        return None
+    if not _WORDS_AND_COMMAS.fullmatch(node.span.text):
+        return None
+    return node.span.fix("Put it between `[` and `]`", flow(node.value.split(", ")), sure=True)

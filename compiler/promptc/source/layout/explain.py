@@ -90,7 +90,7 @@ class _Walk:
         if (braced := _BRACED_KEY.match(line.text, position)) and not item and self.levels.open:
             name = line.span(*braced.span())
             message = "A name is declared without brackets. Only a template puts them round it."
-            self.found.error("yaml-syntax", name, message, "", name.fix(f"Write `{braced[1]}`", braced[1]))
+            self.found.error("yaml-syntax", name, message, "", name.fix(f"Write `{braced[1]}`", braced[1], sure=True))
             return braced[1], min(braced.end() + 2, len(line.text))
         if bare := self.levels.missing_colon(line, position, item):
             self._report_missing_colon(line, bare, item)
@@ -100,7 +100,7 @@ class _Walk:
 
     def _report_missing_colon(self, line: Line, bare: re.Match[str], item: Slot | None) -> None:
         rest = line.text[bare.end() :]
-        may_be_sentence = bare["gap"] == " " and rest[:1].islower()
+        may_be_sentence = bool(rest) and not bare["gap"].strip()
         sure = self.levels.knows(bare["key"], item) and not may_be_sentence
         fix = line.span(*bare.span("gap")).fix("Write `:` after it", ": " if rest else ":", sure=sure)
         self.found.error("yaml-syntax", line.span(*bare.span("key")), "This key has no colon after it.", "", fix)

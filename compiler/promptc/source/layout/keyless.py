@@ -4,6 +4,7 @@ import re
 import textwrap
 
 from ...diagnostics import Edit, Findings, Fix
+from ..advice import LIST_HELP
 from .levels import Levels
 from .lines import Line, Lines
 
@@ -17,7 +18,7 @@ def take_fences(found: Findings, lines: Lines) -> None:
         fences = [lines.all.pop(0)]
         if lines.all and _FENCE.match(lines.all[-1].text) and not lines.all[-1].lead:
             fences.append(lines.all.pop())
-        fix = Fix("Remove the fence", tuple(_removal(fence, fence) for fence in fences))
+        fix = Fix("Remove the fence", tuple(_removal(fence, fence) for fence in fences), sure=True)
         found.error("code-fence", fences[0].span(), _FENCE_MESSAGE, "", fix)
 
 
@@ -28,21 +29,23 @@ def report(found: Findings, levels: Levels, first: Line) -> None:
     lines = [line for line in (first, *rest) if not line.is_comment]
     if _FENCE.match(first.text):
         help = "Remove it, and whatever else was copied from round the prompt."
-        found.error(
-            "code-fence", first.span(), _FENCE_MESSAGE, help, Fix("Remove it", (_removal(first, lines[-1]),), False)
-        )
+        found.error("code-fence", first.span(), _FENCE_MESSAGE, help, Fix("Remove it", (_removal(first, lines[-1]),)))
     elif levels.expects_item(first):
-        is_one_list = all(line.indent == first.indent and line.text[0] not in "[{" for line in lines)
-        fix = Fix("Start each item with `- `", _prefixed(lines, r"\d{1,2}[.)] +|- |", "- "), is_one_list)
-        found.error("wrong-type", first.span(), "This should be an item of a list.", "", fix)
+        found.error("wrong-type", first.span(), "This should be an item of a list.", LIST_HELP, _as_items(lines))
     else:
-        is_comment = all(line.text.startswith("// ") for line in lines)
-        comment = Fix("Make it a comment", _prefixed(lines, "[/ ]*", "# NOTE: "), is_comment)
-        report_no_key(found, first, [comment] if is_comment else [*as_template(levels, lines), comment])
+        report_no_key(found, first, as_template(levels, lines))
+
+
+def _as_items(lines: list[Line]) -> Fix | None:
+    """A dash before each line, if all are words in one column."""
+    if not all(line.indent == lines[0].indent and line.text[0].isalpha() for line in lines):
+        return None
+    return Fix("Start each item with `- `", tuple(Edit(line.start, line.start, "- ") for line in lines), sure=True)
 
 
 def report_no_key(found: Findings, line: Line, offer: list[Fix]) -> None:
     help = "Each line is `key: value` or a `- item`. Text of several lines goes indented below `key: |`."
+    help += " A comment starts with `#`."
     found.error("yaml-syntax", line.span(), "This line belongs to no key.", help, offer)
 
 
@@ -57,8 +60,3 @@ def as_template(levels: Levels, lines: list[Line]) -> list[Fix]:
 
 def _removal(first: Line, last: Line) -> Edit:
     return Edit(first.start - len(first.lead), last.span(0, len(last.text) + 1).end, "")
-
-
-def _prefixed(lines: list[Line], old: str, new: str) -> tuple[Edit, ...]:
-    """Each line with `new` in place of the pattern `old`, which may match nothing, at its start."""
-    return tuple(Edit(line.start, line.start + len(re.findall(old, line.text)[0]), new) for line in lines)

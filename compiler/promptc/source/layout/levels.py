@@ -83,7 +83,7 @@ class Levels:
         lists = [level for level in levels if level.is_list]
         groups = [level for level in levels if not level.is_list and key not in level.keys]
         if key is None and not lists:
-            return [line.span(0, 2).fix("Remove the `-`", "", sure=False)] if entry(line)["key"] else []
+            return []
         if key in MESSAGE_KINDS and lists and key in lists[0].slot.under(0).keys:
             return [self._moved(line, lists[0], "Start a new message with `-`", dash="- ")]
         homes = lists[:1] if key is None else [level for level in groups if key in level.slot.keys]

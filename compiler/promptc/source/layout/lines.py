@@ -89,5 +89,5 @@ class Lines:
             offset, more = min(self._odd)[1], len(self._odd) - 1
             message = f"This line is indented with {character_name(self.source.text[offset])}, not with spaces."
             help = f"So {'is 1 more line' if more == 1 else f'are {more} more lines'} below." if more else ""
-            fix = Fix("Indent with spaces", tuple(edit for edit, _ in self._odd), self.is_tab_sure)
+            fix = Fix("Indent with spaces", tuple(edit for edit, _ in self._odd), sure=self.is_tab_sure)
             found.error("bad-character", self.source.span(offset, offset + 1), message, help, fix)

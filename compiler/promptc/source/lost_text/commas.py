@@ -4,9 +4,8 @@ import re
 from itertools import pairwise
 
 from ...diagnostics import Findings, Span
-from ..advice import report_missing_space
+from ..advice import LIST_HELP, report_missing_space
 from ..nodes import List, Map, Node, Scalar, Slot
-from ..repairs import as_list, items_in
 from ..writer import SEVERAL_ITEMS, in_quotes, quote
 
 _WIDE_COMMA = re.compile("[、，،]")
@@ -27,20 +26,14 @@ def joined_items(found: Findings, node: List, key: Scalar) -> bool:
     is_lone_choice = key.value == "choices" and len(items) == 1 and len(typed.text) < _LONGEST_WORDS
     if not (has_semicolon or (is_lone_choice and SEVERAL_ITEMS.search(typed.text))):
         return False
-    meant = items_in(typed.text)
-    offer = [typed.fix("Give each item a line", f"\n{' ' * node.source.column(node.start)}- ".join(map(quote, meant)))]
-    if node.flow:
-        offer = [as_list(node.span, meant, sure=True)]
-    if not has_semicolon or len(items) > 1 or len(meant) < 2:
-        offer.append(typed.fix("Keep it as it is", ", ".join(in_quotes(item.value) for item in items)))
     report = found.error if has_semicolon and len(items) == 1 else found.warning
     message = f"YAML reads this as {'one item' if len(items) == 1 else 'items that end at the commas'}."
-    help = "Items are separated by commas between `[` and `]`, or have a line each. Quotes keep an item whole."
-    report("joined-items", typed, message, help, offer)
+    keep = typed.fix("If that is meant, put quotes round each", ", ".join(in_quotes(item.value) for item in items))
+    report("joined-items", typed, message, LIST_HELP, keep)
     return True
 
 
-def split_items(found: Findings, node: List, *, is_words: bool) -> None:
+def split_items(found: Findings, node: List) -> None:
     typed = node.span.text
     if not _MAY_SPLIT.search(typed):
         return
@@ -51,7 +44,7 @@ def split_items(found: Findings, node: List, *, is_words: bool) -> None:
         if run:
             _report_split(found, run)
         elif isinstance(item := node.items[n], Scalar) and not item.style and _WIDE_COMMA.search(item.value):
-            _report_wide(found, item.span, sure=is_words and len(node.items) == 1)
+            _report_wide(found, item.span)
         items.append(node.items[n])
         n += len(run) or 1
     node.items = items + node.items[n:]
@@ -106,11 +99,11 @@ def _report_split(found: Findings, run: list[Scalar]) -> None:
     run[0].value = span.text  # so that later checks see what was meant
 
 
-def _report_wide(found: Findings, span: Span, *, sure: bool) -> None:
+def _report_wide(found: Findings, span: Span) -> None:
     items = ", ".join(quote(item.strip(), in_flow=True) for item in _WIDE_COMMA.split(span.text) if item)
     message = "Only a plain comma separates items, so this is one item."
     help = "If it is meant as one, put quotes round it."
-    found.error("split-by-comma", span, message, help, span.fix("Use plain commas", items, sure=sure))
+    found.error("split-by-comma", span, message, help, span.fix("Use plain commas", items))
 
 
 def unspaced_keys(found: Findings, node: Map) -> None:

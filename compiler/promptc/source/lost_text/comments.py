@@ -6,7 +6,7 @@ from itertools import takewhile
 from ...diagnostics import Findings, Source
 from ..advice import report_cut, report_under_indented
 from ..nodes import Scalar, Slot
-from ..repairs import as_list, as_text, without_comment
+from ..repairs import as_text, without_comment
 
 _SAME_LINE = re.compile(r"([ \t]*)#")
 _HASHTAGS = re.compile(r"(?!#TODO)(?:#\w[\w-]*,? *)+$", re.MULTILINE)
@@ -31,8 +31,9 @@ def cut_from_text(found: Findings, node: Scalar, slot: Slot, key: Scalar | None,
         return False
     name = key.value if key else ""
     if name in ("tags", "choices") and not node.value and (words := _HASHTAGS.match(source.text, gap.end() - 1)):
-        tags = source.span(*words.span())
-        report_cut(found, tags, as_list(tags, re.findall(r"#[^\s,]+", words[0]), sure=False))
+        message = "YAML takes this for a comment, so the list would be empty."
+        help = 'An item that starts with `#` needs quotes, as in `["#billing", "#sales"]`.'
+        found.error("cut-by-comment", source.span(*words.span()), message, help)
     is_in_string = name == "when" and (node.value.count('"') % 2 or node.value.count("'") % 2)
     if not (slot.free or is_in_string):
         return False

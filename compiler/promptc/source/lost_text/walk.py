@@ -3,11 +3,11 @@
 import re
 from itertools import pairwise
 
-from ...diagnostics import Findings, Span
+from ...diagnostics import Findings
 from ..advice import report_backslash, report_false_bar, report_unclosed
 from ..nodes import List, Map, Node, Scalar, Slot
 from ..repairs import as_block
-from ..writer import CURLY_QUOTED, DOUBTFUL_ESCAPE, SUSPECT_ESCAPE, dump, in_quotes
+from ..writer import CURLY_QUOTED, DOUBTFUL_ESCAPE, SUSPECT_ESCAPE, in_quotes
 from . import commas, comments
 
 _WORD_LISTS = ("choices", "suggestions", "tags", "aliases")
@@ -35,7 +35,7 @@ def check(found: Findings, node: Node, slot: Slot, key: Scalar | None = None) ->
     elif isinstance(node, List):
         is_words = bool(key and key.value in _WORD_LISTS)
         if not (key and is_words and commas.joined_items(found, node, key)) and node.flow:
-            commas.split_items(found, node, is_words=is_words)
+            commas.split_items(found, node)
         for item in node.items:
             check(found, item, slot.under(0))
 
@@ -64,12 +64,15 @@ def _scalar(found: Findings, node: Scalar, slot: Slot, key: Scalar | None) -> No
     span = node.span
     if "\n" not in span.text:
         _curly_quotes(found, node)
-    elif report_false_bar(found, span, column):
+    elif report_false_bar(found, span):
         return
     elif node.style in ("'", '"') and re.search(rf"\n {{0,{column}}}(?:- )?[a-z_]+:(?: |$)", span.text):
         report_unclosed(found, span)
     elif "choices" in slot.keys and not node.style and (parts := _WORDS_AND_ITEMS.fullmatch(span.text)):
-        _choices_below(found, span, parts, column)
+        items = span.part(len(span.text) - len(parts[2].lstrip()), len(span.text))
+        help = "To offer them as a menu, give the argument the keys `description: …` and `choices: [small, large]`."
+        message = "YAML joins these lines to the argument's description."
+        found.error("folded-lines", items, message, help, as_block(span, column, span.text))
     else:
         _folded(found, node, column)
 
@@ -91,14 +94,6 @@ def _curly_quotes(found: Findings, node: Scalar) -> None:
         found.warning("kept-quotes", node.span, message, "To keep them, put straight quotes round the whole.", fix)
 
 
-def _choices_below(found: Findings, span: Span, parts: re.Match[str], column: int) -> None:
-    """An argument's words, with a list below them."""
-    keys = dump({"description": parts[1].rstrip(), "choices": re.findall(r"\n +- (.+)", parts[2])}, " " * (column + 2))
-    offer = [span.with_gap.fix("Make them its `choices`", f"\n{keys.rstrip()}"), as_block(span, column, span.text)]
-    items = span._replace(start=span.end - len(parts[2].lstrip()))
-    found.error("folded-lines", items, "YAML joins these lines to the argument's description.", "", offer)
-
-
 def _folded(found: Findings, node: Scalar, column: int) -> None:
     source, span = node.source, node.span
     start = source.line_end(node.start) if node.style == ">" else node.start + bool(node.style)
@@ -110,9 +105,9 @@ def _folded(found: Findings, node: Scalar, column: int) -> None:
         if is_joined and (_OWN_LINE.match(line[2]) or above[2].startswith(("```", "~~~", "# ", "## "))):
             fix = None
             if node.style == ">":
-                fix = span.part(0, 1).fix("Write `|`, which keeps the lines", "|")
+                fix = span.part(0, 1).fix("Write `|`, which keeps the lines", "|", sure=True)
             elif not node.in_flow and not (node.style and re.search(r"\\|''", span.text)):
-                fix = as_block(span, column, span.text[1:-1] if node.style else span.text)
+                fix = as_block(span, column, span.text[1:-1] if node.style else span.text, sure=True)
             message = "YAML joins this line to the one above, so the model would get one long line."
             help = "" if fix else "Write `|` after the key, and the text indented below it."
             return found.error("folded-lines", source.span(*line.span(2)), message, help, fix)
