@@ -206,7 +206,7 @@ class Attachments:
         if mime_type.startswith(kind):
             return _Stored(mime_type, False, content.data, content.digest)
         what, formats = _MEDIA[kind]
-        help = f"Save it as {formats}. To attach a document, write `resource:`."
+        help = f"Save it as {formats}. A document goes under `messages`, as in `- resource: policy.pdf`."
         if content.data.startswith(b"version https://git-lfs"):
             help = "It is only Git LFS's pointer to the file. Fetch the file itself with `git lfs pull`."
         self.found.error("wrong-media", span, f"`{path}` is not {what}, going by its content.", help)
