@@ -5,10 +5,10 @@ import { h } from "../common/dom.js";
 import { sentence } from "../common/words.js";
 import * as api from "./api.js";
 import { note } from "./dialogs.js";
-import { request, settled } from "./file.js";
-import { menu } from "./form/controls.js";
-import { dated } from "./history.js";
+import { settled } from "./file.js";
 import { state, trialOf, update } from "./state.js";
+import { ALWAYS_THERE, listVersions } from "./versions.js";
+import { menu } from "./widgets.js";
 
 /**
  * @typedef {{label: string, text: string, problem: string, cost: string}} Answer
@@ -18,11 +18,6 @@ import { state, trialOf, update } from "./state.js";
  * @property {Answer[]} answers
  * @property {AbortController | null} running
  */
-
-const ALWAYS_THERE = [
-  ["", "Nothing"],
-  ["saved", "The saved version"],
-];
 
 /** @type {(target: object, changes: object) => void} */
 function enter(target, changes) {
@@ -91,16 +86,6 @@ async function begin() {
   section?.scrollIntoView({ block: "nearest" });
   section?.querySelector("input")?.focus();
   await listVersions();
-}
-
-/** Call this again whenever the history may have grown. */
-export async function listVersions() {
-  const { asking } = state;
-  if (!asking) return;
-  /** @type {{versions: import("./history.js").Version[]}} */
-  const { versions } = await request("versions");
-  asking.versions = [...ALWAYS_THERE, ...versions.map((version) => [version.id, dated(version)])];
-  update();
 }
 
 /** @type {(path: string, asking: Asking) => Promise<void>} */

@@ -4,12 +4,10 @@ import { count } from "../common/words.js";
 import * as api from "./api.js";
 import { ask, note, pick, tell } from "./dialogs.js";
 import { inTurn, refresh } from "./file.js";
-import { addAttachment } from "./form/messages.js";
-import { addTable } from "./form/tables.js";
+import { addAttachment, addTable } from "./form/adding.js";
 import { importPrompts } from "./importing.js";
-import { labelOf } from "./list.js";
 import { isTable } from "./paths.js";
-import { openFile, state, toast } from "./state.js";
+import { labelOf, openFile, state, toast } from "./state.js";
 import { affectedPrompts, chooseFiles } from "./widgets.js";
 
 /**

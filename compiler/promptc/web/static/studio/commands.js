@@ -7,10 +7,10 @@ import { ask, checkInput, note, radioInput, tell, textInput } from "./dialogs.js
 import { open, request } from "./file.js";
 import { textAt } from "./form/places.js";
 import { undelete } from "./history.js";
-import { firstPath, folders, forget, labelOf, reveal } from "./list.js";
+import { firstPath, folders, forget, reveal } from "./list.js";
 import { baseName, folderOf, stem } from "./paths.js";
 import { save } from "./saving.js";
-import { openFile, state, toast, update } from "./state.js";
+import { labelOf, openFile, state, toast, update } from "./state.js";
 import { affectedPrompts } from "./widgets.js";
 
 /** @param {{path: string} | undefined} answer */

@@ -127,3 +127,12 @@ export async function request(action, details) {
   otherTabs.postMessage(null);
   return answer;
 }
+
+/**
+ * Fill in the preview again, with other values or another example.
+ * @param {Partial<import("./state.js").Trial>} changes
+ */
+export function retry(changes) {
+  Object.assign(trialOf(openFile().path), changes);
+  refresh();
+}

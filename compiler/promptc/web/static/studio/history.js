@@ -8,22 +8,13 @@ import { change, open, refresh, request } from "./file.js";
 import { folderOf, untitled } from "./paths.js";
 import { save } from "./saving.js";
 import { state, toast, update } from "./state.js";
+import { dated, when } from "./versions.js";
 import { tabs } from "./widgets.js";
 
 /**
  * @import {View} from "../common/dom.js"
- * @typedef {{id: string, time: number, why: string, what: string}} Version See versions.py.
+ * @import {Version} from "./versions.js"
  */
-
-/** @param {number} seconds */
-const when = (seconds) =>
-  new Date(seconds * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
-
-/**
- * A version that was found on disk has the time of the save that replaced it.
- * @param {Version} version
- */
-export const dated = ({ time, why }) => `${why === "found" ? "Before " : ""}${when(time)}`;
 
 export async function showHistory() {
   /** @type {{versions: Version[], current: string[]}} */

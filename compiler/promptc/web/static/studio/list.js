@@ -24,8 +24,6 @@ const MARKS = { error: ["mistake", "error"], warning: ["warning", "warning"], un
 
 export const folders = () => [...new Set(state.files.map((file) => file.folder))].filter(Boolean);
 export const firstPath = () => (state.files.find((file) => file.name) ?? state.files[0]).path;
-/** @param {string} path */
-export const labelOf = (path) => state.labels.get(path) ?? untitled(path);
 
 /** @param {Listed} file */
 const isShared = (file) => Number(file.folder.startsWith("_"));

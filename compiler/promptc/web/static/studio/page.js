@@ -8,10 +8,10 @@ import { dialogView } from "./dialogs.js";
 import { editorPane } from "./editor.js";
 import { showDeleted } from "./history.js";
 import { chooseSpreadsheet } from "./importing.js";
-import { filters, labelOf, listView } from "./list.js";
+import { filters, listView } from "./list.js";
 import { previewPane } from "./preview.js";
 import { reviewButtons } from "./review.js";
-import { state, update } from "./state.js";
+import { labelOf, state, update } from "./state.js";
 import { tabs } from "./widgets.js";
 
 const OFFLINE =

@@ -7,20 +7,13 @@ import { fillForm } from "../common/fill.js";
 import { count } from "../common/words.js";
 import { mediaAddress } from "./api.js";
 import { askingView } from "./asking.js";
-import { refresh, request } from "./file.js";
+import { request, retry } from "./file.js";
 import { addExample } from "./form/examples.js";
-import { labelOf } from "./list.js";
 import { linkTo } from "./paths.js";
-import { openFile, state, toast, trialOf, update } from "./state.js";
+import { labelOf, openFile, state, toast, trialOf, update } from "./state.js";
 import { badge, tabs } from "./widgets.js";
 
 /** @import {OpenFile, Preview, Trial} from "./state.js" */
-
-/** @param {Partial<Trial>} changes */
-export function retry(changes) {
-  Object.assign(trialOf(openFile().path), changes);
-  refresh();
-}
 
 /** @param {OpenFile} file */
 export function previewPane(file) {

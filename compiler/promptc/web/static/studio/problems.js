@@ -5,9 +5,8 @@ import { h } from "../common/dom.js";
 import { sentence } from "../common/words.js";
 import { changeWithUndo, settled } from "./file.js";
 import { makeBlank, meantAsBlank } from "./form/offers.js";
-import { labelOf } from "./list.js";
 import { linkTo } from "./paths.js";
-import { openFile, state, update } from "./state.js";
+import { labelOf, openFile, state, update } from "./state.js";
 import { inFormsWords } from "./vocabulary.js";
 
 /**

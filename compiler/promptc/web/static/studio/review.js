@@ -6,8 +6,7 @@ import { count, listed, sentence } from "../common/words.js";
 import * as api from "./api.js";
 import { answer, ask, failure, note, radioInput, tell, textInput } from "./dialogs.js";
 import { bothSides, differences } from "./differences.js";
-import { labelOf } from "./list.js";
-import { state, toast } from "./state.js";
+import { labelOf, state, toast } from "./state.js";
 import { inFormsWords } from "./vocabulary.js";
 import { report, titleAndPath } from "./widgets.js";
 

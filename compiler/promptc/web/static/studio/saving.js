@@ -1,11 +1,11 @@
 // Saving, and the questions that can come before it.
 
 import { count } from "../common/words.js";
-import { listVersions } from "./asking.js";
 import { ask, note } from "./dialogs.js";
 import { bothSides, differences } from "./differences.js";
 import { change, refresh, request } from "./file.js";
 import { openFile, state, toast } from "./state.js";
+import { listVersions } from "./versions.js";
 import { affectedPrompts } from "./widgets.js";
 
 /** Resolves to whether the file is now saved. */

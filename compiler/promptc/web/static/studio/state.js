@@ -1,5 +1,7 @@
 // All that the page knows. Views read it, and `update` draws the page again.
 
+import { untitled } from "./paths.js";
+
 /**
  * @import {Conversation} from "../common/conversation.js"
  * @import {Field, Values} from "../common/fill.js"
@@ -152,3 +154,6 @@ export function toast(text, undo) {
   update({ toast: shown });
   setTimeout(() => state.toast === shown && update({ toast: null }), undo ? 15000 : 3000 + 50 * text.length);
 }
+
+/** @param {string} path */
+export const labelOf = (path) => state.labels.get(path) ?? untitled(path);

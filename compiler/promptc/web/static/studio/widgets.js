@@ -1,9 +1,9 @@
 // Small parts that many views use.
 
-import { button } from "../common/controls.js";
+import { asPair, button, options } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { count } from "../common/words.js";
-import { labelOf } from "./list.js";
+import { labelOf } from "./state.js";
 
 /** @import {Props, View} from "../common/dom.js" */
 
@@ -52,4 +52,17 @@ export function chooseFiles(accept, multiple = false) {
     input.onchange = input.oncancel = () => resolve([...(input.files ?? [])]);
     input.click();
   });
+}
+
+/**
+ * A value that is not among `choices` is shown too.
+ * @type {(props: Props, choices: (string | string[])[], value: string, choose: (value: string) => unknown) => View}
+ */
+export function menu(props, choices, value, choose) {
+  const isKnown = choices.some((choice) => asPair(choice)[0] === value);
+  return h(
+    "select",
+    { ...props, value, onchange: (event) => event.target.value !== value && choose(event.target.value) },
+    options(isKnown ? choices : [...choices, value]),
+  );
 }

@@ -7,14 +7,13 @@ import { changeWithUndo } from "../file.js";
 import { problemsLeft } from "../problems.js";
 import { openFile } from "../state.js";
 import { mapping } from "../tree.js";
-import { badge } from "../widgets.js";
+import { badge, menu } from "../widgets.js";
 import {
   field,
   foldingCard,
   grid,
   itemButtons,
   listField,
-  menu,
   menuField,
   nameField,
   otherKeys,
@@ -23,7 +22,7 @@ import {
   textField,
   tickBox,
 } from "./controls.js";
-import { get, idOf, isYes, nameFrom, set, stepsAt, takenNames, textAt, unset } from "./places.js";
+import { get, idOf, isYes, nameFor, nameFrom, set, stepsAt, textAt, unset } from "./places.js";
 
 /**
  * @import {View} from "../../common/dom.js"
@@ -53,10 +52,6 @@ export function blanks(title, about) {
     add: button("Add a blank", () => askForBlank()),
   });
 }
-
-/** @param {string} title */
-export const nameFor = (title) =>
-  nameFrom(title.toLowerCase().replace(/['’]/g, "").split(/\s+/, 4).join(" "), takenNames());
 
 /**
  * Resolves to the new blank's name, unless the author cancels.

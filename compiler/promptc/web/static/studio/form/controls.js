@@ -1,12 +1,13 @@
 // The form's fields, cards and sections. Each is bound to a place in the file, and shows the mistakes made there.
 
-import { asPair, button, options } from "../../common/controls.js";
+import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { listed, sentence } from "../../common/words.js";
 import { change, changeWithUndo } from "../file.js";
 import { problemsLeft } from "../problems.js";
 import { renameShared } from "../saving.js";
 import { openFile, state, toast, update } from "../state.js";
+import { menu } from "../widgets.js";
 import { get, idOf, isYes, nameFrom, removing, set, stepsAt, takenNames, textAt, unset, written } from "./places.js";
 
 /**
@@ -118,19 +119,6 @@ export function listField(path, label, looks = {}) {
     ? h("textarea", { ...props, placeholder, rows: 2 })
     : h("input", { ...props, placeholder, type: "text" });
   return field(path, label, control, looks);
-}
-
-/**
- * A value that is not among `choices` is shown too.
- * @type {(props: Props, choices: (string | string[])[], value: string, choose: (value: string) => unknown) => View}
- */
-export function menu(props, choices, value, choose) {
-  const isKnown = choices.some((choice) => asPair(choice)[0] === value);
-  return h(
-    "select",
-    { ...props, value, onchange: (event) => event.target.value !== value && choose(event.target.value) },
-    options(isKnown ? choices : [...choices, value]),
-  );
 }
 
 /** @type {(path: Path, label: string, choices: (string | string[])[]) => View} */

@@ -3,8 +3,7 @@
 import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { fillForm } from "../../common/fill.js";
-import { change } from "../file.js";
-import { retry } from "../preview.js";
+import { change, retry } from "../file.js";
 import { openFile, update } from "../state.js";
 import { mapping } from "../tree.js";
 import { foldingCard, grid, listField, otherKeys, section, textField } from "./controls.js";

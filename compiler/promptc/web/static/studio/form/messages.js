@@ -9,9 +9,11 @@ import { folderOf } from "../paths.js";
 import { problemsLeft } from "../problems.js";
 import { openFile, state } from "../state.js";
 import { mapping } from "../tree.js";
-import { card, grid, menu, menuField, onlyInYaml, otherKeys, sectionHeader, textField, unfit } from "./controls.js";
+import { menu } from "../widgets.js";
+import { addMessage } from "./adding.js";
+import { card, grid, menuField, onlyInYaml, otherKeys, sectionHeader, textField, unfit } from "./controls.js";
 import { askForCondition, valuesOf } from "./inserts.js";
-import { get, idOf, insert, set, stepsAt, textAt } from "./places.js";
+import { get, idOf, set, stepsAt, textAt } from "./places.js";
 import { wordingBox } from "./wording.js";
 
 /**
@@ -220,18 +222,4 @@ async function attachFromCatalog(list) {
       ? "audio"
       : "resource";
   await addMessage(list, mapping({ [kind]: `/${path}` }), true);
-}
-
-/** @param {{kind: string, typed: string}} stored */
-export const addAttachment = ({ kind, typed }) => addMessage(["messages"], mapping({ [kind]: typed }), true);
-
-/**
- * A single text first becomes a list of one message. What gives background goes before the closing request.
- * @type {(path: Path, message: Data, isBackground: boolean, index?: number) => Promise<void>}
- */
-function addMessage(path, message, isBackground, index) {
-  if (get(["template"]) !== undefined && get(["messages"]) === undefined) change({ op: "as_messages" });
-  const { length } = stepsAt(path);
-  const endsInRequest = get([...path, length - 1, "user"]) !== undefined;
-  return insert(path, message, index ?? (isBackground && endsInRequest ? length - 1 : length));
 }

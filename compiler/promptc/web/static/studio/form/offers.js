@@ -3,8 +3,7 @@
 import { change } from "../file.js";
 import { state } from "../state.js";
 import { mapping } from "../tree.js";
-import { nameFor } from "./blanks.js";
-import { idOf, isName, setting, textAt } from "./places.js";
+import { idOf, isName, nameFor, setting, textAt } from "./places.js";
 
 const WORDS_IN_BRACES = /\{\{ *(\p{L}[\p{L}\p{M}\p{N} '’_-]*?) *\}\}/gu;
 

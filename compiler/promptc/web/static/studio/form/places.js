@@ -114,3 +114,7 @@ export function nameFrom(words, taken) {
 
 /** @param {string} word */
 export const isName = (word) => nameFrom(word, []) === word;
+
+/** @param {string} title */
+export const nameFor = (title) =>
+  nameFrom(title.toLowerCase().replace(/['’]/g, "").split(/\s+/, 4).join(" "), takenNames());

@@ -4,13 +4,11 @@ import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { count } from "../../common/words.js";
 import { chooseAndAdd } from "../attaching.js";
-import { stem } from "../paths.js";
 import { openFile, state } from "../state.js";
-import { mapping } from "../tree.js";
 import { badge } from "../widgets.js";
 import { foldingCard, grid, menuField, nameField, otherKeys, section, textField } from "./controls.js";
 import { fileField } from "./messages.js";
-import { idOf, nameFrom, set, takenNames, textAt } from "./places.js";
+import { textAt } from "./places.js";
 
 /** @param {string} about */
 export function tables(about) {
@@ -21,13 +19,6 @@ export function tables(about) {
     item: table,
     add: button("Add a table", () => chooseAndAdd("table")),
   });
-}
-
-/** @param {import("../attaching.js").Stored} stored */
-export function addTable({ typed, key, sheet }) {
-  const path = ["tables", nameFrom(stem(typed).toLowerCase(), takenNames())];
-  state.unfolded.add(idOf(path));
-  return set(path, mapping({ file: typed, ...(sheet && { sheet }), ...(key && { key }) }));
 }
 
 /** @param {import("../tree.js").Path} path */
