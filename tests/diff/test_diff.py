@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from promptc import load
 from promptc.compile.outline import Notation, outline
 from promptc.diff import as_json, as_markdown, as_text, compare, lines, read_sides, read_tree
+from promptc.source.line_diff import gaps
 from promptc.source.writer import dump
 from promptc_runtime.arguments import bind
 from promptc_runtime.render import budget
@@ -510,7 +511,7 @@ def test_the_line_diff_leads_from_the_old_text_to_the_new(block, times, data):
         at = data.draw(st.integers(0, len(new)))
         new[at : at + data.draw(st.integers(0, 20))] = data.draw(st.lists(st.sampled_from("abx"), max_size=20))
     patched = list(old)
-    for gap in reversed(list(lines.gaps(old, new))):
+    for gap in reversed(list(gaps(old, new))):
         patched[gap.old : gap.old_end] = new[gap.new : gap.new_end]
     assert patched == new
 

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from ..diagnostics import Edit, fixes
-from ..source.edits import line_edits
+from ..source.line_diff import line_edits
 
 
 def merge(base: str, mine: str, theirs: str) -> str | None:

@@ -10,8 +10,8 @@ from promptc_runtime.words import quoted
 
 from ..diagnostics import Edit, fixes
 from ..source import disk
-from ..source.edits import line_edits
 from ..source.files import Files, decode, folders_of, why_not_portable
+from ..source.line_diff import line_edits
 from ..source.reader import SAVE_AS_UTF8
 from .history import History
 

@@ -4,18 +4,16 @@ Each function takes a text and gives the new one. YAML has more layouts than `sp
 back, and `CannotEdit` is raised unless it says what was asked for.
 """
 
-import difflib
 import json
-import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from itertools import accumulate
 from typing import Any
 
 from promptc_runtime import PromptcError
 
 from ..diagnostics import Edit, Findings, Fix, Source, fixes
 from . import splices, writer
+from .line_diff import line_edits
 from .nodes import List, Location, Map, Node, Scalar
 from .parser import Unreadable, parse
 from .writer import Data
@@ -130,13 +128,6 @@ def is_affordable(found: Findings, source: Source) -> bool:
     """Each edit reads the whole file several times, so a long file's later mistakes get advice and no `fix`."""
     lines = source.text.count("\n") + len(source.text) // 100
     return (len(found) + 1) * lines < _MOST_LINES_READ
-
-
-def line_edits(old: str, new: str) -> list[Edit]:
-    before, after = (re.findall(r"[^\n]*\n|[^\n]+", text) for text in (old, new))
-    starts = [0, *accumulate(map(len, before))]
-    steps = difflib.SequenceMatcher(None, before, after).get_opcodes()
-    return [Edit(starts[a], starts[b], "".join(after[c:d])) for step, a, b, c, d in steps if step != "equal"]
 
 
 def _put_items(text: str, location: Location, old: list[Any], new: list[Data]) -> str:

@@ -1,39 +1,66 @@
-"""Finds prompts by the words in their names, titles, tags and descriptions, in any script."""
+"""The one search: of the tools, the colleagues' page and the studio. It works in any script.
+
+Capitals, accents and punctuation do not count. Words in quotes must stand together.
+"""
 
 import heapq
 import math
 import re
-from bisect import bisect_left
+import string
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ..model import Entry
 from ..words import without_accents
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+_APOSTROPHES = "'‘’ʼ"
+_PUNCTUATION = string.punctuation + "“”„«»‹›–—‐…·•¿¡、。「」『』【】《》،؛؟।"
+_PLAIN = str.maketrans(dict.fromkeys(_PUNCTUATION, " ") | dict.fromkeys(_APOSTROPHES, ""))
+_QUOTE = re.compile('["“”„«»]')
+_UNSPACED = re.compile(
+    "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]+)"
+)
 """Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean: no space marks where a word ends."""
-_WORD = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)")
-_CHARACTERS_READ = 2000
+_CHARACTERS_RANKED = 2000
 _MOST_TERMS = 64
 
 
+def fold(text: str) -> str:
+    """The text as it is searched: plain words, with one space on each side of each."""
+    words = without_accents(text).casefold().translate(_PLAIN).split()
+    return f" {' '.join(words)} "
+
+
+def containing(texts: Sequence[str], query: str) -> list[int]:
+    """The numbers of the folded texts that hold all of the query. Part of a word is enough."""
+    phrases, rest = _split(query)
+    terms = {fold(part).strip() for part in (*phrases, *rest.split())} - {""}
+    found = list(range(len(texts))) if terms else []
+    for term in terms:
+        found = [n for n in found if term in texts[n]]
+    return found
+
+
 class Index:
+    """Ranks prompts by the words in their names, titles, tags and descriptions."""
+
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._entries = entries
         self._by_name = {entry["name"].casefold(): n for n, entry in enumerate(entries)}
-        self._weights: dict[str, dict[int, int]] = defaultdict(dict)
-        for n, entry in enumerate(entries):
-            for weight, text in _fields(entry):
-                for word in _words(text):
-                    self._weights[word][n] = weight
-        self._vocabulary = sorted(self._weights)
+        self._fields = {
+            2: [_field(entry["description"]) for entry in entries],
+            3: [_field(*entry.get("tags", ()), *entry.get("aliases", ())) for entry in entries],
+            4: [_field(entry.get("title", "")) for entry in entries],
+            5: [_field(entry["name"]) for entry in entries],
+        }
+        """Each field of every prompt, by its weight."""
 
     def search(self, query: str, most: int) -> tuple[list[Entry], int]:
         """The best matches, and how many there are in all. A blank query matches everything."""
         if not query.strip():
             return list(self._entries[:most]), len(self._entries)
         scores: dict[int, float] = defaultdict(float)
-        for term in list(dict.fromkeys(_words(query)))[:_MOST_TERMS]:
+        for term in list(dict.fromkeys(_terms(query)))[:_MOST_TERMS]:
             matches = self._matches(term)
             rarity = math.log(1 + len(self._entries) / (len(matches) or 1))
             for n, weight in matches.items():
@@ -43,34 +70,51 @@ class Index:
         best = heapq.nsmallest(most, scores, key=lambda n: (-scores[n], len(self._entries[n]["name"]), n))
         return [self._entries[n] for n in best], len(scores)
 
+    def with_part(self, query: str) -> list[Entry]:
+        """The prompts whose title or name holds all of the query, if only in the middle of a word."""
+        texts = [title + name for title, name in zip(self._fields[4], self._fields[5], strict=True)]
+        return [self._entries[n] for n in containing(texts, query)]
+
     def _matches(self, term: str) -> dict[int, float]:
-        """A word that shares only its start with the term counts for less: `summary` for `summarize`."""
-        stem = term[: max(4, len(term) - 3)]
-        end = stem + ("\U0010ffff" if len(term) > 2 else "\0")
+        """Each prompt that has the term, with the weight of its best place."""
         matches: dict[int, float] = {}
-        for word in self._vocabulary[bisect_left(self._vocabulary, stem) : bisect_left(self._vocabulary, end)]:
-            likeness = 1 if word == term else 0.7 if word.startswith(term) or term.startswith(word) else 0.4
-            for n, weight in self._weights[word].items():
-                if weight * likeness > matches.get(n, 0):
-                    matches[n] = weight * likeness
+        for weight, texts in self._fields.items():
+            found: Sequence[int] = range(len(texts))
+            for form, likeness in _forms(term):
+                found = [n for n in found if form in texts[n]]
+                score = weight * likeness
+                matches.update({n: score for n in found if score > matches.get(n, 0)})
         return matches
 
 
-def _fields(entry: Entry) -> list[tuple[int, str]]:
-    """Lightest first, so that a word's best place is the one that is kept."""
-    return [
-        (2, entry["description"]),
-        (3, " ".join((*entry.get("tags", ()), *entry.get("aliases", ())))),
-        (4, entry.get("title", "")),
-        (5, entry["name"]),
-    ]
+def _field(*texts: str) -> str:
+    folded = fold(" ".join(texts)[:_CHARACTERS_RANKED])
+    return folded if folded.isascii() else _UNSPACED.sub(r" \1 ", folded)
 
 
-def _words(text: str) -> Iterator[str]:
-    """Without case or accents. Text that has no spaces gives each character and each pair."""
-    for run, word in _WORD.findall(without_accents(text[:_CHARACTERS_READ]).casefold()):
-        if word:
-            yield word
+def _split(query: str) -> tuple[list[str], str]:
+    """The phrases in quotes, and the rest."""
+    parts = _QUOTE.split(query[:_CHARACTERS_RANKED])
+    return parts[1::2], " ".join(parts[::2])
+
+
+def _terms(query: str) -> Iterator[str]:
+    """The phrases and the words. Text that has no spaces gives each pair of characters, and each character."""
+    phrases, rest = _split(query)
+    yield from filter(None, (_field(phrase).strip() for phrase in phrases))
+    for word in _field(rest).split():
+        if _UNSPACED.match(word):
+            yield from (word[n : n + 2] for n in range(len(word) - 1))
+            yield from word
         else:
-            yield from (run[n : n + 2] for n in range(len(run) - 1))
-            yield from run
+            yield word
+
+
+def _forms(term: str) -> list[tuple[str, float]]:
+    """What to look for, each part of the next, and how much it counts. `summar` finds `summary` for `summarize`."""
+    if _UNSPACED.match(term):
+        return [(term, 1)]
+    if len(term) <= 2 or " " in term:
+        return [(f" {term} ", 1)]
+    stem = term[: max(4, len(term) - 3)]
+    return [(f" {stem}", 0.5), (f" {term}", 0.7), (f" {term} ", 1)]

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from difflib import SequenceMatcher
 from typing import Any
 
 from promptc_runtime.model import Json
 
 from ...source import edits
 from ...source.files import SETTINGS, is_prompt
+from ...source.line_diff import gaps
+
+Part = tuple[str, str]
+"""`same`, `del` or `ins`, and the text."""
 
 _AS_IN_THE_FORM = {
     "template": "Wording",
@@ -30,8 +33,8 @@ _AS_IN_THE_FORM = {
 _HAVE_NAMES = ("arguments", "variables", "tables", "choices", "meta")
 _CONTEXT = 200
 """Characters that are kept on each side of a change."""
-_MOST_WORDS = 2000
-"""A changed passage that is longer is shown whole, since comparing words takes quadratic time."""
+_LEAST_SHARED = 0.6
+"""Two passages that share less of their words are shown whole, one after the other."""
 
 
 def differences(path: str, old: str, new: str) -> list[Json]:
@@ -60,23 +63,33 @@ def _fields(data: Any, label: str = "", *, has_names: bool = False) -> Iterator[
         yield label, data.removesuffix("\n") if isinstance(data, str) else "\n".join(data)
 
 
-def _parts(old: str, new: str) -> list[tuple[str, str]]:
-    parts = []
-    for is_same, gone, come in _runs(old.splitlines(keepends=True), new.splitlines(keepends=True)):
-        before, after = (re.findall(r"\w+|\s+|.", text) for text in (gone, come))
-        is_close = (
-            not is_same
-            and len(before) + len(after) < _MOST_WORDS
-            and SequenceMatcher(None, before, after).ratio() > 0.6
-        )
-        for same, removed, added in _runs(before, after) if is_close else [(is_same, gone, come)]:
-            parts += [("same", _shortened(removed))] if same else [("del", removed), ("ins", added)]
+def _parts(old: str, new: str) -> list[Part]:
+    parts: list[Part] = []
+    for same, gone, come in _runs(old.splitlines(keepends=True), new.splitlines(keepends=True)):
+        parts.append(("same", _shortened(same)))
+        parts += _changed_words(gone, come)
     return [part for part in parts if part[1]]
 
 
-def _runs(old: list[str], new: list[str]) -> list[tuple[bool, str, str]]:
-    steps = SequenceMatcher(None, old, new).get_opcodes()
-    return [(step == "equal", "".join(old[a:b]), "".join(new[c:d])) for step, a, b, c, d in steps]
+def _changed_words(old: str, new: str) -> list[Part]:
+    before, after = (re.findall(r"\w+|\s+|.", text) for text in (old, new))
+    changed = sum(gap.old_end - gap.old + gap.new_end - gap.new for gap in gaps(before, after))
+    if changed >= (1 - _LEAST_SHARED) * (len(before) + len(after)):
+        return [("del", old), ("ins", new)]
+    parts: list[Part] = []
+    for same, gone, come in _runs(before, after):
+        parts += [("same", _shortened(same)), ("del", gone), ("ins", come)]
+    return parts
+
+
+def _runs(old: list[str], new: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Yields text that both have, then what only `old` has, then what only `new` has."""
+    position = 0
+    for gap in gaps(old, new):
+        same, gone, come = old[position : gap.old], old[gap.old : gap.old_end], new[gap.new : gap.new_end]
+        yield "".join(same), "".join(gone), "".join(come)
+        position = gap.old_end
+    yield "".join(old[position:]), "", ""
 
 
 def _shortened(text: str) -> str:

@@ -3,8 +3,9 @@
 import re
 import threading
 from contextlib import suppress
+from weakref import WeakValueDictionary
 
-from promptc_runtime.words import without_accents
+from promptc_runtime.server.search import containing, fold
 
 from ...compile import media
 from ...source.files import SETTINGS, Files
@@ -14,40 +15,48 @@ _KEY = re.compile(r"\n *(?:- )?(?:title|description|arguments|template|messages|
 _MOST_BYTES = 2**21
 
 
+class _Words:
+    """One version of one file, folded for the search."""
+
+    __slots__ = ("__weakref__", "text")
+
+    def __init__(self, path: str, content: bytes) -> None:
+        label = "settings" if path == SETTINGS else ""
+        text = content[:_MOST_BYTES].decode(errors="ignore")
+        self.text = fold(_KEY.sub(" ", f"{label} {path}\n{text}"))
+
+
+_known: WeakValueDictionary[tuple[str, str | None], _Words] = WeakValueDictionary()
+"""By path and fingerprint, so that authors who have the same version of a file share its words."""
+
+
 class Index:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._files: Files | None = None
-        self._texts: dict[str, str] = {}
+        self._words: dict[str, _Words] = {}
 
-    def catch_up(self, files: Files) -> dict[str, str]:
-        """Only the files that have changed are read again."""
+    def catch_up(self, files: Files) -> dict[str, _Words]:
+        """Read the files that have changed."""
         with self._lock:
             if files is not self._files:
-                before = self._files.found if self._files else {}
-                self._texts = {SETTINGS: "settings"} | {
-                    path: self._texts[path] if before.get(path) == found else _words(files, path)
-                    for path, found in files.found.items()
-                }
+                self._words = {path: _words(files, path) for path in (SETTINGS, *files.found)}
                 self._files = files
-            return self._texts
+            return self._words
 
     def find(self, files: Files, query: str) -> list[str]:
-        """The files that hold every word, whatever the capitals and accents."""
-        texts = self.catch_up(files)
-        paths = list(texts)
-        for word in set(_fold(query).split()):
-            paths = [path for path in paths if word in texts[path]]
-        return paths
+        words = self.catch_up(files)
+        paths = list(words)
+        return [paths[n] for n in containing([each.text for each in words.values()], query)]
 
 
-def _words(files: Files, path: str) -> str:
-    text = ""
-    if media.extension(path) in (*media.TEXT_TYPES, ".jinja", ".j2"):
+def _words(files: Files, path: str) -> _Words:
+    is_text = path in files.found and media.extension(path) in (*media.TEXT_TYPES, ".jinja", ".j2")
+    key = path, files.fingerprint(path) if is_text else None
+    if words := _known.get(key):
+        return words
+    content = b""
+    if is_text:
         with suppress(OSError):
-            text = files.peek(path)[:_MOST_BYTES].decode(errors="ignore")
-    return _fold(_KEY.sub(" ", f"{'settings' if path == SETTINGS else ''} {path}\n{text}"))
-
-
-def _fold(text: str) -> str:
-    return without_accents(text).casefold()
+            content = files.peek(path)
+    return _known.setdefault(key, _Words(path, content))
