@@ -1,12 +1,13 @@
 """The names of prompts and of arguments."""
 
+import hashlib
 import posixpath
 import re
 import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
-from promptc_runtime.words import quoted
+from promptc_runtime.words import quoted, without_accents
 
 from ..diagnostics import MOST_PER_FILE, Edit, Findings, Fix, Span
 from ..source.nodes import Map
@@ -19,6 +20,9 @@ RESERVED = frozenset(
 )
 
 _LONGEST_NAME = 255
+_LONGEST_MADE_NAME = 64
+_LATIN = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"})
+"""The small Latin letters that are not another letter with an accent."""
 
 TAG = re.compile(r"\{\{[^{}\n]*\}\}|\{%[^{}\n]*%\}|\bwhen:.*")
 
@@ -41,6 +45,21 @@ def prompt_name_from(text: str) -> str:
     """A valid prompt name that is close to `text`, in the same script."""
     kept = "".join(c if _is_name_character(c) else " " for c in unicodedata.normalize("NFC", text)[:_LONGEST_NAME])
     return re.sub(r"[\s-]*\s[\s-]*", "-", kept.strip(" ._-")) or "prompt"
+
+
+def name_from_title(title: str) -> str:
+    """A name that every app shows unchanged: the title's words, in the letters A to Z.
+
+    A short code stands for the words of another script, so that different titles get different names.
+    """
+    plain = without_accents(title.lower()).translate(_LATIN).replace("'", "").replace("’", "")
+    name = "-".join(re.findall(r"[a-z0-9_]+", plain))
+    if len(name) > _LONGEST_MADE_NAME:
+        name = name[:_LONGEST_MADE_NAME].rsplit("-", 1)[0]
+    name = name.strip("_-") or "prompt"
+    if any(letter.isalnum() and not letter.isascii() for letter in plain):
+        name += "-" + hashlib.sha256(plain.encode(errors="replace")).hexdigest()[:6]
+    return name
 
 
 def is_argument_name(name: str) -> bool:

@@ -97,4 +97,7 @@ def _report(found: Findings, root: Map, error: ValidationError) -> None:
     if rule == "type" and value in ("integer", "number"):
         demand = "must be a number, which nothing can be: rules see every value as text, so they need a `pattern`"
     explanation = error.schema.get("description", "") if isinstance(error.schema, dict) else ""
-    found.error("house-rule", node.span, f"By the house rules, {subject} {demand}.", str(explanation))
+    # A draft is not served, so it may wait in the catalog until it is mended.
+    is_draft = parse_boolean(str(root.data().get("draft", "no"))) and location != ["draft"]
+    report = found.warning if is_draft else found.error
+    report("house-rule", node.span, f"By the house rules, {subject} {demand}.", str(explanation))
