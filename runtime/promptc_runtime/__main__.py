@@ -9,7 +9,7 @@ from .server.options import ServeOptions, read_sources, serve, serve_options
 
 
 @click.command(params=serve_options(), context_settings={"help_option_names": ["-h", "--help"]})
-@click.argument("sources", metavar="BUNDLE | LABEL=BUNDLE...", nargs=-1, required=True)
+@click.argument("sources", metavar="[BUNDLE] [LABEL=BUNDLE]...", nargs=-1, required=True)
 def main(sources: tuple[str, ...], **given: Any) -> None:
     """Serve a bundle to MCP clients. Over HTTP, set PROMPTC_TOKEN to require that bearer token."""
     try:

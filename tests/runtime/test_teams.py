@@ -114,7 +114,7 @@ def test_a_folder_with_an_equals_sign_in_its_name_is_no_label(tmp_path):
     ("words", "message"),
     [
         ("one two", "Write each source as LABEL=SOURCE"),
-        ("a=one two", "Write each source as LABEL=SOURCE"),
+        ("one two", "Write each source as LABEL=SOURCE"),
         ("a=", "Write each source as LABEL=SOURCE"),
         ("a.b=one", "`a.b` cannot be a label"),
         ("a=one A=two", "Two sources have the label `A`"),

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class _Options(ServeOptions):
+class Options(ServeOptions):
+    """What `serve` takes beyond the runtime's options."""
+
     web: bool = False
     client_id: str | None = None
 
@@ -34,8 +36,6 @@ class _Options(ServeOptions):
         return FolderSource(path, label, progress, names_files=not self.tags)
 
     def more_tools(self, source: Any) -> "list[Tool]":
-        if not self.allow_save:
-            return []
         from ..editing.chat import save_tools
 
         return save_tools(source)
@@ -57,7 +57,7 @@ class _Options(ServeOptions):
 
 
 @click.command(params=serve_options())
-@click.argument("sources", metavar="[SOURCE | LABEL=SOURCE...]", nargs=-1)
+@click.argument("sources", metavar="[SOURCE] [LABEL=SOURCE]...", nargs=-1)
 @click.option("--allow-save", is_flag=True, help="Offer tools that save and remove prompts under saved/.")
 @click.option("--web", cls=HttpOption, is_flag=True, help="Also serve a page on which colleagues fill in prompts.")
 @click.option(
@@ -75,10 +75,10 @@ def command(sources: tuple[str, ...], **given: Any) -> None:
         raise click.UsageError(
             f"There is no folder or bundle called {lone}. Name yours, or make one with `promptc init`."
         )
-    if given["allow_save"] and not lone:
+    if given["allow_save"] and list(paths) != [""]:
         raise click.UsageError("--allow-save needs one catalog folder, without a label.")
     if given["allow_save"] and lone and not lone.is_dir():
         raise click.UsageError("--allow-save needs a catalog folder. A bundle cannot be changed.")
     if given["client_id"] and not (given["web"] and given["issuer"]):
         raise click.UsageError("--oauth-client-id works only with --web and --oauth-issuer.")
-    serve(_Options(paths, **given))
+    serve(Options(paths, **given))

@@ -2,7 +2,7 @@
 
 import codecs
 import time
-from functools import lru_cache, partial
+from functools import partial
 
 from pydantic_core import from_json, to_json
 from starlette.requests import ClientDisconnect, Request
@@ -14,8 +14,9 @@ from ..content import shortened
 from ..errors import PromptcError, RequestError
 from ..model import Json, Prompt
 from ..words import listed, quoted
-from .live import Live
-from .logs import crashed, log_use
+from .live import Live, View
+from .logs import crashed, report_use
+from .people import person_of
 from .turns import AbandonedError, in_turn
 from .wire import MESSAGE_BYTES, TOO_LARGE
 
@@ -35,16 +36,17 @@ class HttpError(PromptcError):
 class Api:
     """An ASGI application for `PATH` and all below it."""
 
-    def __init__(self, live: Live, *, logged: bool = False) -> None:
-        self._live, self._logged = live, logged
+    def __init__(self, live: Live) -> None:
+        self._live = live
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started, request, catalog = time.perf_counter(), Request(scope, receive), self._live.catalog
+        started, request = time.perf_counter(), Request(scope, receive)
+        view = self._live.view(person_of(scope))
         name = scope["path"].removeprefix(PATH).strip("/")
         status, headers = 200, {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
         outcome: str | int = "ok"
         try:
-            body = await _answer(request, catalog, name)
+            body = await _answer(request, view, name)
         except (ClientDisconnect, AbandonedError):
             status, body, outcome = 400, b"", "cancelled"
         except Exception as error:
@@ -52,10 +54,10 @@ class Api:
             body, outcome = to_json(problem), status
         if status == 405:
             headers["Allow"] = "GET, POST" if name else "GET"
-        if self._logged:
-            is_use = request.method == "POST"
-            prompt = catalog.called(name) if is_use else None
-            log_use("api/get" if is_use else "api/list", prompt, "api", outcome, started, scope)
+        if request.method == "POST":
+            report_use(self._live, "api/get", view.catalog.called(name), "api", outcome, started, scope)
+        else:
+            report_use(self._live, "api/list", None, "api", outcome, started, scope)
         await Response(body, status, headers, "application/json")(scope, receive, send)
 
 
@@ -68,9 +70,10 @@ def explained(error: Exception) -> tuple[int, Json]:
     return 500, {"error": str(error) if isinstance(error, PromptcError) else crashed("answering over HTTP", error)}
 
 
-async def _answer(request: Request, catalog: Catalog, name: str) -> bytes:
+async def _answer(request: Request, view: View, name: str) -> bytes:
+    catalog = view.catalog
     if request.method in ("GET", "HEAD"):
-        return to_json(_described(_find(catalog, name))) if name else _listing(catalog)
+        return to_json(_described(_find(catalog, name))) if name else view.derived(_listing)
     if request.method != "POST" or not name:
         raise HttpError(405, f"Use GET {PATH} to list the prompts, and POST {PATH}/NAME to fill one in.")
     _find(catalog, name)
@@ -89,8 +92,8 @@ def _described(prompt: Prompt) -> Json:
     return {key: value for key, value in prompt.entry.items() if key in _DESCRIBED}
 
 
-@lru_cache(maxsize=1)
-def _listing(catalog: Catalog) -> bytes:
+def _listing(view: View) -> bytes:
+    catalog = view.catalog
     prompts = [_described(p) | {"arguments": [*map(shortened, p.entry["arguments"])]} for p in catalog.compiled]
     return to_json({"release": catalog.release or None, "prompts": prompts})
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from ..catalog import Catalog
     from ..model import Json
-    from .live import Context, Live
+    from .live import Context, Live, View
     from .tools import Tool
 
 LINE_TOOL = "typed_line"
@@ -41,15 +41,9 @@ class Form:
 
     def __init__(self, live: Live, *, sessions: bool = True) -> None:
         self._has_sessions = sessions
-        self._listed: tuple[Catalog, list[Json]] | None = None
 
-    def listing(self, catalog: Catalog) -> list[Json]:
-        if not self._listed or self._listed[0] is not catalog:
-            self._listed = catalog, self._list(catalog.listing)
-        return self._listed[1]
-
-    def _list(self, items: list[Json]) -> list[Json]:
-        return items
+    def listing(self, view: View) -> list[Json]:
+        return view.catalog.listing
 
     def arguments(self, catalog: Catalog, name: str, given: Mapping[str, str], ctx: Context) -> Mapping[str, str]:
         """What the person meant by the arguments that the app sent."""
@@ -77,7 +71,7 @@ class Opencode(Form):
 
     needs_tools = True
 
-    def _list(self, items: list[Json]) -> list[Json]:
+    def listing(self, view: View) -> list[Json]:
         return []
 
 
@@ -86,8 +80,13 @@ class Gemini(Form):
 
     is_flat = True
 
-    def _list(self, items: list[Json]) -> list[Json]:
-        return _with_rest(items, {"name": _REST, "description": "Whatever you type without a name.", "required": True})
+    def listing(self, view: View) -> list[Json]:
+        return view.derived(self._list)
+
+    def _list(self, view: View) -> list[Json]:
+        return _with_rest(
+            view.catalog.listing, {"name": _REST, "description": "Whatever you type without a name.", "required": True}
+        )
 
     def arguments(self, catalog: Catalog, name: str, given: Mapping[str, str], ctx: Context) -> Mapping[str, str]:
         from ..line import read_line
@@ -120,8 +119,11 @@ class ClaudeCode(Form):
         super().__init__(live, sessions=sessions)
         self._lines: dict[str, _Line] = {}
 
-    def _list(self, items: list[Json]) -> list[Json]:
-        return _with_rest(items, {"name": _REST, "description": "Leave this out.", "required": False})
+    def listing(self, view: View) -> list[Json]:
+        return view.derived(self._list)
+
+    def _list(self, view: View) -> list[Json]:
+        return _with_rest(view.catalog.listing, {"name": _REST, "description": "Leave this out.", "required": False})
 
     def arguments(self, catalog: Catalog, name: str, given: Mapping[str, str], ctx: Context) -> Mapping[str, str]:
         from ..line import read_line, read_words

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import mcp_types as types
 from mcp import MCPError
 from mcp.server import CacheHint, CallNext, HandlerResult, InitializationOptions, NotificationOptions, Server
-from mcp.server.subscriptions import ListenHandler
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from opentelemetry import trace
 from pydantic import ValidationError
@@ -19,9 +18,11 @@ from ..model import Json
 from ..version import __version__
 from ..words import listed, quoted
 from .apps import Form
-from .live import Context, LegacyRelay, Live
-from .logs import crashed, log_request
+from .live import Context, Live, View, caller
+from .logs import crashed, report_request
 from .memory import AFTERWARDS, forget
+from .notifications import LegacyRelay, Listeners
+from .people import MAIN
 from .revisions import downgrade
 from .turns import in_turn
 
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from .tools import Tool
 
 _MOST_COMPLETIONS = 100
-_MOST_LISTENERS = 10_000
 _LEGACY_RESOURCE_NOT_FOUND = -32002
 _CACHEABLE = (
     "server/discover",
@@ -58,23 +58,21 @@ class PromptServer(Server[Any]):
         tools: Sequence["Tool"] = (),
         cache: CacheHint | None = None,
         sessions: bool = True,
-        logged: bool = False,
     ) -> None:
         self.live, self._flat, self._has_sessions = live, flat, sessions
         self._form = form or Form(live, sessions=sessions)
         self._tools = {tool.name: tool for tool in tools}
-        self.listeners = ListenHandler(live.bus, max_subscriptions=_MOST_LISTENERS)
+        self.listeners = Listeners(live)
         super().__init__(
-            live.catalog.info["name"],
+            "promptc",
+            version=__version__,
             cache_hints=dict.fromkeys(_CACHEABLE, cache or CacheHint(ttl_ms=0, scope="private")),  # type: ignore[arg-type]
             get_tool_input_schema=lambda name: None,  # no tool has an argument that goes in a header
             on_subscriptions_listen=self.listeners,
         )
-        self._introduce()
-        live.on_swap.append(self._introduce)
         if isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
             self.middleware.clear()  # the SDK's spans cost time even when nobody collects them
-        self.middleware += [partial(log_request, live), self._finish] if logged else [self._finish]
+        self.middleware += [partial(report_request, live), self._finish]
         self.middleware += self._form.middleware()
         self._add_handlers()
 
@@ -94,16 +92,8 @@ class PromptServer(Server[Any]):
             self.add_request_handler("resources/subscribe", types.SubscribeRequestParams, relay.subscribe)
             self.add_request_handler("resources/unsubscribe", types.UnsubscribeRequestParams, relay.unsubscribe)
 
-    def _introduce(self) -> None:
-        info, release = self.live.catalog.info, self.live.catalog.release
-        self.version = f"{__version__} ({release})" if release else __version__
-        self.name, self.title, self.instructions = info["name"], info.get("title"), info.get("instructions")
-        self._stamp = self.server_info.model_dump(by_alias=True, exclude_none=True)
-
-    @property
-    def server_info_stamp(self) -> Json:
-        """The SDK's own is fixed at the first request."""
-        return dict(self._stamp)
+    def _view(self, ctx: Context) -> View:
+        return self.live.view(caller(ctx))
 
     def create_initialization_options(self, *args: Any, **kwargs: Any) -> InitializationOptions:
         changes = NotificationOptions(prompts_changed=self._has_sessions, resources_changed=self._has_sessions)
@@ -141,19 +131,21 @@ class PromptServer(Server[Any]):
                 ctx.request.scope.get(AFTERWARDS, []).append(partial(forget, ctx, result))
         if aside:
             result.update(aside)
+        if result:
+            _introduce(result, ctx.method, self._view(ctx))
         return result  # type: ignore[no-any-return]
 
     async def _list_prompts(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
-        return {"prompts": self._form.listing(self.live.catalog)}
+        return {"prompts": self._form.listing(self._view(ctx))}
 
     async def _list_resources(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
-        return {"resources": self.live.catalog.resources}
+        return {"resources": self._view(ctx).catalog.resources}
 
     async def _list_templates(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
         return {"resourceTemplates": []}
 
     async def _get_prompt(self, ctx: Context, params: types.GetPromptRequestParams) -> Json:
-        catalog = self.live.catalog
+        catalog = self._view(ctx).catalog
         arguments = self._form.arguments(catalog, params.name, params.arguments or {}, ctx)
         result = await in_turn(partial(catalog.get, params.name, arguments, text_only=self._flat), ctx.request)
         files = catalog.find(params.name).entry.get("files", ())
@@ -163,25 +155,40 @@ class PromptServer(Server[Any]):
     async def _complete(self, ctx: Context, params: types.CompleteRequestParams) -> Json:
         values = []
         if isinstance(params.ref, types.PromptReference):
-            values = self.live.catalog.complete(params.ref.name, params.argument.name, params.argument.value)
+            values = self._view(ctx).catalog.complete(params.ref.name, params.argument.name, params.argument.value)
         page = values[:_MOST_COMPLETIONS]
         return {"completion": {"values": page, "total": len(values), "hasMore": len(values) > len(page)}}
 
     async def _read_resource(self, ctx: Context, params: types.ReadResourceRequestParams) -> Json:
         try:
-            return {"contents": [self.live.catalog.read(params.uri)]}
+            return {"contents": [self._view(ctx).catalog.read(params.uri)]}
         except RequestError as error:
             code = error.code if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS else _LEGACY_RESOURCE_NOT_FOUND
             raise MCPError(code, str(error), {"uri": params.uri}) from None
 
+    def _tools_of(self, ctx: Context) -> "dict[str, Tool]":
+        may_write = caller(ctx).may("write", MAIN)
+        return {name: tool for name, tool in self._tools.items() if may_write or not tool.writes}
+
     async def _list_tools(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
-        return {"tools": [tool.listing for tool in self._tools.values()]}
+        return {"tools": [tool.listing for tool in self._tools_of(ctx).values()]}
 
     async def _call_tool(self, ctx: Context, params: types.CallToolRequestParams) -> Json:
-        if params.name not in self._tools:
-            known = listed(self._tools, "and")
-            raise RequestError(f"There is no tool called {quoted(params.name)}. The tools are {known}.")
-        return await self._tools[params.name].call(params.arguments or {}, ctx)
+        tools = self._tools_of(ctx)
+        if params.name not in tools:
+            known = f"The tools are {listed(tools, 'and')}." if tools else "There are no tools."
+            raise RequestError(f"There is no tool called {quoted(params.name)}. {known}")
+        return await tools[params.name].call(params.arguments or {}, ctx)
+
+
+def _introduce(result: Json, method: str, view: View) -> None:
+    """Put the name, release and instructions of the caller's own teams into an answer. The SDK has one set for all."""
+    if "serverInfo" in result:
+        result["serverInfo"] = view.server_info
+    if types.SERVER_INFO_META_KEY in result.get("_meta", ()):
+        result["_meta"][types.SERVER_INFO_META_KEY] = view.server_info
+    if method in ("initialize", "server/discover") and (instructions := view.catalog.info.get("instructions")):
+        result["instructions"] = instructions
 
 
 def _misshapen(error: ValidationError) -> str:

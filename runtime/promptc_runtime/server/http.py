@@ -1,11 +1,12 @@
 """MCP over Streamable HTTP, as an ASGI application. Starlette's router and middleware would only add time."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
+from urllib.parse import urlsplit
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from mcp.server.transport_security import TransportSecurityMiddleware
+from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -14,7 +15,10 @@ from .auth import Access
 from .handlers import PromptServer
 from .logs import IS_LOGGED, log
 from .memory import AFTERWARDS
+from .people import ANYBODY, PERSON
 from .wire import MESSAGE_BYTES, too_large
+
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 _METADATA = "/.well-known/oauth-protected-resource"
 _HEALTHY = PlainTextResponse("ok\n", headers={"Cache-Control": "no-store"})
@@ -36,24 +40,37 @@ class Site:
         access: Access,
         routes: Mapping[str, ASGIApp] | None = None,
         *,
+        hosts: Sequence[str] = (),
         stateless: bool = False,
         logged: bool = False,
     ) -> None:
-        self._servers, self._logged = servers, logged
-        self._hosts = TransportSecurityMiddleware(access.host_rules())
+        self._servers, self._access, self._hosts, self._logged = servers, access, hosts, logged
         self._managers = []
-        self._routes = dict(routes or {})
-        self._below = {path.removesuffix("*"): app for path, app in self._routes.items() if path.endswith("/*")}
+        self._fixed_routes = dict(routes or {})
         for suffix, server in servers.items():
             manager = StreamableHTTPSessionManager(
                 server, json_response=True, stateless=stateless, max_request_body_size=MESSAGE_BYTES
             )
             self._managers.append(manager)
-            self._routes[f"/mcp{suffix}"] = access.protect(manager.handle_request, suffix)
-            if access.sso:
-                metadata = JSONResponse(access.sso.metadata(suffix), headers={"Access-Control-Allow-Origin": "*"})
-                self._routes[access.sso.metadata_url(suffix).path or _METADATA] = metadata
-                self._routes.setdefault(_METADATA, metadata)
+            self._fixed_routes[f"/mcp{suffix}"] = access.protect(manager.handle_request, suffix)
+        self._below = {path.removesuffix("*"): app for path, app in self._fixed_routes.items() if path.endswith("/*")}
+        self._apply_address()
+        if access.file:
+            access.file.on_change.append(self._apply_address)
+
+    def _apply_address(self) -> None:
+        """Set what depends on the access file's `address`: the names that are answered, and where apps sign in."""
+        access = self._access
+        hosts = [*LOOPBACK_NAMES, *self._hosts]
+        if access.rules.address:
+            hosts.append(bracketed(urlsplit(access.rules.address).hostname or ""))
+        self._host_check = _host_check(hosts)
+        self.routes = dict(self._fixed_routes)
+        for suffix in self._servers:
+            if url := access.metadata_url(suffix):
+                metadata = JSONResponse(access.metadata(suffix), headers={"Access-Control-Allow-Origin": "*"})
+                self.routes[url.path or _METADATA] = metadata
+                self.routes.setdefault(_METADATA, metadata)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -94,11 +111,27 @@ class Site:
         path = scope["path"].removesuffix("/")
         if path == "/healthz":  # a load balancer asks by whatever address it has, and learns nothing
             return _HEALTHY
-        if refusal := await self._hosts.validate_request(Request(scope)):
+        if self._access.file:
+            self._access.file.refresh()
+        elif self._access.is_open:
+            scope[PERSON] = ANYBODY
+        if refusal := await self._host_check.validate_request(Request(scope)):
             return _with_remedy(refusal)
-        if app := self._routes.get(path):
+        if app := self.routes.get(path):
             return app
         return next((app for top, app in self._below.items() if path.startswith(top)), _NOT_FOUND)
+
+
+def bracketed(host: str) -> str:
+    """An IPv6 address as it stands in a URL. Any other name stays as it is."""
+    return f"[{host}]" if host.count(":") > 1 and "[" not in host else host
+
+
+def _host_check(names: Sequence[str]) -> TransportSecurityMiddleware:
+    """A name that is given without a port is allowed with any."""
+    hosts = [form for name in names for form in (name, f"{name}:*")]
+    origins = [f"{scheme}://{host}" for host in hosts for scheme in ("http", "https")]
+    return TransportSecurityMiddleware(TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins))
 
 
 def _with_remedy(refusal: Response) -> Response:

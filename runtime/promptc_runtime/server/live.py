@@ -1,103 +1,168 @@
-"""The catalog being served, and telling clients of both protocol eras when it is replaced."""
+"""The catalogs being served, what each caller sees of them, and who must hear when one is replaced."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import anyio
 import anyio.lowlevel
-import mcp_types as types
 from mcp.server import ServerRequestContext
-from mcp.server.subscriptions import (
-    InMemorySubscriptionBus,
-    PromptsListChanged,
-    ResourcesListChanged,
-    ResourceUpdated,
-    ServerEvent,
-)
+from mcp.server.subscriptions import PromptsListChanged, ResourcesListChanged, ResourceUpdated, ServerEvent
 
 from ..catalog import Catalog
-from .labels import combined
+from ..model import Json, Prompt
+from ..version import __version__
+from .labels import Joined, Labelled
+from .people import ANYBODY, Person, person_of, team_of
+
+if TYPE_CHECKING:
+    from .logs import Use
 
 Context = ServerRequestContext[Any]
+Listener = Callable[[ServerEvent], None]
+T = TypeVar("T")
 
 _TURNS_TO_DELIVER = 30
 """The SDK passes a notification through several tasks, one a turn of the event loop, and never says it is out."""
 
+_VIEWS_KEPT = 4096
+_DERIVED_KEPT = 64
+"""A search index or a list is as large as its catalog, so only the latest are kept."""
+
+
+def caller(ctx: Context) -> Person:
+    """Who sent an MCP request."""
+    return person_of(ctx.request.scope) if ctx.request else ANYBODY
+
+
+class View:
+    """One version of all that one caller may use. It never changes, and callers with the same teams share it."""
+
+    def __init__(self, teams: Mapping[str, Labelled], derived: "dict[tuple[View, object], Any]") -> None:
+        self._teams, self._derived = teams, derived
+        self.parts = {label: team.own for label, team in teams.items()}
+        """Each team's own catalog, by label. That of the team `main` may be empty."""
+        self.catalog = self.parts[""] if list(teams) == [""] else Joined(teams)
+
+    def locate(self, prompt: Prompt) -> tuple[str, str]:
+        """The team of one of `catalog`'s prompts, and the name that it has in that team."""
+        name = prompt.entry["name"]
+        label, _, own_name = name.partition(".")
+        if label in self._teams and name in self._teams[label].catalog.by_name:
+            return label, own_name
+        return team_of(""), name
+
+    def derived(self, make: "Callable[[View], T]") -> T:
+        """Give `make(view)`, from a cache. `make` must be the same function each time, and not know the caller."""
+        key = self, make
+        value: T = self._derived.pop(key, None) or make(self)
+        self._derived[key] = value
+        for oldest in list(self._derived)[:-_DERIVED_KEPT]:
+            self._derived.pop(oldest, None)
+        return value
+
+    def forget(self) -> None:
+        for key in list(self._derived):
+            if key[0] is self:
+                self._derived.pop(key, None)
+
+    @cached_property
+    def server_info(self) -> Json:
+        info, release = self.catalog.info, self.catalog.release
+        about = {"name": info["name"], "version": f"{__version__} ({release})" if release else __version__}
+        return about | {"title": info["title"]} if "title" in info else about
+
 
 class Live:
-    """A request reads `catalog` once, so it sees one version whole."""
+    """A request takes its `view` once, so it sees one version whole. Change this only on the event loop."""
 
     def __init__(self, catalogs: Catalog | Mapping[str, Catalog], tags: Sequence[str] = ()) -> None:
         self.tags = tags
-        whole = {"": catalogs} if isinstance(catalogs, Catalog) else catalogs
-        self.parts = {label: catalog.tagged(tags) for label, catalog in whole.items()}
-        """What is served of each source, by label. A lone source's label may be empty."""
-        self.catalog = combined(self.parts)
-        self.bus = InMemorySubscriptionBus()
         self.on_swap: list[Callable[[], None]] = []
+        self.on_use: list[Callable[[Use], None]] = []
+        """Each is told of every request, once it has been answered."""
+        self._teams: dict[str, Labelled] = {}
+        self._views: dict[tuple[str, ...] | None, View] = {}
+        self._derived: dict[tuple[View, object], Any] = {}
+        self._listeners: dict[Listener, Person] = {}
+        for label, catalog in ({"": catalogs} if isinstance(catalogs, Catalog) else catalogs).items():
+            self.put(catalog, label)
+
+    def view(self, person: Person) -> View:
+        key = None if person.rights is None else tuple(person.rights)
+        if key not in self._views:
+            if len(self._views) >= _VIEWS_KEPT:
+                del self._views[next(iter(self._views))]
+            teams = {label: team for label, team in self._teams.items() if person.may("use", team_of(label))}
+            self._views[key] = View(teams, self._derived)
+        return self._views[key]
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.view(ANYBODY).catalog
+
+    @property
+    def parts(self) -> dict[str, Catalog]:
+        return self.view(ANYBODY).parts
+
+    def put(self, catalog: Catalog, label: str = "") -> None:
+        """Serve this as a team's catalog from now on, whether or not the team had one."""
+        old = self._teams.get(label)
+        self._teams[label] = Labelled(catalog.tagged(self.tags), label)
+        if not old and not label:
+            self._teams = {"": self._teams[""]} | self._teams  # its prompts and instructions come first
+        self._announce(label, old, self._teams[label])
+
+    def remove(self, label: str) -> None:
+        """Stop serving a team."""
+        self._announce(label, self._teams.pop(label, None), None)
 
     async def swap(self, catalog: Catalog, label: str = "") -> None:
         """When this returns, `catalog` is served, and the notifications are ahead of any later reply."""
-        self.parts[label] = catalog.tagged(self.tags)
-        old, self.catalog = self.catalog, combined(self.parts)
-        for callback in self.on_swap:
-            callback()
-        for event in _changes(old, self.catalog):
-            await self.bus.publish(event)
+        self.put(catalog, label)
         for _ in range(_TURNS_TO_DELIVER):
             await anyio.lowlevel.checkpoint()
 
+    def _announce(self, label: str, old: Labelled | None, new: Labelled | None) -> None:
+        team = team_of(label)
+        for key in [key for key in self._views if key is None or team in key]:
+            self._views.pop(key).forget()
+        for callback in self.on_swap:
+            callback()
+        listeners = [listener for listener, person in self._listeners.items() if person.may("use", team)]
+        if listeners:
+            nothing = Labelled(Catalog({"name": team}, ()), label)
+            for event in _changes(old or nothing, new or nothing):
+                for listener in listeners:
+                    listener(event)
 
-def _changes(old: Catalog, new: Catalog) -> Iterator[ServerEvent]:
-    if old.compiled == new.compiled:
+    def subscribe(self, person: Person, listener: Listener) -> Callable[[], None]:
+        """Tell `listener` of changes in the teams that this person may use, until the result is called."""
+        self._listeners[listener] = person
+
+        def unsubscribe() -> None:
+            self._listeners.pop(listener, None)
+
+        return unsubscribe
+
+    def reconsider(self, refreshed: Callable[[Person], Person]) -> None:
+        """After the rules have changed, tell the listeners who now have other teams."""
+        for listener, earlier in list(self._listeners.items()):
+            person = self._listeners[listener] = refreshed(earlier)
+            if self.view(person).parts.keys() != self.view(earlier).parts.keys():
+                listener(PromptsListChanged())
+                listener(ResourcesListChanged())
+
+
+def _changes(old: Labelled, new: Labelled) -> Iterator[ServerEvent]:
+    if old.catalog.compiled == new.catalog.compiled:
         return
     yield PromptsListChanged()
-    before, after = ({uri: file for uri, (_, file) in catalog.files.items()} for catalog in (old, new))
-    if before != after:
-        yield ResourcesListChanged()
-        yield from (ResourceUpdated(uri) for uri, file in before.items() if after.get(uri) != file)
-
-
-class LegacyRelay:
-    """Passes events on to sessions from before `subscriptions/listen`, which the SDK's bus does not reach."""
-
-    def __init__(self, live: Live) -> None:
-        self._bus = live.bus
-        self._subscribed: dict[str, set[str]] = {}
-
-    async def initialized(self, ctx: Context, params: types.NotificationParams) -> None:
-        """Runs for as long as the session lasts: the SDK cancels it then."""
-        session = _session_key(ctx)
-        if session in self._subscribed:
-            return
-        uris = self._subscribed[session] = set()
-        send, receive = anyio.create_memory_object_stream[ServerEvent](math.inf)
-        unsubscribe = self._bus.subscribe(send.send_nowait)
-        try:
-            async for event in receive:
-                match event:
-                    case PromptsListChanged():
-                        await ctx.session.send_prompt_list_changed()
-                    case ResourcesListChanged():
-                        await ctx.session.send_resource_list_changed()
-                    case ResourceUpdated(uri=uri) if uri in uris:
-                        await ctx.session.send_resource_updated(uri)
-        finally:
-            unsubscribe()
-            del self._subscribed[session]
-            send.close()
-            receive.close()
-
-    async def subscribe(self, ctx: Context, params: types.SubscribeRequestParams) -> types.EmptyResult:
-        self._subscribed.get(_session_key(ctx), set()).add(params.uri)
-        return types.EmptyResult()
-
-    async def unsubscribe(self, ctx: Context, params: types.UnsubscribeRequestParams) -> types.EmptyResult:
-        self._subscribed.get(_session_key(ctx), set()).discard(params.uri)
-        return types.EmptyResult()
-
-
-def _session_key(ctx: Context) -> str:
-    # `ctx.session` is made anew for each message. Over stdio there is no HTTP request, and only one session.
-    return str(ctx.request.headers["mcp-session-id"]) if ctx.request else ""
+    before, after = ({uri: file for uri, (_, file) in team.catalog.files.items()} for team in (old, new))
+    if before == after:
+        return
+    yield ResourcesListChanged()
+    for uri, file in before.items():
+        if after.get(uri) != file:
+            yield ResourceUpdated(uri)
+            if uri in old.chosen_uris:
+                yield ResourceUpdated(old.unshared(uri))

@@ -3,7 +3,9 @@
 import json
 import sys
 import time
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import anyio
 from mcp import MCPError
@@ -13,7 +15,8 @@ from starlette.types import Scope
 from ..catalog import Catalog
 from ..model import Prompt
 from ..terminal import crash_report, say
-from .live import Context, Live
+from .live import Context, Live, caller
+from .people import ANYBODY, Person, person_of
 from .turns import AbandonedError
 
 IS_LOGGED = "promptc.is_logged"
@@ -38,7 +41,23 @@ def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
-def log_use(
+class Use(NamedTuple):
+    """One request, however it came. If it has a `prompt` and its outcome is `ok`, that prompt was used."""
+
+    method: str
+    person: Person
+    prompt: Prompt | None
+    team: str | None
+    own_name: str | None
+    """The prompt's name in its team, without the label."""
+    app: str | None
+    outcome: str | int
+    seconds: float
+    more: Mapping[str, str | None]
+
+
+def report_use(
+    live: Live,
     method: str,
     prompt: Prompt | None,
     app: str | None,
@@ -47,25 +66,44 @@ def log_use(
     scope: Scope | None,
     **more: str | None,
 ) -> None:
-    """One request, however it came. `started` is from `time.perf_counter`, and `scope` is the HTTP request's."""
-    user = scope.get("user") if scope else None
+    """Tell `live.on_use` of a request. `started` is from `time.perf_counter`, and `scope` is the HTTP request's."""
+    if not live.on_use:
+        return
+    person = ANYBODY
     if scope:
-        scope[IS_LOGGED] = True
+        person, scope[IS_LOGGED] = person_of(scope), True
+    team, own_name = live.view(person).locate(prompt) if prompt else (None, None)
+    use = Use(method, person, prompt, team, own_name, app, outcome, time.perf_counter() - started, more)
+    for callback in live.on_use:
+        callback(use)
+
+
+def log_request(use: Use) -> None:
+    """Write the line of `--log-requests`."""
+    who = {"program" if use.person.is_program else "user": use.person.id or None}
     log(
-        method=method,
-        prompt=prompt.entry["name"] if prompt else None,
-        app=app,
-        outcome=outcome,
-        ms=round((time.perf_counter() - started) * 1000, 2),
-        **more,
-        user=user.access_token.subject if user else None,
+        method=use.method,
+        prompt=use.prompt.entry["name"] if use.prompt else None,
+        app=use.app,
+        outcome=use.outcome,
+        ms=round(use.seconds * 1000, 2),
+        **use.more,
+        team=use.team,
+        **who,
     )
 
 
-async def log_request(live: Live, ctx: Context, call_next: CallNext) -> HandlerResult:
-    if ctx.request_id is None:
+def log_use(method: str, prompt: Prompt, app: str, outcome: str, started: float, scope: Scope) -> None:
+    scope[IS_LOGGED] = True
+    person = Person(scope["user"].access_token.subject) if "user" in scope else ANYBODY
+    log_request(Use(method, person, prompt, None, None, app, outcome, time.perf_counter() - started, {}))
+
+
+async def report_request(live: Live, ctx: Context, call_next: CallNext) -> HandlerResult:
+    """A middleware that reports each MCP request."""
+    if ctx.request_id is None or not live.on_use:
         return await call_next(ctx)
-    started, prompt = time.perf_counter(), _prompt_asked_for(live.catalog, ctx)
+    started, prompt = time.perf_counter(), _prompt_asked_for(live.view(caller(ctx)).catalog, ctx)
     outcome: str | int = "cancelled"
     try:
         result = await call_next(ctx)
@@ -79,7 +117,7 @@ async def log_request(live: Live, ctx: Context, call_next: CallNext) -> HandlerR
         name, scope = (ctx.params or {}).get("name"), ctx.request.scope if ctx.request else None
         revision = None if ctx.method == "initialize" else ctx.protocol_version  # it is not yet agreed
         name = name if isinstance(name, str) else None
-        log_use(ctx.method, prompt, _app(ctx), outcome, started, scope, name=name, revision=revision)
+        report_use(live, ctx.method, prompt, _app(ctx), outcome, started, scope, name=name, revision=revision)
 
 
 def _prompt_asked_for(catalog: Catalog, ctx: Context) -> Prompt | None:
@@ -113,7 +151,7 @@ async def log_names(live: Live) -> None:
 
 
 def _names(live: Live) -> list[str]:
-    return [prompt.entry["name"] for prompt in live.catalog.compiled]
+    return [prompt.entry["name"] for prompt in live.view(ANYBODY).catalog.compiled]
 
 
 def crashed(doing: str, error: Exception) -> str:

@@ -13,6 +13,7 @@ from click.core import ParameterSource
 from pydantic import BaseModel
 
 from .apps import APPS
+from .people import MAIN
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from .sources import Source
     from .tools import Tool
 
-_LABEL = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
+LABEL = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
 """It has no dot, so one team's names cannot be another's, and it can be the host of a URI."""
 
 
@@ -31,24 +32,25 @@ class ServeOptions:
     """The compiler extends the methods. Each of several workers gets a pickled copy."""
 
     sources: Mapping[str, Path]
-    """By label. A lone source's label may be empty."""
-    no_watch: bool
-    tags: Sequence[str]
-    app: str | None
-    flatten: bool
-    tools: bool
-    log_requests: bool
-    http: bool
-    host: str
-    port: int
-    hosts: Sequence[str]
-    public: bool
-    stateless: bool
-    workers: int
-    issuer: str | None
-    resource: str | None
-    audiences: Sequence[str]
-    scopes: Sequence[str]
+    """By label. One source's label may be empty."""
+    no_watch: bool = False
+    tags: Sequence[str] = ()
+    app: str | None = None
+    flatten: bool = False
+    tools: bool = False
+    log_requests: bool = False
+    http: bool = False
+    host: str = "127.0.0.1"
+    port: int = 8000
+    hosts: Sequence[str] = ()
+    access: Path | None = None
+    public: bool = False
+    stateless: bool = False
+    workers: int = 1
+    issuer: str | None = None
+    resource: str | None = None
+    audiences: Sequence[str] = ()
+    scopes: Sequence[str] = ()
     allow_save: bool = False
 
     def open(self, path: Path, label: str) -> "Source":
@@ -57,11 +59,15 @@ class ServeOptions:
         return Source(path, label)
 
     def more_tools(self, source: "Source") -> "list[Tool]":
+        """With `allow_save`, the tools that change the lone source."""
         return []
 
     def more_routes(self, live: "Live", access: "Access") -> "dict[str, ASGIApp]":
         """Routes for `http.Site`. Each is open to anybody unless it goes through `access`."""
         return {}
+
+    async def keep_up(self, live: "Live", access: "Access") -> None:
+        """Work that runs beside the HTTP server. It starts after `more_routes`, and is cancelled at the stop."""
 
     def check_routes(self, access: "Access", address: str) -> list[str]:
         """Raise if `more_routes` would, before any worker starts. Gives what to tell the operator about them."""
@@ -91,6 +97,7 @@ def serve_options() -> list[click.Parameter]:
         http("--host", "ADDRESS", "The address to listen on.", default="127.0.0.1"),
         http("--port", "N", "0 picks a free one.", type=click.IntRange(0, 65535), default=8000),
         http("--allow-host hosts", "NAME", "A name that clients reach this server by.", multiple=True),
+        http("--access", "FILE", "Who may use which team.", type=click.Path(dir_okay=False, path_type=Path)),
         flag("--public", "Let anybody who can reach the address read the catalog.", HttpOption),
         flag("--stateless", "Keep no sessions, so that any replica can answer any request.", HttpOption),
         http("--workers", "N", "Processes to run. Several are stateless.", type=click.IntRange(1), default=1),
@@ -102,19 +109,22 @@ def serve_options() -> list[click.Parameter]:
 
 
 def read_sources(words: Sequence[str]) -> dict[str, Path]:
-    """One source, or any number of `LABEL=SOURCE`."""
-    if len(words) == 1 and ("=" not in words[0] or os.path.exists(words[0])):
-        return {"": Path(words[0])}
+    """Read any number of `LABEL=SOURCE`, and at most one source without a label."""
     sources: dict[str, Path] = {}
     for word in words:
         label, _, path = word.partition("=")
+        if "" not in sources and ("=" not in word or os.path.exists(word)):
+            sources[""] = Path(word)
+            continue
         if not path:
             raise click.UsageError(f"Write each source as LABEL=SOURCE, such as support=catalog. `{word}` is not so.")
-        if not _LABEL.fullmatch(label):
+        if not LABEL.fullmatch(label):
             raise click.UsageError(f"`{label}` cannot be a label, which has up to 32 of a-z, A-Z, 0-9, `_` and `-`.")
         if label.lower() in map(str.lower, sources):
             raise click.UsageError(f"Two sources have the label `{label}`. Give each its own.")
         sources[label] = Path(os.path.expanduser(path))  # most shells leave a ~ after = alone
+    if "" in sources and MAIN in map(str.lower, sources):
+        raise click.UsageError(f"The source without a label is the team `{MAIN}`. Give the other another label.")
     return sources
 
 

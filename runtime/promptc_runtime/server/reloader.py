@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
+from pathlib import Path
 
 import anyio
 import anyio.to_thread
@@ -69,6 +70,15 @@ class Reloader(ABC):
         except Exception as error:  # one odd file must not take a team's server down
             return f"{explained(error)} {self.consequence()}"
         return ""
+
+
+def file_stamp(path: Path) -> object:
+    """Something that changes whenever the file does. One `stat` sees through links, mounts and network drives."""
+    try:
+        info = path.stat()
+    except OSError:
+        return None
+    return info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns
 
 
 def explained(error: Exception) -> str:

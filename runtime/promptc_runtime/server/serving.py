@@ -13,9 +13,10 @@ from ..words import count, listed
 from . import stdio
 from .apps import APPS, Form
 from .handlers import PromptServer
-from .logs import log_names
+from .logs import log_names, log_request
 from .memory import keep_trimming
 from .options import ServeOptions
+from .people import ANYBODY
 from .sources import go_live
 
 _FIXED_CATALOG_TTL_MS = 60_000
@@ -30,7 +31,9 @@ class Service:
         self.options = options
         self._sources = [options.open(path, label) for label, path in options.sources.items()]
         self.live = go_live(self._sources, options.tags)
-        if options.tags and not self.live.catalog.compiled:
+        if options.log_requests:
+            self.live.on_use.append(log_request)
+        if options.tags and not self.live.view(ANYBODY).catalog.compiled:
             say(f"No prompt has the tag {listed(options.tags)}, so none is served.")
 
     def server(
@@ -39,7 +42,9 @@ class Service:
         options, live = self.options, self.live
         form = (APPS[app] if app else Form)(live, sessions=sessions)
         flat = flat or form.is_flat
-        tools = form.tools() + options.more_tools(self._sources[0])
+        tools = form.tools()
+        if options.allow_save:
+            tools += options.more_tools(self._sources[0])
         if options.tools or form.needs_tools:
             from .tools import prompt_tools
 
@@ -47,9 +52,7 @@ class Service:
         # A client that does not listen would otherwise miss an edit for as long as it keeps its copy.
         is_fixed = options.no_watch and not options.allow_save
         cache = CacheHint(ttl_ms=_FIXED_CATALOG_TTL_MS if is_fixed else 0, scope=scope)
-        return PromptServer(
-            live, form, flat=flat, tools=tools, cache=cache, sessions=sessions, logged=options.log_requests
-        )
+        return PromptServer(live, form, flat=flat, tools=tools, cache=cache, sessions=sessions)
 
     async def keep_up(self) -> None:
         """The work between requests, until cancelled."""
@@ -63,9 +66,11 @@ class Service:
                     tasks.start_soon(source.follow)
 
     def summary(self) -> str:
-        catalog, paths = self.live.catalog, [shown(source.path) for source in self._sources if source.catalog]
+        catalog = self.live.view(ANYBODY).catalog
+        paths = ", ".join(shown(source.path) for source in self._sources if source.catalog)
+        origin = f" from {paths}" if paths else ""
         release = f" (release {catalog.release})" if catalog.release else ""
-        return f"Serving {count(len(catalog.compiled), 'prompt')} from {', '.join(paths)}{release}"
+        return f"Serving {count(len(catalog.compiled), 'prompt')}{origin}{release}"
 
 
 def resume_collecting() -> None:

@@ -10,13 +10,14 @@ from ..errors import PromptcError
 from ..terminal import say, shown
 from .live import Live
 from .logs import log
-from .reloader import Reloader, explained
+from .people import ANYBODY, team_of
+from .reloader import Reloader, explained, file_stamp
 
 _POLL_SECONDS = 0.2
 
 
 class Source(Reloader):
-    """A bundle. It is polled: one `stat` sees through links, mounts and network drives, where a watch does not."""
+    """A bundle. It is polled, since a watch does not see through links, mounts and network drives."""
 
     live: Live
 
@@ -24,23 +25,16 @@ class Source(Reloader):
         super().__init__()
         self.path, self.label = path, label
         self.catalog: Catalog | None = None
-        self._seen = self._stamp()
+        self._seen = file_stamp(self.path)
 
     def read(self) -> Catalog:
         """The same object, if it is known that nothing has changed."""
         return load(self.path)
 
-    def _stamp(self) -> object:
-        try:
-            info = self.path.stat()
-        except OSError:
-            return None
-        return info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns
-
     async def changes(self) -> AsyncIterator[None]:
         while True:
             await anyio.sleep(_POLL_SECONDS)
-            before, self._seen = self._seen, self._stamp()
+            before, self._seen = self._seen, file_stamp(self.path)
             if before != self._seen:
                 yield
 
@@ -51,11 +45,13 @@ class Source(Reloader):
     async def publish(self) -> None:
         assert self.catalog
         await self.live.swap(self.catalog, self.label)
-        release, prompts = self.catalog.release or None, len(self.live.parts[self.label].compiled)
+        release, prompts = self.catalog.release or None, len(self.live.view(ANYBODY).parts[self.label].compiled)
         log(event="reload", source=self.label or shown(self.path), release=release, prompts=prompts)
 
     def consequence(self) -> str:
-        return super().consequence() if self.catalog else f"The prompts of `{self.label}` are left out for now."
+        return (
+            super().consequence() if self.catalog else f"The prompts of `{team_of(self.label)}` are left out for now."
+        )
 
 
 def go_live(sources: Sequence[Source], tags: Sequence[str]) -> Live:
@@ -68,9 +64,11 @@ def go_live(sources: Sequence[Source], tags: Sequence[str]) -> Live:
             if len(sources) == 1:
                 raise
             failures[source] = error
-    if len(failures) == len(sources):
+    if failures and len(failures) == len(sources):
         raise PromptcError("\n".join(["No source can be served.", *map(explained, failures.values())]))
-    live = Live({source.label: source.catalog or Catalog({"name": source.label}, ()) for source in sources}, tags)
+    live = Live(
+        {source.label: source.catalog or Catalog({"name": team_of(source.label)}, ()) for source in sources}, tags
+    )
     for source in sources:
         source.live = live
         if source in failures:

@@ -1,6 +1,5 @@
 """Single sign-on: an OAuth resource server that takes one issuer's JWTs."""
 
-import ipaddress
 import json
 import time
 from collections.abc import Sequence
@@ -14,7 +13,6 @@ import anyio
 import anyio.to_thread
 import jwt
 from mcp.server.auth.provider import AccessToken
-from mcp.server.auth.routes import build_resource_metadata_url
 from pydantic import AnyHttpUrl
 
 from ..errors import PromptcError
@@ -22,7 +20,9 @@ from ..model import Json
 from ..terminal import say
 from ..version import __version__
 from .apps import APPS
-from .auth import TokenError
+from .auth import ScopeError, TokenError
+from .people import Identity
+from .rules import is_secure
 
 _ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"]
 """No shared-secret algorithm: the keys are public."""
@@ -49,19 +49,23 @@ class SingleSignOn:
         self._fetched = time.monotonic()
         self._fetching: anyio.Event | None = None
 
-    def metadata_url(self, suffix: str) -> AnyHttpUrl:
-        return build_resource_metadata_url(AnyHttpUrl(self.resource + suffix))
-
-    def metadata(self, suffix: str) -> Json:
-        """RFC 9728: tells a client where to sign in."""
-        return {
-            "resource": self.resource + suffix,
-            "authorization_servers": [self._issuer],
-            "bearer_methods_supported": ["header"],
-            **({"scopes_supported": list(self.scopes)} if self.scopes else {}),
-        }
+    async def identify(self, token: str) -> Identity:
+        """Whose access token this is. Raises `TokenError`."""
+        claims = await self.claims(token)
+        for scope in self.scopes:
+            if not _has_scope(claims, scope):
+                raise ScopeError(f"the token lacks the scope {scope}")
+        return Identity.from_claims("oauth", claims)
 
     async def verify(self, token: str) -> AccessToken:
+        claims = await self.claims(token)
+        scopes = [scope for scope in self.scopes if _has_scope(claims, scope)]
+        return AccessToken(
+            token=token, client_id="", subject=claims.get("sub"), expires_at=claims["exp"], scopes=scopes
+        )
+
+    async def claims(self, token: str) -> Json:
+        """The claims of a token that the issuer signed for one of the audiences. Raises `TokenError`."""
         try:
             header = jwt.get_unverified_header(token)
             if header.get("alg") not in _ALGORITHMS:
@@ -80,13 +84,7 @@ class SingleSignOn:
             raise TokenError(self._failed_check(error)) from None
         if int(claims["exp"]) < time.time():  # the allowance for skew is only for a token that is not yet valid
             raise TokenError(self._failed_check(jwt.ExpiredSignatureError()))
-        return AccessToken(
-            token=token,
-            client_id=str(claims.get("client_id") or claims.get("azp") or ""),
-            subject=claims.get("sub"),
-            expires_at=int(claims["exp"]),
-            scopes=[scope for scope in self.scopes if _has_scope(claims, scope)],
-        )
+        return dict(claims)
 
     def _failed_check(self, error: Exception) -> str:
         if isinstance(error, jwt.MissingRequiredClaimError):
@@ -138,9 +136,7 @@ def _words(claim: object) -> list[str]:
 
 def secure(url: str) -> str:
     with suppress(ValueError):
-        parts = urlsplit(url)
-        host = AnyHttpUrl(url).host and parts.hostname
-        if host and (parts.scheme == "https" or host == "localhost" or ipaddress.ip_address(host).is_loopback):
+        if AnyHttpUrl(url).host and is_secure(url):
             return url
     raise PromptcError(f"Single sign-on needs addresses that start with https://, and {url} is not one.")
 

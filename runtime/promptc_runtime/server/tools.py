@@ -3,18 +3,17 @@
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any
 
 import anyio.to_thread
 
-from ..catalog import Catalog
 from ..content import shortened
 from ..errors import PromptcError, RequestError
 from ..flatten import flat_blocks, flat_text, text_block
 from ..model import Entry, Json
 from ..words import listed, quoted
-from .live import Context, Live
+from .live import Context, Live, View, caller
 from .revisions import downgrade
 from .search import Index
 from .turns import in_turn
@@ -77,10 +76,10 @@ def text_input(description: str) -> Json:
 
 def prompt_tools(live: Live, *, flat: bool = False, pdfs_as_text: bool = False) -> list[Tool]:
     async def search(given: Json, ctx: Context) -> list[Json]:
-        return [text_block(await anyio.to_thread.run_sync(_search, live.catalog, given["query"]))]
+        return [text_block(await anyio.to_thread.run_sync(_search, live.view(caller(ctx)), given["query"]))]
 
     async def get(given: Json, ctx: Context) -> list[Json]:
-        catalog = live.catalog
+        catalog = live.view(caller(ctx)).catalog
         files = catalog.find(given["name"]).entry.get("files", ())
         render = partial(catalog.get, given["name"], given.get("arguments"), text_only=flat or pdfs_as_text)
         result = await in_turn(render, ctx.request)
@@ -112,13 +111,12 @@ def prompt_tools(live: Live, *, flat: bool = False, pdfs_as_text: bool = False) 
     ]
 
 
-@lru_cache(maxsize=1)
-def _index(catalog: Catalog) -> Index:
-    return Index([prompt.entry for prompt in catalog.compiled])
+def _index(view: View) -> Index:
+    return Index([prompt.entry for prompt in view.catalog.compiled])
 
 
-def _search(catalog: Catalog, query: str) -> str:
-    best, total = _index(catalog).search(query, _MOST_RESULTS)
+def _search(view: View, query: str) -> str:
+    best, total = view.derived(_index).search(query, _MOST_RESULTS)
     return json.dumps({"prompts": [_summary(entry) for entry in best], "total": total}, ensure_ascii=False)
 
 

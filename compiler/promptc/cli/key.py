@@ -1,0 +1,52 @@
+"""`key`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from promptc_runtime.server.access_file import read_rules
+from promptc_runtime.server.people import Identity
+from promptc_runtime.server.rules import key_digest
+from promptc_runtime.terminal import say
+from promptc_runtime.words import count, listed
+
+from ..connect.keys import make_key, revoke_keys
+
+
+@click.command()
+@click.argument("who")
+@click.option(
+    "--access",
+    "path",
+    metavar="FILE",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The access file. It is made if there is none.",
+)
+@click.option("--name", metavar="TEXT", help="The person's name, for reviews and `default_from`.")
+@click.option("--group", "groups", metavar="GROUP", multiple=True, help="Add them to this group.")
+@click.option("--team", "teams", metavar="TEAM", multiple=True, help="Let them use this team's prompts.")
+@click.option("--revoke", is_flag=True, help="Remove all of their keys, and make none.")
+def command(who: str, path: Path, name: str | None, groups: Sequence[str], teams: Sequence[str], revoke: bool) -> None:
+    """WHO is a person's e-mail address, or a program's name. The key is printed once, and is not kept."""
+    if revoke and (name or groups or teams):
+        raise click.UsageError("--revoke removes keys and changes nothing else. Give it without the other options.")
+    if revoke:
+        say(f"Revoked {count(revoke_keys(path, who), 'key')} of {who}.")
+        return
+    key = make_key(path, who, name=name, groups=groups, teams=teams)
+    click.echo(key)
+    _explain(key, path)
+
+
+def _explain(key: str, path: Path) -> None:
+    rules = read_rules(path)
+    person = rules.person(Identity("key", key_digest(key.encode())))
+    if person.rights:
+        say(f"{person.id} may use {listed(person.rights, 'and')}.")
+    else:
+        say(f"{person.id} may use no team yet. Give --team, or add them to `use` in a team's section of the file.")
+    if not person.is_program:
+        # The key stays off stderr, which is often kept in a log.
+        say(f"With --web, the link {rules.address or 'http://localhost:8000'}/#key=KEY signs their browser in.")
