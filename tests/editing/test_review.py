@@ -179,7 +179,7 @@ def test_the_latest_comes_in_after_the_authors_change_was_merged_and_edited_furt
     assert status(team) == ["MM app.py", " M catalog/a.yaml", " M catalog/new.md", "?? scratch.txt"]
     assert git(team.author, "rev-parse", "HEAD") == git(team.shared, "rev-parse", "main")
     history = History(team.catalog)
-    assert history.read(history.versions("a.yaml")[0].id) == replaced
+    assert history.read(history.versions("a.yaml")[1].id) == replaced
     assert unsent(team) == ["a.yaml", "new.md"]
 
 

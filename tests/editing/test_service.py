@@ -2,10 +2,10 @@
 
 import pytest
 
-from promptc.editing import history, prompts, storage
-from promptc.editing.blanks import rename_blank, rename_shared_uses
+from promptc.editing import change, history, prompts, storage
+from promptc.editing.blanks import rename_blank, rename_shared
 from promptc.editing.history import Draft, History
-from promptc.editing.merging import merge
+from promptc.editing.merging import merge_text
 from promptc.editing.moving import move_file
 from promptc.workspace import Workspace
 from promptc_runtime import PromptcError
@@ -36,7 +36,7 @@ def says(folder, name="reply"):
 
 
 def save(workspace, path, text):
-    storage.save(workspace.files, path, text, storage.version(storage.read(workspace.files, path)))
+    change.save(workspace.files, path, text, storage.version(storage.read(workspace.files, path)))
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_every_save_and_what_it_replaced_is_kept_where_git_ignores_it(team):
 
 def test_the_history_is_bounded_and_gives_up_a_deleted_file_last(team, monkeypatch):
     monkeypatch.setattr(history, "MOST_VERSIONS", 4)
-    storage.discard(team.files, "support/us.md")
+    change.delete(team.files, "support/us.md")
     for n in range(10):
         save(team, "_shared/end.md", str(n))
     kept = History(team.folder)
@@ -69,7 +69,7 @@ def test_the_history_is_bounded_and_gives_up_a_deleted_file_last(team, monkeypat
 
 
 def test_a_deleted_file_comes_back_where_it_was(team):
-    storage.discard(team.files, "support/reply.yaml")
+    change.delete(team.files, "support/reply.yaml")
     [gone] = History(team.folder).deleted()
     assert prompts.restore(opened(team.folder), gone) == "support/reply.yaml"
     assert says(team.folder) == ("EU rules", "At Acme. Bye.")
@@ -134,8 +134,7 @@ def test_a_renamed_blank_takes_its_uses_along_and_nothing_else():
 
 
 def test_a_renamed_variable_is_followed_into_shared_text(team):
-    assert rename_shared_uses(team, "company", "firm") == ["_shared/voice.md"]
-    save(team, "promptc.yaml", rename_blank(FILES["promptc.yaml"], "company", "firm", "variables"))
+    rename_shared(team, "variables", "company", "firm")
     assert says(team.folder)[1] == "At Acme. Bye."
 
 
@@ -149,4 +148,4 @@ def test_a_renamed_variable_is_followed_into_shared_text(team):
     ],
 )
 def test_changes_to_different_lines_merge(mine, theirs, merged):
-    assert merge("a\nb\n", mine, theirs) == merged
+    assert merge_text("a.md", "a\nb\n", mine, theirs) == merged

@@ -12,10 +12,10 @@ from promptc_runtime.words import quoted
 from ..diagnostics import Edit, fixes
 from ..format.names import argument_name_from, is_argument_name
 from ..source import edits
-from ..source.files import decode, is_prompt
+from ..source.files import SETTINGS, is_prompt
 from ..source.nodes import List, Location, Map, Node, Scalar
 from ..workspace import Workspace
-from . import storage
+from .change import Change
 
 Section = Literal["arguments", "variables", "tables"]
 
@@ -32,22 +32,18 @@ def rename_blank(text: str, old: str, new: str, section: Section = "arguments") 
     return _rename_uses(edits.rename(text, (section, old), new), old, new)
 
 
-def rename_shared_uses(workspace: Workspace, old: str, new: str) -> list[str]:
-    """Follow a name that has changed in the settings, in every prompt and shared text. Returns the files changed."""
-    files, changed = workspace.files, {}
+def rename_shared(workspace: Workspace, section: Section, old: str, new: str) -> None:
+    """Rename something in the settings, and in every prompt and shared text that uses it."""
+    change = Change(workspace.files)
+    change.write(SETTINGS, rename_blank(change.read_text(SETTINGS), old, new, section))
     users = [unit for unit in workspace.units.values() if old in unit.uses]
     included = {m.path for unit in users for m in workspace.preview(unit.path, {}).mentions if m.is_included}
     for path in sorted({unit.path for unit in users} | included):
-        content = storage.read(files, path) or b""
-        text = decode(content)
+        text = change.read_text(path)
         if is_prompt(path) and _declares(edits.tree(text), new):
             raise PromptcError(f"{quoted(path)} has a {quoted(new)} of its own. Choose another name.")
-        renamed = _rename_uses(text, old, new) if is_prompt(path) else _in_template(text, old, new)
-        if renamed != text:
-            changed[path] = renamed, storage.version(content)
-    for path, (text, base) in changed.items():
-        storage.save(files, path, text, base)
-    return list(changed)
+        change.write(path, _rename_uses(text, old, new) if is_prompt(path) else _in_template(text, old, new))
+    change.commit()
 
 
 def _declares(root: Node, name: str) -> bool:

@@ -7,6 +7,7 @@ and `KEY.NANOSECONDS.WHY` one version, byte for byte.
 import json
 import os
 import re
+import secrets
 import time
 from collections import Counter
 from contextlib import suppress
@@ -22,6 +23,8 @@ FOLDER = ".history"
 MOST_PER_FILE = 200
 MOST_VERSIONS = 10_000
 MOST_BYTES = 500 * limits.MIB
+LARGEST_FILE = 100 * limits.MIB
+"""A larger one would crowd out all other versions."""
 
 Why = Literal["found", "saved", "deleted", "unsaved"]
 """`found` was on disk before a save. `unsaved` is text that was given up, or that lost a conflict."""
@@ -50,20 +53,43 @@ class History:
         if self._folder.is_symlink():
             raise PromptcError(f"`{FOLDER}` is a link, so no earlier version can be kept in it. Remove the link.")
 
-    def keep(self, path: str, content: bytes, why: Why) -> str:
-        """Returns the version's id. What is the latest version already is kept again only as a deletion."""
+    def keep(self, path: str, content: bytes, why: Why, mode: int = 0o600) -> str:
+        """Add a version, unless it is the latest already, and return its id. `mode` says who may read the copy."""
         earlier = self.versions(path)
-        if earlier and why != "deleted" and earlier[0].why in (why, "saved") and self.read(earlier[0].id) == content:
+        if earlier and earlier[0].why in (why, "saved") and self.read(earlier[0].id) == content:
             return earlier[0].id
         name = f"{self._prepare(path)}.{max(time.time_ns(), earlier[0].time_ns + 1 if earlier else 0)}.{why}"
-        disk.save(self._folder / name, content)
-        self._prune()
+        disk.create(self._folder / name, content, mode)
         return name
 
     def versions(self, path: str) -> list[Version]:
         """Newest first."""
-        key = _key(path)
-        return [Version(match[0], path, int(match[2]), match[3]) for match in self._stored() if match[1] == key]
+        return [Version(match[0], path, int(match[2]), match[3]) for match in self._stored(_key(path))]
+
+    def retire(self, path: str) -> None:
+        """Part a file's versions from its path, so that it stays among the deleted if another file takes its place."""
+        if self.versions(path):
+            key = secrets.token_hex(12)
+            disk.rename(self._folder / f"{self._prepare(path)}.path", self._folder / f"{key}.path")
+            self._rekey(_key(path), key)
+
+    def retire_if_deleted(self, path: str) -> None:
+        """Release 0.2.0 left a deleted file's versions under its path."""
+        if (versions := self.versions(path)) and versions[0].why == "deleted":
+            self.retire(path)
+
+    def mark_deleted(self, id: str) -> None:
+        """The file whose last version this is has just been deleted."""
+        key, time_ns, _ = id.split(".")
+        disk.rename(self._folder / id, self._folder / f"{key}.{max(time.time_ns(), int(time_ns))}.deleted")
+        self.retire(self._path(key))
+
+    def bring_back(self, version: Version, path: str) -> None:
+        """One of the deleted files is at `path` again, and has its versions there."""
+        if version.why == "trashed":
+            disk.remove(self._root / _TRASH / version.id)
+        elif (key := version.id.partition(".")[0]) != _key(path):
+            self._rekey(key, self._prepare(path))
 
     def read(self, id: str) -> bytes:
         with suppress(FileNotFoundError):
@@ -76,13 +102,12 @@ class History:
     def deleted(self) -> list[Version]:
         """The last version of each file that is gone, newest first."""
         last = {match[1]: match for match in reversed(self._stored()) if match[3] != "unsaved"}
-        known = (Version(match[0], self._path(key), int(match[2]), match[3]) for key, match in last.items())
-        gone = [version for version in known if version.path and not os.path.lexists(self._root / version.path)]
+        gone = []
+        for key, match in last.items():
+            path = self._path(key)
+            if path and (key != _key(path) or not os.path.lexists(self._root / path)):
+                gone.append(Version(match[0], path, int(match[2]), match[3]))
         return sorted((*gone, *self._trashed()), key=lambda version: -version.time_ns)
-
-    def forget_trashed(self, id: str) -> None:
-        if any(version.id == id for version in self._trashed()):
-            disk.remove(self._root / _TRASH / id)
 
     def follow(self, path: str, target: str) -> None:
         """A file's versions and draft go with it when it is renamed."""
@@ -107,8 +132,14 @@ class History:
     def _names(self) -> list[str]:
         return os.listdir(self._folder) if self._folder.is_dir() else []
 
-    def _stored(self) -> list[re.Match[str]]:
-        return sorted(filter(None, map(_VERSION.fullmatch, self._names())), key=lambda match: -int(match[2]))
+    def _stored(self, key: str = "") -> list[re.Match[str]]:
+        """The names of all versions, or of those under one key. Newest first."""
+        matches = (_VERSION.fullmatch(name) for name in self._names() if name.startswith(key))
+        return sorted(filter(None, matches), key=lambda match: -int(match[2]))
+
+    def _rekey(self, key: str, other: str) -> None:
+        for match in self._stored(key):
+            disk.rename(self._folder / match[0], self._folder / f"{other}.{match[2]}.{match[3]}")
 
     def _trashed(self) -> list[Version]:
         trash = self._root / _TRASH
@@ -127,8 +158,8 @@ class History:
             disk.create(record, path.encode())
         return record.stem
 
-    def _prune(self) -> None:
-        """The oldest go first, but each file's last version only after all others."""
+    def prune(self) -> None:
+        """Drop what is past the limits. The oldest go first, but each file's last version only after all others."""
         seen, ranked = Counter[str](), []
         for match in self._stored():
             seen[match[1]] += 1

@@ -9,10 +9,11 @@ from promptc_runtime.words import quoted
 
 from ..compile.pipeline import compile_settings
 from ..diagnostics import Edit, Source, fixes
-from ..source.files import SETTINGS, decode, is_prompt
+from ..source.files import SETTINGS, is_prompt
 from ..source.reader import Mention
 from ..workspace import Workspace
 from . import storage
+from .change import Change
 
 
 def move_file(workspace: Workspace, path: str, target: str) -> list[str]:
@@ -30,12 +31,13 @@ def move_file(workspace: Workspace, path: str, target: str) -> list[str]:
             edits[mention.span.source].add(_retyped(mention, f"/{target}"))
         elif mention.span.source.path == path:
             edits[mention.span.source].update(anchored([mention], target))
-    storage.move(workspace.files, path, target)
+    change = Change(workspace.files)
     for source, made in edits.items():
-        place = target if source.path == path else source.path
-        content = storage.read(workspace.files, place) or b""
-        base = storage.version(content) if decode(content) == source.text else None
-        storage.save(workspace.files, place, fixes.apply(source.text, made), base)
+        if change.read_text(source.path) != source.text:
+            raise storage.conflict(source.path)
+        change.write(source.path, fixes.apply(source.text, made))
+    change.move(path, target)
+    change.commit()
     return sorted(source.path for source in edits if source.path != path)
 
 

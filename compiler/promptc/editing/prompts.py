@@ -12,7 +12,7 @@ from ..diagnostics import fixes
 from ..format.names import is_prompt_name, name_from_path, prompt_name_from
 from ..source.files import is_prompt
 from ..workspace import Workspace
-from . import prompt_text, storage
+from . import change, prompt_text, storage
 from .history import History, Version
 from .scaffold import schema_comment
 
@@ -45,13 +45,13 @@ def free_path(workspace: Workspace, typed: str, but: str = "") -> str:
 
 def create(workspace: Workspace, path: str, text: str) -> None:
     """`path` is from `free_path`."""
-    storage.create(workspace.files, path, (schema_comment(workspace.folder, path) + text).encode())
+    change.create(workspace.files, path, (schema_comment(workspace.folder, path) + text).encode())
 
 
 def duplicate(workspace: Workspace, path: str, text: str, name: str, *, title: str = "") -> str:
     """The copy lies beside the original, so that it finds the same files. Returns its path."""
     target = free_path(workspace, posixpath.join(posixpath.dirname(path), name))
-    storage.create(workspace.files, target, prompt_text.titled(prompt_text.without_names(text), title).encode())
+    change.create(workspace.files, target, prompt_text.titled(prompt_text.without_names(text), title).encode())
     return target
 
 
@@ -64,8 +64,6 @@ def rename(workspace: Workspace, path: str, typed: str, *, keep_alias: bool, tit
     if content is None or not is_prompt(path) or (text := storage.as_text(content)) is None:
         raise PromptcError(f"{quoted(path)} is no prompt that can be edited here.")
     target = free_path(workspace, typed, but=path)
-    if target.casefold() != path.casefold():
-        storage.check_free(files, target)  # the text is saved first, and a refusal should leave no version in History
     before = workspace.preview(path, {path: content})
     if _files_used(before) != _files_used(workspace.preview(target, {target: content})):
         text = fixes.apply(text, anchored((m for m in before.mentions if m.span.source == (path, text)), target))
@@ -74,13 +72,11 @@ def rename(workspace: Workspace, path: str, typed: str, *, keep_alias: bool, tit
     text = text.replace(schema_comment(folder, path), schema_comment(folder, target), 1)
     if name_from_path(target) != name_from_path(path):
         text = prompt_text.renamed(text, name_from_path(target), before.name if keep_alias else None)
-    base = storage.save(files, path, prompt_text.titled(text, title), storage.version(content))
-    try:
-        if target != path:
-            storage.move(files, path, target)
-    except (PromptcError, OSError):
-        storage.save(files, path, content, base)
-        raise
+    renaming = change.Change(files)
+    renaming.expect(path, storage.version(content))
+    renaming.write(path, prompt_text.titled(text, title))
+    renaming.move(path, target)
+    renaming.commit()
     return target
 
 
@@ -89,8 +85,8 @@ def restore(workspace: Workspace, version: Version) -> str:
     history = History(workspace.files.root)
     content = history.read(version.id)
     path = _likely_place(workspace, version.path, content) if version.why == "trashed" else version.path
-    storage.create(workspace.files, path, content)
-    history.forget_trashed(version.id)
+    change.create(workspace.files, path, content)
+    history.bring_back(version, path)
     return path
 
 

@@ -15,7 +15,7 @@ from ..format.names import argument_name_from, is_argument_name, is_prompt_name,
 from ..source import writer
 from ..source.files import WINDOWS_DEVICE
 from ..workspace import Workspace
-from . import prompts, storage
+from . import change, prompts, storage
 from .chat import FOLDER
 
 _LONGEST_NAME_BYTES = 120
@@ -54,9 +54,9 @@ class Saved:
                 raise RequestError(f"Nothing was saved. {mistake}")
         files = self._workspace.files
         if old:
-            storage.save(files, path, content.decode(), storage.version(storage.read(files, path)))
+            change.save(files, path, content.decode(), storage.version(storage.read(files, path)))
         else:
-            storage.create(files, path, content)
+            change.create(files, path, content)
         return f"{'Replaced' if old else 'Saved'} the prompt `{name}`, in {path}. It takes `{argument}`."
 
     def remove(self, name: str) -> str:
@@ -64,7 +64,7 @@ class Saved:
         if not unit:
             raise RequestError(f"No prompt called {quoted(name)} is in `{FOLDER}/`, and no other can be removed.")
         self._check_way(unit.path)
-        storage.discard(self._workspace.files, unit.path)
+        change.delete(self._workspace.files, unit.path)
         return f"Removed the prompt `{unit.name}`."
 
     def _is_shown(self, tags: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Reads and writes a catalog's files, without leaving the catalog or losing anybody's work."""
+"""Finds and reads a catalog's files without leaving the catalog, and turns text into their bytes."""
 
 import os
 import posixpath
@@ -9,11 +9,9 @@ from promptc_runtime.model import digest
 from promptc_runtime.words import quoted
 
 from ..diagnostics import Edit, fixes
-from ..source import disk
-from ..source.files import Files, decode, folders_of, why_not_portable
+from ..source.files import Files, decode, why_not_portable
 from ..source.line_diff import line_edits
 from ..source.reader import SAVE_AS_UTF8
-from .history import History
 
 
 class Conflict(PromptcError):
@@ -24,12 +22,22 @@ class Taken(PromptcError):
     """A name or a path belongs to another file, which the message names."""
 
 
+def conflict(path: str) -> Conflict:
+    return Conflict(f"{quoted(path)} was changed by somebody else meanwhile. Try again.")
+
+
+def taken(path: str) -> Taken:
+    return Taken(f"There is a file called {path} already. Choose another name.")
+
+
 def locate(files: Files, path: str) -> Path:
     """Where `path` is or would be. Links are resolved now, because one may have changed since the scan."""
     known = files.found.get(path)
     if not known and (reason := why_not_portable(path)):
         raise PromptcError(f"{quoted(path)} is not a path inside the catalog that every system allows. {reason}")
-    location = os.path.realpath(known.location if known else files.root / path)
+    location = os.path.realpath(
+        known.location if known else files.root / os.fsdecode(path.encode())
+    )  # UTF-8 in any locale
     if reason := files.refusal(location):
         raise PromptcError(f"{quoted(path)} {reason}.")
     return Path(location)
@@ -65,23 +73,8 @@ def as_text(content: bytes | None) -> str | None:
     return None if content is None or why_read_only(content) else decode(content)
 
 
-def save(files: Files, path: str, content: str | bytes, base: str | None) -> str | None:
-    """Write if the file is still at the version `base`, or is gone. Both versions are kept. Returns the new one."""
-    with disk.locked(files.root):
-        before = read(files, path)
-        if before is not None and version(before) != base:
-            raise Conflict(f"{quoted(path)} was changed by somebody else meanwhile.")
-        content = _encoded(content, before or b"") if isinstance(content, str) else content
-        if content != before:
-            history = History(files.root)
-            if before is not None:
-                history.keep(path, locate(files, path).read_bytes(), "found")
-            disk.save(locate(files, path), content)
-            history.keep(path, content, "saved")
-    return version(content)
-
-
-def _encoded(text: str, before: bytes) -> bytes:
+def encoded(text: str, before: bytes) -> bytes:
+    """`text` as the new content of a file that holds `before`, if both can be edited as text."""
     if reason := why_read_only(before):
         raise PromptcError(reason)
     content = in_style_of(before, text)
@@ -106,48 +99,7 @@ def is_taken(files: Files, path: str) -> bool:
     return os.path.lexists(locate(files, path)) or path.casefold() in map(str.casefold, files.found)
 
 
-def _taken(path: str) -> Taken:
-    return Taken(f"There is a file called {path} already. Choose another name.")
-
-
-def check_free(files: Files, path: str) -> None:
-    if is_taken(files, path):
-        raise _taken(path)
-    folders = folders_of(files.found)
-    for new in folders_of([path]) - folders:
-        if twin := next((folder for folder in folders if folder.casefold() == new.casefold()), None):
-            raise Taken(f"There is a folder called {twin} already. Spell it with the same capitals.")
-
-
-def create(files: Files, path: str, content: bytes) -> None:
-    check_free(files, path)
-    if not disk.create(locate(files, path), content):  # another program was quicker
-        raise _taken(path)
-
-
-def move(files: Files, path: str, target: str) -> None:
-    origin, destination = _entry(files, path), locate(files, target)
-    if path.casefold() != target.casefold() or target in files.found:  # a file may get other capitals
-        check_free(files, target)
-    if origin.is_symlink() and origin.parent.resolve() != destination.parent:
-        raise PromptcError(f"{quoted(path)} is a link, which would break in another folder.")
-    disk.rename(origin, destination.with_name(posixpath.basename(target)))
-    History(files.root).follow(path, target)
-
-
-def discard(files: Files, path: str) -> str:
-    """Delete a file. Returns the id of the version from which it can be restored."""
-    with disk.locked(files.root):
-        origin = _entry(files, path)
-        kept = History(files.root).keep(path, origin.read_bytes(), "deleted")
-        disk.remove(origin)
-    return kept
-
-
-def _entry(files: Files, path: str) -> Path:
+def entry(files: Files, path: str) -> Path:
     """The file itself, or the link that stands for it."""
-    location = locate(files, path)
-    if not location.is_file():
-        raise PromptcError(f"There is no file {quoted(path)}.")
-    link = files.root / path
-    return link if link.is_symlink() and link.parent.resolve().is_relative_to(files.root) else location
+    link = (files.root / path).parent.resolve() / posixpath.basename(path)
+    return link if link.is_symlink() and link.is_relative_to(files.root) else locate(files, path)

@@ -7,14 +7,17 @@ import shutil
 import stat
 import sys
 import tempfile
+import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 _RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8) if sys.platform == "win32" else ()
+_holders: set[tuple[int, str]] = set()
+"""Each thread that holds a folder's lock, with that folder."""
 
 
 def save(path: Path, content: bytes) -> None:
@@ -24,30 +27,65 @@ def save(path: Path, content: bytes) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """The file keeps its owner, mode and links. One that is write-protected is refused, even to root."""
+    """A stream for the file's new content. The file keeps its owner, mode and links."""
     path = Path(os.path.realpath(path))
-    old = path.stat() if path.exists() else None
-    if old and not stat.S_ISREG(old.st_mode):
-        raise OSError(errno.EINVAL, "It is not an ordinary file", str(path))
-    if old and not (old.st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise PermissionError(errno.EACCES, "It is write-protected", str(path))
     with _beside(path) as temporary:
-        with temporary.open("x+b") as stream:
-            has_owner = _own_like(temporary, path if old else path.parent, is_needed=bool(old))
-            if old:
-                shutil.copymode(path, temporary)
+        with staged(temporary, path) as stream:
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if old and (old.st_nlink > 1 or not has_owner):  # a rename would part the hard links, or take the file over
-            retrying(shutil.copyfile, temporary, path)
+        if path.exists() and _must_stay(path, temporary):
+            retrying(_overwrite, path, temporary)
         else:
             rename(temporary, path)
 
 
-def create(path: Path, content: bytes) -> bool:
-    """Write a new file. False if the name is taken."""
+@contextmanager
+def staged(temporary: Path, path: Path) -> Iterator[IO[bytes]]:
+    """A new file that is to take the place of `path`, with its owner and mode."""
+    exists = path.exists()
+    if exists:
+        check_writable(path)
+    with temporary.open("x+b") as stream:
+        _own_like(temporary, path if exists else temporary.parent, is_needed=exists)
+        if exists:
+            shutil.copymode(path, temporary)
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def check_writable(path: Path) -> None:
+    """A file that is write-protected is refused, even to root."""
+    mode = path.stat().st_mode
+    if not stat.S_ISREG(mode):
+        raise OSError(errno.EINVAL, "It is not an ordinary file", str(path))
+    if not (mode & 0o222 and os.access(path, os.W_OK)):
+        raise PermissionError(errno.EACCES, "It is write-protected", str(path))
+
+
+def _must_stay(path: Path, replacement: Path) -> bool:
+    """Whether a rename would part the file's hard links, or give it another owner."""
+    old, new = path.stat(), replacement.stat()
+    return old.st_nlink > 1 or (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid)
+
+
+def _overwrite(path: Path, source: Path) -> None:
+    """The file first grows to its new size, so that a full disk stops this before any content is replaced."""
+    old_size, size = path.stat().st_size, source.stat().st_size
+    try:
+        with path.open("ab") as stream:
+            stream.write(bytes(max(0, size - old_size)))
+    except OSError:
+        os.truncate(path, old_size)
+        raise
+    with source.open("rb") as new, path.open("r+b") as stream:
+        shutil.copyfileobj(new, stream)
+        stream.truncate()
+
+
+def create(path: Path, content: bytes, mode: int = 0o666) -> bool:
+    """Write a new file, which is no more open than `mode`. False if the name is taken."""
     with _beside(path) as temporary:
+        temporary.touch(mode)
         temporary.write_bytes(content)
         _own_like(temporary, path.parent)
         # Windows never renames over a file, and could not remove the temporary name while a reader has the new one.
@@ -72,6 +110,14 @@ def remove(path: Path) -> None:
         retrying(os.unlink, path)
 
 
+def remove_empty_folders(folder: Path, root: Path) -> None:
+    """`folder` and those above it, up to `root`, for as long as they are empty."""
+    with suppress(OSError):
+        while root in folder.parents:
+            folder.rmdir()
+            folder = folder.parent
+
+
 def retrying(change: Callable[..., object], *arguments: object) -> None:
     """Windows refuses to change a file while a program, such as a virus scanner, has it open. That soon passes."""
     for pause in _RETRY_SECONDS:
@@ -91,29 +137,47 @@ def make_folder(folder: Path) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Keeps promptc's other threads and processes from changing `folder` meanwhile. It cannot be nested."""
-    make_folder(folder)
-    if sys.platform == "win32":
-        import msvcrt
+    """Keeps promptc's other threads and processes from changing `folder` meanwhile. A thread may nest it."""
+    holder = threading.get_ident(), os.path.realpath(folder)
+    if holder in _holders:
+        yield
+        return
+    with lock(folder, wait=True):
+        _holders.add(holder)
+        try:
+            yield
+        finally:
+            _holders.remove(holder)
 
-        key = zlib.crc32(os.fsencode(os.path.normcase(os.path.realpath(folder))))
-        with Path(tempfile.gettempdir(), f"promptc-{key:08x}.lock").open("ab") as stream:
+
+def lock(folder: Path, *, wait: bool) -> ExitStack:
+    """Lock a folder until the result is closed or the process ends. Without `wait`, it may raise `BlockingIOError`."""
+    make_folder(folder)
+    with ExitStack() as stack:
+        if sys.platform == "win32":
+            import msvcrt
+
+            key = zlib.crc32(os.fsencode(os.path.normcase(os.path.realpath(folder))))
+            stream = stack.enter_context(Path(tempfile.gettempdir(), f"promptc-{key:08x}.lock").open("ab"))
             while True:
                 with suppress(OSError):  # another process has it
                     msvcrt.locking(stream.fileno(), msvcrt.LK_NBLCK, 1)
                     break
+                if not wait:
+                    raise BlockingIOError
                 time.sleep(0.01)
-            yield
-    else:
-        import fcntl
+        else:
+            import fcntl
 
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            with suppress(OSError):  # some network drives have no locks
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(descriptor)
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise
+            except OSError:
+                pass  # some network drives have no locks
+        return stack.pop_all()
 
 
 @contextmanager
@@ -126,12 +190,9 @@ def _beside(path: Path) -> Iterator[Path]:
         remove(temporary)
 
 
-def _own_like(path: Path, model: Path, *, is_needed: bool = False) -> bool:
-    """What root makes in a person's folder is that person's. False if the owner could not be set."""
+def _own_like(path: Path, model: Path, *, is_needed: bool = False) -> None:
+    """What root makes in a person's folder is that person's. Others may not be allowed to set an owner."""
     if sys.platform != "win32" and (is_needed or os.geteuid() == 0):
         info = model.stat()
-        try:
+        with suppress(OSError):
             os.chown(path, info.st_uid, info.st_gid)
-        except OSError:
-            return False
-    return True

@@ -115,7 +115,7 @@ def expand(text: str, location: Location, key: str) -> str:
     return put(text, location, {key: node.value}) if isinstance(node, Scalar) and node.value else text
 
 
-def fix(source: Source, title: str, change: Callable[[str], str], *, sure: bool = True) -> Fix | None:
+def fix(source: Source, title: str, change: Callable[[str], str], *, sure: bool = False) -> Fix | None:
     """`change`, which is made of the functions above, as a diagnostic's fix. None if it cannot be made."""
     try:
         made = line_edits(source.text, change(source.text))

@@ -100,6 +100,11 @@ def moves(parent: Map | List, index: int, position: int) -> Ways:
         yield [Edit(start, end, ""), Edit(at, at, parent.source.text[start:end])]
 
 
+def comments_in(root: Node) -> list[str]:
+    """Every comment of a file."""
+    return _comments(root, 0, len(root.source.text))
+
+
 def _entries(parent: Map | List) -> list[_Entry]:
     text, entries = parent.source.text, list[_Entry]()
     if isinstance(parent, Map):

@@ -1,10 +1,11 @@
 """Hands a catalog's changes in through git, and brings colleagues' changes back."""
 
-from .joining import Clashes, Side
+from ..merging import Side
 from .latest import get_latest
 from .repository import Repository, Tree, differing
 from .sending import Sent, send
 from .standing import Standing, find_standing
+from .trees import Clashes
 
 __all__ = [
     "Clashes",

@@ -2,18 +2,18 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from promptc_runtime import PromptcError
 
 from ...source import disk, git
-from ..history import History
-from .joining import Side, join
-from .repository import ASK, Repository, Tree, differing
+from ...source.files import Files, why_not_portable
+from ..change import Change
+from ..merging import Side
+from .repository import ASK, Repository, Tree, differing, overlaid
 from .standing import Standing
-
-_MOST_KEPT = 100
-"""Past this many replaced files, History gets only those that git does not have, or they would crowd out the rest."""
+from .trees import merge_trees
 
 
 def get_latest(standing: Standing, keep: Mapping[str, Side]) -> list[str]:
@@ -30,20 +30,58 @@ def get_latest(standing: Standing, keep: Mapping[str, Side]) -> list[str]:
     with disk.locked(repository.catalog), repository.scratch_index(set(differing(head, latest))) as index:
         saved = repository.read_index(index)
         mine = repository.with_catalog(head, saved)
-        joined = join(repository, standing.start, mine, latest, keep)
-        # From one tree to another, `read-tree -m` refuses to touch a file that differs from both.
-        files = ("read-tree", "-m", "-u", "--no-recurse-submodules", repository.write(mine), repository.write(joined))
+        merged, moves = merge_trees(repository, standing.start, mine, latest, keep)
         staged = ("read-tree", "-m", "-i", repository.head, standing.latest)
-        _check_ignored(repository, joined.keys() - mine.keys(), saved)
+        _check_ignored(repository, merged.keys() - mine.keys(), saved)
         repository.look_up("update-index", "-q", "--refresh", index=index)
         _check(repository, staged, None)
-        _check(repository, files, index)
-        changed, own = [*filter(repository.is_catalogs, differing(mine, joined))], set(differing(head, mine))
-        _keep(repository, [path for path in changed if path in own or len(changed) <= _MOST_KEPT], joined)
-        _replace(repository, files, index)
+        plain = [path for path in differing(mine, merged) if _is_plain(repository, path, mine, merged)]
+        change = _catalog_change(repository, merged, plain, moves)
+        _check(repository, _switch(repository, mine, merged), index)  # after the change has noted what is on disk
+        _update_the_rest(repository, mine, overlaid(merged, mine, plain), index)
+        change.commit(precious={*map(repository.name_of, differing(head, mine))})
         repository.run(*staged)
         _move_branch(repository, standing.latest)
-    return [*map(repository.name_of, changed)]
+    return [repository.name_of(path) for path in differing(mine, merged) if repository.is_catalogs(path)]
+
+
+def _switch(repository: Repository, old: Tree, new: Tree) -> tuple[str, ...]:
+    """The command that takes the files from one tree to another. It refuses to touch one that differs from both."""
+    return "read-tree", "-m", "-u", "--no-recurse-submodules", repository.write(old), repository.write(new)
+
+
+def _is_plain(repository: Repository, path: str, mine: Tree, merged: Tree) -> bool:
+    """Whether it is an ordinary file of the catalog. Links, new programs and the like are left to git."""
+    before = mine[path].mode if path in mine else "100644"
+    is_ordinary = before.startswith("100") and (path not in merged or merged[path].mode == before)
+    return is_ordinary and repository.is_catalogs(path) and not why_not_portable(repository.name_of(path))
+
+
+def _catalog_change(repository: Repository, merged: Tree, paths: list[str], moves: Mapping[str, str]) -> Change:
+    try:
+        contents = repository.checked_out(merged, [path for path in paths if path in merged])
+    except git.GitError as error:
+        raise PromptcError(f"The new files could not be unpacked, so nothing was changed. {error}") from None
+    change = Change(Files(repository.catalog))
+    change.update({repository.name_of(path): contents.get(path) for path in paths}, moves)
+    return change
+
+
+def _update_the_rest(repository: Repository, old: Tree, new: Tree, index: Path) -> None:
+    """git writes these files in place. If it fails, they are put back, so that none is left half written."""
+    if not (paths := differing(old, new)):
+        return
+    try:
+        repository.run(*_switch(repository, old, new), index=index)
+    except git.GitError as error:
+        known = repository.read_index(index)
+        with suppress(OSError, git.GitError):
+            for path in set(paths) - known.keys():
+                disk.remove(repository.top / path)
+            listed = "".join(f"{path}\0" for path in paths if path in known)
+            repository.run("checkout-index", "--force", "-z", "--stdin", given=os.fsencode(listed), index=index)
+        advice = "Not every file could be replaced. Close any that is open in another program, and try again."
+        raise PromptcError(f"{advice} {error}") from None
 
 
 def _check_ignored(repository: Repository, arriving: Iterable[str], saved: Tree) -> None:
@@ -66,22 +104,6 @@ def _check(repository: Repository, command: tuple[str, ...], index: Path | None)
 
 def _in_the_way(path: str) -> PromptcError:
     return PromptcError(f"Your work on `{path}` would be overwritten, so nothing was changed. {ASK}")
-
-
-def _keep(repository: Repository, paths: list[str], joined: Tree) -> None:
-    history = History(repository.catalog)
-    for path in paths:
-        file = repository.top / path
-        if file.is_file() and not file.is_symlink():
-            history.keep(repository.name_of(path), file.read_bytes(), "found" if path in joined else "deleted")
-
-
-def _replace(repository: Repository, command: tuple[str, ...], index: Path) -> None:
-    try:
-        repository.run(*command, index=index)
-    except git.GitError as error:
-        advice = "Not every file could be replaced. Close any that is open in another program, and try again."
-        raise PromptcError(f"{advice} {error}") from None
 
 
 def _move_branch(repository: Repository, commit: str) -> None:

@@ -1,5 +1,6 @@
 """The repository around a catalog. Nothing here changes the person's files, index or branches."""
 
+import io
 import os
 import re
 import shutil
@@ -94,6 +95,26 @@ class Repository:
     def content(self, entry: Entry | None) -> bytes:
         """A file that is not there counts as empty."""
         return self.run("cat-file", "blob", entry.oid) if entry else b""
+
+    def contents(self, entries: Iterable[Entry]) -> dict[Entry, bytes]:
+        """Many files at once. A link or a submodule is given as bytes that are no text, so that it is never merged."""
+        wanted = list(entries)
+        files = [entry for entry in wanted if entry.mode.startswith("100")]
+        found = {entry: b"\0" + entry.oid.encode() for entry in wanted}
+        stream = io.BytesIO(self.run("cat-file", "--batch", given="".join(f"{e.oid}\n" for e in files).encode()))
+        for entry in files:
+            size = int(stream.readline().split()[2])
+            found[entry] = stream.read(size + 1)[:-1]
+        return found
+
+    def checked_out(self, tree: Tree, paths: Collection[str]) -> dict[str, bytes]:
+        """These files as git would write them to disk, with its line endings and LFS."""
+        with tempfile.TemporaryDirectory(prefix="promptc-") as scratch:
+            index, folder = Path(scratch, "index"), Path(scratch, "files")
+            self.run("read-tree", self.write(tree), index=index)
+            listed = os.fsencode("".join(f"{path}\0" for path in paths))
+            self.run("checkout-index", f"--prefix={folder.as_posix()}/", "-z", "--stdin", given=listed, index=index)
+            return {path: (folder / path).read_bytes() for path in paths}
 
     def write(self, tree: Tree) -> str:
         rows = "".join(f"{mode} {oid}\t{path}\0" for path, (mode, oid) in sorted(tree.items()))

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from promptc_runtime import PromptcError
 from promptc_runtime.words import without_accents
 
-from .joining import Side, join
+from ..merging import Side
 from .repository import ASK, Repository, Tree
 from .standing import Standing
+from .trees import merge_trees
 
 _LONGEST_NAME = 40
 
@@ -29,7 +30,7 @@ def send(standing: Standing, names: Collection[str], sentence: str, keep: Mappin
         raise PromptcError("Say in one sentence what you changed.")
     _check_name(repository)
     theirs, parents = _built_on(standing)
-    tree = join(repository, standing.sent, sent, theirs, keep)
+    tree = merge_trees(repository, standing.sent, sent, theirs, keep).tree
     if tree == theirs and not standing.branch:
         raise PromptcError("Your colleagues have all of this already. Get the latest.")
     commit = repository.commit(tree, sentence, parents, signed=repository.is_on("commit.gpgSign"))
@@ -52,7 +53,7 @@ def _built_on(standing: Standing) -> tuple[Tree, list[str]]:
         return repository.read(tip), [tip]
     fork = repository.text("merge-base", tip, standing.base)
     before, reviewed, got = map(repository.read, (fork, tip, standing.base))
-    return join(repository, before, reviewed, got, "mine"), [tip, standing.base]
+    return merge_trees(repository, before, reviewed, got, "mine").tree, [tip, standing.base]
 
 
 def _branch_name(sentence: str, commit: str) -> str:

@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 from promptc_runtime import PromptcError
 from promptc_runtime.model import digest
 
-from .joining import Clashes, join
 from .links import link
 from .remote import Remote
 from .repository import ASK, Repository, Tree, differing
+from .trees import Clashes, merge_trees
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _recalled(standing: Standing, record: str, branch: str, is_there: bool) -> S
     if arrival and repository.has(standing.base, arrival):
         return standing
     if repository.commit_at(f"{record}^^") != standing.base:  # the author has got the latest since
-        start, sent = standing.start, join(repository, start, sent, standing.start, "mine")
+        start, sent = standing.start, merge_trees(repository, start, sent, standing.start, "mine").tree
     if arrival:
         return replace(standing, start=sent, sent=sent)
     recalled = replace(standing, start=start, sent=sent, branch=branch)
@@ -107,6 +107,6 @@ def _arrival(standing: Standing, before: Tree, after: Tree, since: str) -> str |
 
 def _holds(repository: Repository, before: Tree, after: Tree, tree: Tree) -> bool:
     try:
-        return join(repository, before, after, tree, {}) == tree
+        return merge_trees(repository, before, after, tree, {}).tree == tree
     except Clashes:
         return False

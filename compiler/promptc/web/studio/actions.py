@@ -9,11 +9,11 @@ from promptc_runtime import PromptcError
 from promptc_runtime.model import Json
 from promptc_runtime.words import quoted
 
-from ...editing import blanks, moving, prompt_text, prompts, storage
+from ...editing import blanks, change, moving, prompt_text, prompts, storage
 from ...editing.scaffold import STARTERS
 from ...format.names import prompt_name_from
 from ...source import writer
-from ...source.files import SETTINGS, is_prompt
+from ...source.files import is_prompt
 from . import working
 from .session import File, Session
 
@@ -57,7 +57,7 @@ def new(session: Session, request: New) -> Json:
     title = request.name.strip()
     if request.starter == _SHARED:
         path = _in_folder(request.folder, _stem(title.removesuffix(".md")) + ".md")
-        storage.create(session.listing.files, path, b"")
+        change.create(session.listing.files, path, b"")
         return {"path": path}
     if request.starter not in (_EMPTY, *STARTERS):
         raise PromptcError(f"There is no starter {quoted(request.starter)}.")
@@ -86,17 +86,18 @@ def rename(session: Session, request: Rename) -> Json:
 
 def rename_shared(session: Session, request: RenameShared) -> Json:
     """A name in the settings, and in all that use it. These are saved together, so that no prompt is left broken."""
-    file = working.load(session, SETTINGS)
-    text = blanks.rename_blank(file.saved or "", request.old, request.new, request.section)
-    blanks.rename_shared_uses(session.workspace, request.old, request.new)
-    storage.save(session.listing.files, SETTINGS, text, file.version)
+    blanks.rename_shared(session.workspace, request.section, request.old, request.new)
     return {}
 
 
 def delete(session: Session, request: File) -> Json:
     storage.locate(session.listing.files, request.path)  # it refuses a path that is not the catalog's
     working.set_aside(session, request.path)
-    return {"path": request.path, "id": storage.discard(session.listing.files, request.path)}
+    change.delete(session.listing.files, request.path)
+    return {
+        "path": request.path,
+        "id": next(gone.id for gone in session.history.deleted() if gone.path == request.path),
+    }
 
 
 def _stem(title: str) -> str:

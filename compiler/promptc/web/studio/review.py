@@ -132,7 +132,7 @@ def _standing(session: Session, *, afresh: bool = False) -> Iterator[review.Stan
 
 def _clashes(error: review.Clashes) -> Json:
     shown = []
-    for path, texts, deleted_by in error.clashes:
+    for path, texts, deleted_by, their_path in error.clashes:
         sides = texts and {"mine": differences(path, *texts[:2]), "theirs": differences(path, *texts[::2])}
-        shown.append({"path": path, "sides": sides, "deleted_by": deleted_by})
+        shown.append({"path": path, "sides": sides, "deleted_by": deleted_by, "their_path": their_path})
     return {"clashes": shown}

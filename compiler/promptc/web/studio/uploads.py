@@ -14,7 +14,7 @@ from promptc_runtime.words import quoted
 
 from ...compile import media, tables
 from ...diagnostics import errors_in
-from ...editing import storage
+from ...editing import change, storage
 from ...format.names import prompt_name_from
 from ...source import writer
 from ...source.files import SETTINGS, Files, is_misnamed_prompt, is_prompt
@@ -52,9 +52,9 @@ def upload(session: Session, request: Upload) -> Json:
         path = _free_place(files, path, content)
     details = {} if request.use == "replacement" else _check(session, request, path)
     if storage.read(files, path) is None:
-        storage.create(files, path, content)
+        change.create(files, path, content)
     else:
-        storage.save(files, path, content, storage.version(before if is_replacing else content))
+        change.save(files, path, content, storage.version(before if is_replacing else content))
     folder, name = posixpath.split(path)
     is_beside = folder == posixpath.dirname(request.path) and not (folder and name in files.found)
     typed = name if is_beside else f"/{path}"

@@ -5,7 +5,7 @@ from itertools import takewhile
 from promptc_runtime import PromptcError
 from promptc_runtime.model import Json
 
-from ...editing import prompt_text, prompts, storage
+from ...editing import change, prompt_text, prompts, storage
 from ...editing.history import Version
 from ...source.files import is_prompt
 from . import working
@@ -34,7 +34,7 @@ def save(session: Session, request: Save) -> Json:
     if file.has_clash and request.over != file.version:
         return {"saved": False}
     if file.draft:
-        storage.save(session.listing.files, file.path, file.draft.text, file.version)
+        change.save(session.listing.files, file.path, file.draft.text, file.version)
         session.set_draft(file.path, None)
     return {"saved": True}
 
@@ -98,5 +98,5 @@ def restore(session: Session, request: Kept) -> Json:
     if all(version.id != request.id for version in session.history.versions(request.path)):
         raise PromptcError("That version is no longer kept.")
     current = working.load(session, request.path).version
-    storage.save(session.listing.files, request.path, session.history.read(request.id), current)
+    change.save(session.listing.files, request.path, session.history.read(request.id), current)
     return {"path": request.path}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ...editing import storage
 from ...editing.history import Draft
-from ...editing.merging import merge
+from ...editing.merging import merge_text
 from ...format.names import name_from_path
 from ...source.files import is_prompt
 from .session import Session
@@ -44,7 +44,7 @@ def load(session: Session, path: str) -> Working:
     saved = storage.as_text(content)
     draft = stored = session.history.draft(path)
     if draft and saved is not None and draft.base != saved:
-        merged = merge(draft.base or "", draft.text, saved)
+        merged = merge_text(path, draft.base or "", draft.text, saved)
         draft = draft if merged is None else Draft(merged, saved)
     if draft and draft.text == saved:
         draft = None
