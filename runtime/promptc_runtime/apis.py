@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Literal
 
-from . import content
+from . import content, output
 from .errors import RenderError, RequestError
 from .flatten import block_text, text_block
 from .model import File, Json, Prompt
-from .render import conversation
+from .render import written_messages
 from .words import listed, quoted
 
 Format = Literal["openai", "anthropic"]
@@ -23,10 +23,28 @@ def request(prompt: Prompt, given: Mapping[str, object], format: Format, today: 
     """The keyword arguments for the SDK's `create`, all but the model and its options."""
     if format not in _FILE_PARTS:
         raise RequestError(f"There is no format {quoted(str(format))}. It can be {listed(_FILE_PARTS)}.")
-    messages = conversation(prompt, given, today, attach=_by_name)
+    prompt = prompt.ready()
+    messages = written_messages(prompt, given, today, attach=_by_name)
+    structured = _structured_output(prompt, messages, format)
+    if "output" in prompt.entry and not structured:
+        messages.append(output.instruction(prompt))
     if format == "openai":
-        return {"messages": _turns(prompt, messages, format)}
-    turns = _turns(prompt, [message for message in messages if message["role"] != "system"], format)
+        return {"messages": _turns(prompt, messages, format), **structured}
+    return {**_anthropic_messages(prompt, messages), **structured}
+
+
+def _structured_output(prompt: Prompt, messages: list[Json], format: Format) -> Json:
+    """Empty if the prompt has no `output`, or the API cannot take it. Anthropic takes none beside an answer's start."""
+    if "output" not in prompt.entry:
+        return {}
+    if format == "openai":
+        return output.for_openai(prompt)
+    speakers = [message["role"] for message in messages if message["role"] != "system"]
+    return {} if speakers[-1:] == ["assistant"] else output.for_anthropic(prompt)
+
+
+def _anthropic_messages(prompt: Prompt, messages: list[Json]) -> Json:
+    turns = _turns(prompt, [message for message in messages if message["role"] != "system"], "anthropic")
     if turns and turns[-1]["role"] == "assistant":  # the API refuses an answer's start that ends in white space
         turns[-1]["content"] = turns[-1]["content"].rstrip()
     system = "\n\n".join(message["content"]["text"] for message in messages if message["role"] == "system")

@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
@@ -13,7 +13,8 @@ from typing import Any
 
 from jinja2 import Undefined
 
-from . import limits
+from . import limits, notation
+from .argument_types import TYPES, type_of, wanted
 from .dates import parse_date, readings
 from .errors import RequestError
 from .model import Argument, SharedChoices
@@ -21,23 +22,14 @@ from .values import (
     NO_ITEMS,
     NO_TEXT,
     AmbiguousNumber,
-    AmbiguousText,
+    TypedText,
+    digits_of,
     is_ambiguous,
     parse_boolean,
     parse_number,
     to_text,
 )
 from .words import closest, listed, quoted
-
-_TYPES: dict[str, tuple[Callable[[str], Any], str]] = {
-    "number": (
-        parse_number,
-        f"a number such as 1500 or -2.5, without commas or units, of {limits.NUMBER_DIGITS} digits at most",
-    ),
-    "boolean": (parse_boolean, "yes or no"),
-    "date": (parse_date, "a date with its whole year, such as 2030-12-31 or 31 December 2030"),
-}
-"""How each type is read, and what it takes."""
 
 _COMMAS = ",、，،"
 _CURRENCY = "[$£¥₹\u20a0-\u20bf]"
@@ -46,7 +38,10 @@ _NUMBER_WITH_COMMAS = (
     r"(?<![A-Za-z\d,.])[1-9]\d{0,2}(?:,\d{3})++(?!,?\d)",  # 1,200
     rf"(?<![A-Za-z\d,.])\d++,\d\d?(?= ?(?:{_CURRENCY}|%)| [^\W\d])",  # 12,50 €  1,5 kg
 )
+_DECIMAL_COMMA = r"(?<![A-Za-z\d,])\d++,\d++(?!,\d)"  # 1,5
 _ITEM = re.compile(rf"(?:{'|'.join(_NUMBER_WITH_COMMAS)}|[^\W\d]++|[^{_COMMAS}])++")
+_ITEM_WITH_DECIMAL_COMMA = re.compile(rf"(?:{_DECIMAL_COMMA}|[^\W\d]++|[^{_COMMAS}])++")
+_THREE_DECIMALS = re.compile(r"[.\uff0e]\d{3}(?!\d)")
 _CODES = re.compile(r"[1-9]\d\d(?:,[1-9]\d\d)++")
 """A whole line such as `101,102,103` is likelier a list than one number."""
 
@@ -66,14 +61,14 @@ def bind(prompt: str, arguments: Sequence[Argument], given: Mapping[str, object]
         typed = texts.get(name, "")
         if typed and not typed.isspace():
             values[name] = convert(argument, typed)
-            if isinstance(given[name], str) and "choices" not in argument:
-                values[name] = _marked(name, values[name])
+            if "choices" not in argument and "locale" not in argument and _THREE_DECIMALS.search(typed):
+                values[name] = _in_doubt(name, given[name], values[name])
         elif not argument["required"]:
             values[name] = when_left_out(argument)
     if missing := [a["name"] for a in arguments if a["required"] and _is_blank(values.get(a["name"]))]:
         what = "argument" if len(missing) == 1 else "arguments"
         message = f"The prompt `{prompt}` needs a value for the required {what} {listed(missing, 'and')}."
-        raise RequestError(message, missing[0])
+        raise RequestError(message, missing[0], missing=missing)
     return values
 
 
@@ -83,47 +78,58 @@ def _is_blank(value: object) -> bool:
 
 def _as_text(argument: Argument, value: object) -> str:
     """A value from Python or JSON as a client would send it, so that one set of rules holds for both."""
-    match argument.get("type", "text"), value:
+    match type_of(argument), value:
         case _, None:
             return ""
         case "boolean", bool():
             return to_text(value)
         case "number", int() | float() | Decimal() | Fraction() if not isinstance(value, bool):
-            return _digits(value)
+            return notation.with_decimal_mark(_digits(value), argument.get("locale"))
         case "date", date():
             return date.isoformat(value)
         case "list", list() | tuple() if all(isinstance(item, str | int | float | Decimal | date) for item in value):
-            return json.dumps(value, ensure_ascii=False, default=str)
-        case "list", _:
-            raise _misfit(argument, "text, or a list of texts")
-        case kind, _:
-            raise _misfit(argument, _TYPES[kind][1] if kind in _TYPES else "given as Unicode text")
+            items = [_item_as_text(argument, item) for item in value]
+            return json.dumps(items, ensure_ascii=False, default=str)
+    raise _misfit(argument, wanted(argument))
+
+
+def _item_as_text(argument: Argument, item: object) -> object:
+    if isinstance(item, float | Decimal):
+        return notation.with_decimal_mark(_digits(item), argument.get("locale"))
+    return item
 
 
 def _digits(number: float | Decimal | Fraction) -> str:
     """Without an exponent. What has far too many digits to be taken is not written out."""
     if isinstance(number, int | Fraction):
-        return to_text(number) if abs(number) < 10**limits.NUMBER_DIGITS else "too large"
+        return digits_of(number) if abs(number) < 10**limits.NUMBER_DIGITS else "too large"
     exact = Decimal(str(number))
     return f"{exact:f}" if abs(exact.adjusted()) <= limits.NUMBER_DIGITS else str(exact)
 
 
-def _marked(name: str, value: Any) -> Any:
-    """A value such as `120.000`, made so that a template which calculates with it asks which number is meant."""
-    if isinstance(value, list):
-        return [_marked(name, item) if "." in item else item for item in value]
-    if not is_ambiguous(text := to_text(value)):
+def _in_doubt(name: str, given: object, value: Any) -> Any:
+    """Marks a value such as `120.000`, so that a template which calculates with it asks which number is meant.
+
+    What was given as a number is never in doubt.
+    """
+    if isinstance(given, list | tuple):
+        return [_in_doubt(name, *pair) for pair in zip(given, value, strict=True)]
+    if not isinstance(given, str):
         return value
-    marked = AmbiguousText(text) if isinstance(value, str) else AmbiguousNumber(text)
-    marked.argument = name
-    return marked
+    if isinstance(value, list):
+        return [TypedText(item, name) for item in value]
+    if type(value) is str:
+        return TypedText(value, name)
+    if isinstance(value, int | Fraction) and is_ambiguous(given):
+        return AmbiguousNumber(given.strip(), name)
+    return value
 
 
 def _size(name: str, typed: str) -> int:
     try:
         return len(typed.encode())
     except UnicodeEncodeError:
-        raise RequestError(f"The argument `{name}` must be given as Unicode text.", name) from None
+        raise RequestError.about(name, "must be given as Unicode text.") from None
 
 
 def find_argument(prompt: str, arguments: Sequence[Argument], name: str) -> Argument:
@@ -141,19 +147,20 @@ def _unknown(prompt: str, name: str, names: list[str]) -> RequestError:
 
 
 def when_left_out(argument: Argument) -> Any:
-    kind, default = argument.get("type", "text"), argument.get("default", "")
+    kind, default = type_of(argument), argument.get("default", "")
     if default.strip() or (default and kind == "text" and "choices" not in argument):
         return convert(argument, default)
     if kind in ("number", "date"):
-        hint = f"This prompt calculates with the argument `{argument['name']}`, which was left out. Give it a {kind}."
-        return Undefined(hint, exc=partial(RequestError, argument=argument["name"]))  # type: ignore[arg-type]
+        complaint = f"was left out, but this prompt calculates with it. Give it {TYPES[kind].noun}."
+        return Undefined(complaint, exc=partial(RequestError.about, argument["name"]))  # type: ignore[arg-type]
     return {"text": NO_TEXT, "boolean": False, "list": NO_ITEMS}[kind]
 
 
 def convert(argument: Argument, typed: str) -> Any:
-    kind = argument.get("type", "text")
+    """The value that a template gets for this text."""
+    kind, locale = type_of(argument), argument.get("locale")
     if kind == "list":
-        return _choose_many(argument, typed) if "choices" in argument else split_list(typed)
+        return _choose_many(argument, typed) if "choices" in argument else split_list(typed, locale)
     if "choices" in argument:
         chosen = _choices_by_key(argument).get(choice_key(argument, typed))
         if chosen is None:
@@ -161,27 +168,38 @@ def convert(argument: Argument, typed: str) -> Any:
         typed = chosen
     if kind == "text":
         return typed
-    parse, wanted = _TYPES[kind]
-    if (value := parse(typed)) is not None:
+    if (value := _parse(argument, typed)) is not None:
         return value
-    if kind == "date" and (dates := readings(typed)):
-        wanted = f"a date with one reading, and this one is ambiguous. Write {listed(dates)}"
-    raise _misfit(argument, wanted)
+    if kind == "date" and (dates := readings(typed, locale)):
+        complaint = f"must be a date with one reading, and this one is ambiguous. Write {listed(dates)}."
+        raise RequestError.about(argument["name"], complaint, [*map(str, dates)])
+    raise _misfit(argument, wanted(argument))
 
 
-def _misfit(argument: Argument, wanted: str, subject: str = "The argument") -> RequestError:
-    return RequestError(f"{subject} `{argument['name']}` must be {wanted}.", argument["name"])
+def _parse(argument: Argument, typed: str) -> object:
+    """None if the text does not fit, and for the types that are not parsed."""
+    match type_of(argument):
+        case "number":
+            return parse_number(typed, argument.get("locale"))
+        case "date":
+            return parse_date(typed, argument.get("locale"))
+        case "boolean":
+            return parse_boolean(typed)
+    return None
+
+
+def _misfit(argument: Argument, what: str) -> RequestError:
+    return RequestError.about(argument["name"], f"must be {what}.")
 
 
 def choice_key(argument: Argument, typed: str) -> object:
     """Two spellings are the same choice when this is equal."""
-    kind = argument.get("type", "")
-    value = _TYPES[kind][0](typed) if kind in _TYPES else None
+    value = _parse(argument, typed)
     return unicodedata.normalize("NFC", typed.strip().casefold()) if value is None else value
 
 
 def _choices_by_key(argument: Argument) -> dict[object, str]:
-    choices, kind = argument["choices"], argument.get("type", "text")
+    choices, kind = argument["choices"], f"{type_of(argument)} {argument.get('locale')}"
     memo = choices.memo if isinstance(choices, SharedChoices) else {}
     if kind not in memo:
         by_label = {choice_key(argument, label): choice for choice, label in argument.get("labels", {}).items()}
@@ -192,17 +210,19 @@ def _choices_by_key(argument: Argument) -> dict[object, str]:
 def _choose_many(argument: Argument, typed: str) -> list[str]:
     """The choices settle whether a comma is part of an item."""
     by_key = _choices_by_key(argument)
-    for items in (split_list(typed), _stripped(typed.split(",")), [typed]):
+    for items in (split_list(typed, argument.get("locale")), _stripped(typed.split(",")), [typed]):
         with suppress(KeyError):
             return [by_key[choice_key(argument, item)] for item in items]
-    raise _misfit(argument, listed(argument["choices"]), "Each item of the argument")
+    raise _misfit(argument, f"a list in which each item is {listed(argument['choices'])}")
 
 
-def split_list(typed: str) -> list[str]:
+def split_list(typed: str, locale: str | None = None) -> list[str]:
+    """The items of a JSON array, of several lines, or of one line with commas."""
     typed = typed.strip()
     if typed.startswith("["):
         with suppress(ValueError, RecursionError):
-            items = json.loads(typed, parse_int=str, parse_float=str, parse_constant=str)
+            local = partial(notation.with_decimal_mark, locale=locale)
+            items = json.loads(typed, parse_int=str, parse_float=local, parse_constant=str)
             if not any(isinstance(item, list | dict) for item in items):
                 texts = [item if isinstance(item, str) else json.dumps(item) for item in items]
                 "".join(texts).encode()  # JSON can spell half a character, which cannot be sent on
@@ -210,6 +230,8 @@ def split_list(typed: str) -> list[str]:
     lines = re.split(r"[\r\n]+", typed)
     if len(lines) > 1:
         return _stripped(lines)
+    if locale and "," in typed and notation.marks(locale).decimal == ",":
+        return _stripped(_ITEM_WITH_DECIMAL_COMMA.findall(typed))
     return typed.split(",") if _CODES.fullmatch(typed) else _stripped(_ITEM.findall(typed))
 
 
@@ -219,8 +241,8 @@ def _stripped(parts: list[str]) -> list[str]:
 
 def complete(argument: Argument, typed: str) -> list[str]:
     """The values that start with what was typed, and then those that contain it or whose label does."""
-    kind = argument.get("type")
-    options = argument.get("choices") or argument.get("suggestions") or (["yes", "no"] if kind == "boolean" else [])
+    kind = type_of(argument)
+    options = argument.get("choices") or argument.get("suggestions") or TYPES[kind].offers
     done = ""
     if kind == "list":
         last = re.split(rf"[{_COMMAS}\n]", typed)[-1].lstrip()

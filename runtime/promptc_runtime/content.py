@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 
+from .argument_types import hint
 from .model import Argument, File, Json, Prompt
 
 _LISTED = frozenset({"name", "title", "description", "required"})
@@ -53,7 +54,7 @@ def what_to_enter(argument: Argument) -> str:
     """A sentence for the end of an argument's description, since most clients show nothing else."""
     kind, labels = argument.get("type"), argument.get("labels", {})
     if not (choices := argument.get("choices")):
-        return "Yes or no." if kind == "boolean" else "A date, such as 2030-12-31." if kind == "date" else ""
+        return hint(argument)
     shown = [f"{c} ({labels[c]})" if c in labels else c for c in choices[:_MOST_LISTED_CHOICES]]
     if len(choices) > len(shown):
         shown.append(f"and {len(choices) - len(shown):,} more")

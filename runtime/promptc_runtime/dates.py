@@ -3,47 +3,35 @@
 import operator
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from datetime import date
 from typing import Any
 
+from . import notation
 from .errors import RenderError
-from .words import quoted, without_accents
+from .words import quoted
 
 KEYS = ("year", "month", "day")
 
-_MONTHS = (  # English, German, French, Spanish, Italian, Portuguese and Dutch, without accents
-    "january januar janner janvier enero gennaio janeiro januari",
-    "february februar fevrier febrero febbraio fevereiro februari",
-    "march marz maerz mrz mars marzo marco maart mrt",
-    "april avril abril aprile",
-    "may mai mayo maggio maio mei",
-    "june juni juin junio giugno junho",
-    "july juli juillet julio luglio julho",
-    "august aout agosto augustus",
-    "september septembre septiembre settembre setembro",
-    "october oktober octobre octubre ottobre outubro",
-    "november novembre noviembre novembro",
-    "december dezember decembre diciembre dicembre dezembro",
-)
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_FILLERS = {"st", "nd", "rd", "th", "er", "o", "of", "the", "de", "del", "le", *"年月日년월일"}
 _LONGEST = 60
 _YEAR_LAST = re.compile(r"(\d\d?)\W+\d\d?\W+\d{4}")
 _SHORT_YEAR = re.compile(r"\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d")
 _TIME = re.compile(r"(?i),?[ T](\d\d?)(:\d\d(?::\d\d)?)\s?([ap]m)?$")
 
 
-def _comparison(compare: Callable[[str, Any], bool]) -> Callable[["Date", Any], bool]:
-    """Text that spells a date, such as a cell's `24.03.2027`, is compared as that date."""
+def _comparison(compare: Callable[[Any, Any], bool]) -> Callable[["Date", Any], bool]:
+    """Text that spells a date, such as `24.03.2027`, is compared as that date."""
 
     def method(self: "Date", other: Any) -> bool:
-        if isinstance(other, str):
-            found = [other] if isinstance(other, Date) else readings(other)
-            if len(found) > 1:
-                raise RenderError("it compares a date with text that can be read as two dates. Write it as 2030-12-31")
-            other = str(found[0] if found else other)
-        return compare(str(self), other)
+        if not isinstance(other, str):
+            return compare(str(self), other)
+        found = [other] if isinstance(other, Date) else readings(other, notation.current.get())
+        if len(found) > 1:
+            raise RenderError("it compares a date with text that can be read as two dates. Write it as 2030-12-31")
+        if found:
+            return compare(self.value, found[0].value)
+        if compare not in (operator.eq, operator.ne) and notation.date_readings(other):
+            raise RenderError("it compares a date with one that is not written as its locale does. Write 2030-12-31")
+        return compare(self.value.isoformat(), str(other))
 
     return method
 
@@ -62,26 +50,14 @@ class Date(str):
         return date.fromisoformat(self)
 
 
-def parse_date(typed: str) -> Date | None:
-    found = readings(typed)
+def parse_date(typed: str, locale: str | None = None) -> Date | None:
+    found = readings(typed, locale)
     return found[0] if len(found) == 1 else None
 
 
-def readings(typed: str) -> list[Date]:
-    """Every date that this can mean. The year must have its four digits."""
-    if len(typed := typed.strip()) > _LONGEST:
-        return []
-    if "W" not in typed:  # Python takes a week, `2027-W10`, for its Monday
-        with suppress(ValueError):
-            return [Date(date.fromisoformat(typed))]
-    plain = without_accents(typed.lower())
-    parts = [part for part in re.findall(r"\d+|[^\d\s.,/-]+", plain) if part not in _FILLERS]
-    weekdays = _named(parts[0], _WEEKDAYS) if len(parts) == 4 else []
-    found = set()
-    for year, month, day in _orders(parts[1:] if weekdays else parts):
-        with suppress(ValueError):
-            found.add(date(year, month, day))
-    return [Date(day) for day in sorted(found) if weekdays in ([], [day.isoweekday()])]
+def readings(typed: str, locale: str | None = None) -> list[Date]:
+    """Every date that this can mean, the earliest first."""
+    return [Date(day) for day in sorted(set(notation.date_readings(typed, locale).values()))]
 
 
 def moments(cells: Mapping[int, str]) -> Mapping[int, Any]:
@@ -118,26 +94,3 @@ def _starts_with(part: str, typed: str, day: Date) -> bool:
     """Whether this reading has its `day` or its `month` first. Any does, unless all is digits with the year last."""
     match = _YEAR_LAST.search(typed)
     return not match or int(match[1]) == getattr(day.value, part)
-
-
-def _orders(parts: list[str]) -> list[tuple[int, int, int]]:
-    """The ways to take three parts as year, month and day."""
-    if len(parts) != 3:
-        return []
-    numbers = [part for part in parts if part.isdecimal()]
-    match [len(number) for number in numbers]:
-        case [4, 1 | 2, 1 | 2]:
-            return [(int(parts[0]), int(parts[1]), int(parts[2]))]
-        case [1 | 2, 1 | 2, 4]:
-            first, second, year = map(int, parts)
-            return [(year, first, second), (year, second, first)]
-        case [1 | 2, 4] | [4, 1 | 2]:
-            day, year = map(int, sorted(numbers, key=len))
-            [word] = set(parts) - set(numbers)
-            return [(year, month, day) for month in _named(word, _MONTHS)]
-    return []
-
-
-def _named(word: str, names: tuple[str, ...]) -> list[int]:
-    """The positions, from 1, of the names that `word` is or abbreviates."""
-    return [n for n, spellings in enumerate(names, 1) if len(word) > 2 and f" {word}" in f" {spellings}"]

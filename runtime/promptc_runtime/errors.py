@@ -1,5 +1,7 @@
 """What can go wrong. Every message is a sentence for a person, and none holds the text of an argument."""
 
+from collections.abc import Sequence
+
 
 class PromptcError(Exception):
     """The base of every error that promptc raises on purpose."""
@@ -17,10 +19,34 @@ class RequestError(PromptcError):
 
     code = -32602
 
-    def __init__(self, message: str, argument: str | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        argument: str | None = None,
+        *,
+        complaint: str = "",
+        readings: Sequence[str] = (),
+        missing: Sequence[str] = (),
+    ) -> None:
         super().__init__(message)
         self.argument = argument
         """The name of the argument that is at fault, if one is."""
+        self.complaint = complaint
+        """What is wrong with that argument's value, in words that follow its name: `must be yes or no.`"""
+        self.readings = list(readings)
+        """For a value with two readings, how to write each so that it has one."""
+        self.missing = list(missing)
+        """The required arguments that have no value."""
+
+    @classmethod
+    def about(cls, argument: str, complaint: str, readings: Sequence[str] = ()) -> "RequestError":
+        return cls(f"The argument `{argument}` {complaint}", argument, complaint=complaint, readings=readings)
+
+    def followed_by(self, advice: str) -> "RequestError":
+        """The same error, with a longer message."""
+        longer = RequestError(f"{self} {advice}")
+        vars(longer).update(vars(self))
+        return longer
 
 
 class RenderError(PromptcError):

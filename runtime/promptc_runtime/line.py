@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
+from .argument_types import TYPES, type_of
 from .arguments import bind
 from .errors import RequestError
 from .model import Argument, Entry
@@ -51,7 +52,7 @@ def read_words(entry: Entry, words: Sequence[str], *, is_cut: bool) -> dict[str,
 
 def main_argument(arguments: Sequence[Argument]) -> Argument | None:
     """The one that takes whatever is typed without a name."""
-    texts = [item for item in arguments if item.get("type", "text") == "text" and "choices" not in item]
+    texts = [item for item in arguments if type_of(item) == "text" and "choices" not in item]
     return min(texts, key=lambda item: not item["required"], default=None)
 
 
@@ -90,22 +91,26 @@ def _checked(entry: Entry, given: dict[str, str]) -> dict[str, str]:
     try:
         bind(entry["name"], entry["arguments"], given)
     except RequestError as error:
-        raise _refusal(entry, str(error)) from None
+        raise error.followed_by(_what_to_type(entry)) from None
     return given
 
 
 def _refusal(entry: Entry, reason: str, *, all_named: bool = False) -> RequestError:
+    return RequestError(f"{reason} {_what_to_type(entry, all_named=all_named)}")
+
+
+def _what_to_type(entry: Entry, *, all_named: bool = False) -> str:
     arguments = entry["arguments"]
     if not arguments:
-        return RequestError(f"{reason} Type only its name, and say the rest in your next message.")
+        return "Type only its name, and say the rest in your next message."
     main = None if all_named else main_argument(arguments)
     shapes = [_shape(argument, is_main=argument is main) for argument in sorted(arguments, key=lambda a: a is main)]
     note = "" if all(argument["required"] for argument in arguments) else "\nWhat is in [ ] can be left out."
-    return RequestError(f"{reason} After the prompt's name, type:\n  {' '.join(shapes)}{note}")
+    return f"After the prompt's name, type:\n  {' '.join(shapes)}{note}"
 
 
 def _shape(argument: Argument, *, is_main: bool) -> str:
-    choices = ["yes", "no"] if argument.get("type") == "boolean" else argument.get("choices", [])
+    choices = argument.get("choices") or TYPES[type_of(argument)].offers
     value = "|".join(choices) if 0 < len(choices) <= _MOST_CHOICES_SHOWN else "..."
     shape = f"<{argument['name']}>" if is_main else f'{argument["name"]}="{value}"'
     return shape if argument["required"] else f"[{shape}]"

@@ -154,6 +154,9 @@ class StoredTable(TypedDict):
     rows: list[list[str]]
     key: NotRequired[str]
     numbers: NotRequired[dict[str, list[str | None]]]
+    dates: NotRequired[dict[str, list[str | None]]]
+    types: NotRequired[dict[str, Literal["number", "date", "time", "unclear", "mixed"]]]
+    hidden: NotRequired[list[str]]
 
 
 class Body(TypedDict):

@@ -123,6 +123,17 @@ def number_readings(text: str, locale: str | None = None) -> dict[str, Decimal]:
     return {way.decimal: number for way in ways if (number := read_number(text, way)) is not None}
 
 
+def clear_spellings(text: str) -> list[str]:
+    """How to write each reading of a number such as `12.345`, so that it has only that one without a locale."""
+    spellings = []
+    for number in sorted(number_readings(text).values(), key=abs, reverse=True):
+        digits = f"{number.normalize():f}"
+        if len(set(number_readings(digits).values())) > 1:
+            digits += "0"
+        spellings.append(digits)
+    return spellings
+
+
 def with_decimal_mark(digits: str, locale: str | None) -> str:
     """A number that is written with a `.`, with the locale's mark in its place."""
     if locale and "." in digits:

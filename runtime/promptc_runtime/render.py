@@ -7,7 +7,7 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from . import content, tables
+from . import content, notation, output, tables
 from .arguments import bind
 from .dates import Date
 from .errors import EmptyError, RenderError
@@ -47,12 +47,16 @@ class _Program:
 
 
 @contextmanager
-def budget(blobs: Mapping[str, bytes], partials: dict[str, Compiled] | None = None) -> Iterator[None]:
-    """The templates rendered inside share one request's limits."""
+def budget(
+    blobs: Mapping[str, bytes], partials: dict[str, Compiled] | None = None, locale: str | None = None
+) -> Iterator[None]:
+    """The templates rendered inside share one request's limits, and its locale."""
     token = current.set(Rendering(blobs, {} if partials is None else partials))
+    locale_token = notation.current.set(locale)
     try:
         yield
     finally:
+        notation.current.reset(locale_token)
         current.reset(token)
 
 
@@ -70,7 +74,18 @@ def render(
 def conversation(
     prompt: Prompt, given: Mapping[str, object], today: str | None = None, attach: Attach = content.block
 ) -> list[Json]:
-    """The messages, each with the role that its author gave it."""
+    """The messages, each with the role that its author gave it, and then the instruction that `output` adds."""
+    prompt = prompt.ready()
+    messages = written_messages(prompt, given, today, attach)
+    if "output" in prompt.entry:
+        messages.append(output.instruction(prompt))
+    return messages
+
+
+def written_messages(
+    prompt: Prompt, given: Mapping[str, object], today: str | None = None, attach: Attach = content.block
+) -> list[Json]:
+    """Only the messages that the author wrote."""
     prompt = prompt.ready()
     entry = prompt.entry
     arguments = bind(entry["name"], entry["arguments"], given)
@@ -78,7 +93,7 @@ def conversation(
     try:
         memo = (prompt.origin or prompt).memo
         program = memo.get("program") or memo.setdefault("program", _Program(prompt))
-        with budget(prompt.blobs, program.partials):
+        with budget(prompt.blobs, program.partials, entry.get("locale")):
             values = {"today": Date(today or date.today()), **program.variables, **arguments}
             _send(prompt, attach, messages, program.steps, values)
         if not messages:

@@ -1,23 +1,21 @@
 """The values that templates work with, and how each one prints."""
 
-import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
 from numbers import Number
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Self
 
 from jinja2 import Undefined
 
-from . import limits
+from . import limits, notation
 from .errors import AbsentError, RenderError, RequestError
+from .words import listed
 
 YES = frozenset("yes true on y 1 ja wahr oui vrai sí si sì sim tak да はい 是 예 네".split())  # noqa: SIM905
 NO = frozenset("no false off n 0 nein falsch nee nej nei non faux não nao nie нет いいえ 否 아니요 아니오".split())  # noqa: SIM905
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)")
-_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}\.\d\d0")
 _PRECISE = Context(prec=2 * limits.NUMBER_DIGITS)
 
 
@@ -39,26 +37,47 @@ class _Fractional(_AsTyped, Fraction):
 
 
 class AmbiguousText(str):
-    """Text such as `120.000`, which is 120 in some countries and 120000 in others. It can only be printed."""
-
-    argument: str | None = None
+    """A cell such as `120.000`, which is 120 in some countries and 120000 in others. It can only be printed."""
 
     def refuse(self, *_: object) -> NoReturn:
-        typed = _plain(self)
-        ways = f"`{typed.replace('.', '')}` or `{typed.rstrip('0').rstrip('.')}`"
-        if self.argument:
-            message = f"The argument `{self.argument}` is calculated with, and `{typed}` has two readings."
-            raise RequestError(f"{message} Write {ways}.", self.argument)
-        raise RenderError(f"it calculates with the cell `{typed}`, which has two readings. Write {ways}")
+        ways = listed(notation.clear_spellings(self))
+        raise RenderError(f"it calculates with the cell `{self.strip()}`, which has two readings. Write {ways}")
+
+
+class TypedText(str):
+    """A caller's text that may hold such a number. What filters and methods cut from it is `TypedText` too."""
+
+    argument: str
+
+    def __new__(cls, text: str, argument: str) -> Self:
+        typed = super().__new__(cls, text)
+        typed.argument = argument
+        return typed
+
+    def refuse(self, *_: object) -> NoReturn:
+        ways = notation.clear_spellings(self)
+        complaint = f"is calculated with, and `{self.strip()}` has two readings. Write {listed(ways)}."
+        raise RequestError.about(self.argument, complaint, ways)
 
 
 @Number.register
-class AmbiguousNumber(AmbiguousText):
-    """The same, given for a number: comparing it is calculating too."""
+class AmbiguousNumber(TypedText, AmbiguousText):
+    """`120.000`, typed for a number where there is no locale. Comparing it is calculating too."""
 
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = AmbiguousText.refuse
-    __neg__ = __pos__ = __int__ = __float__ = AmbiguousText.refuse
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = TypedText.refuse
+    __neg__ = __pos__ = __int__ = __float__ = TypedText.refuse
     __hash__ = str.__hash__
+
+
+def cut_from(source: object, result: Any) -> Any:
+    """The result of a filter or a method, which stays a caller's text if its source was that."""
+    if not isinstance(source, TypedText):
+        return result
+    if type(result) is str:
+        return TypedText(result, source.argument)
+    if type(result) in (list, tuple):
+        return type(result)(cut_from(source, item) for item in result)
+    return result
 
 
 class Cell(str):
@@ -101,27 +120,31 @@ def as_typed(value: Fraction, typed: str) -> int | Fraction:
     return number
 
 
-def _plain(typed: str) -> str:
-    return unicodedata.normalize("NFKC", typed.strip()[: 2 * limits.NUMBER_DIGITS]).replace("\N{MINUS SIGN}", "-")
-
-
 def is_ambiguous(typed: str) -> bool:
-    """Nobody needs the last 0 of `1.250` for a fraction, so the dot may well separate thousands."""
-    return len(typed) < limits.NUMBER_DIGITS and bool(_AMBIGUOUS.fullmatch(_plain(typed)))
+    """Whether a number without a locale, such as `12.345`, may as well have a dot between its thousands."""
+    readings = notation.number_readings(typed)
+    return len(set(readings.values())) > 1 and notation.read_number(typed, notation.PLAIN) is not None
 
 
-def number_in(text: str) -> int | Fraction | None:
+def number_in(text: str, locale: str | None = None) -> int | Fraction | None:
     """The number that a text or a cell stands for."""
     if isinstance(text, Cell):
         return Fraction(text.number)
-    return None if isinstance(text, AmbiguousText) else parse_number(text)
+    return None if isinstance(text, AmbiguousText) else parse_number(text, locale)
 
 
-def parse_number(typed: str) -> int | Fraction | None:
-    plain = _plain(typed)
-    if not _NUMBER.fullmatch(plain) or sum(map(str.isdigit, plain)) > limits.NUMBER_DIGITS:
-        return None
-    return as_typed(Fraction(plain), typed.strip())
+def parse_number(typed: str, locale: str | None = None) -> int | Fraction | None:
+    """A number that prints as it was typed. Without a locale it has only digits, a sign and one `.`."""
+    number = notation.read_number(typed, notation.marks(locale) if locale else notation.PLAIN)
+    return None if number is None else as_typed(Fraction(number), typed.strip())
+
+
+def digits_of(number: int | Fraction) -> str:
+    """A number with a `.` and no other mark. One that never ends, such as a third, has a float's digits."""
+    decimal = _PRECISE.divide(number.numerator, number.denominator)
+    if decimal != number:
+        decimal = Decimal(repr(float(number)))
+    return f"{decimal:f}"
 
 
 def parse_boolean(typed: str) -> bool | None:
@@ -146,9 +169,8 @@ def to_text(value: Any) -> str:
         case _AsTyped() | int():
             return str(value)
         case Fraction():
-            decimal = _PRECISE.divide(value.numerator, value.denominator)
-            return f"{decimal:f}" if decimal == value else f"{Decimal(repr(float(value))):f}"
-        case [Row() as first, *_] if all(type(row) is Row and row.keys() == first.keys() for row in value):
+            return notation.with_decimal_mark(digits_of(value), notation.current.get())
+        case [Row() as first, *_] if all(isinstance(row, Row) and row.keys() == first.keys() for row in value):
             return markdown_table([[*first], *([*row.values()] for row in value)])
         case list(columns=columns) if not value:  # type: ignore[misc]  # a table without rows
             return markdown_table([columns])

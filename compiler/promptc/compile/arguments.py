@@ -3,8 +3,8 @@
 from typing import Any
 
 from promptc_runtime import RequestError, model
+from promptc_runtime.argument_types import LOCAL_TYPES
 from promptc_runtime.arguments import choice_key, convert, when_left_out
-from promptc_runtime.dates import readings
 from promptc_runtime.words import closest, quoted
 
 from ..diagnostics import Findings, Fix, Related
@@ -13,7 +13,6 @@ from ..source.nodes import List, Map, Node, Scalar
 from ..source.writer import in_quotes
 from .analysis import descriptions
 from .analysis.argument_fixes import Declared
-from .analysis.guesses import bare_number, default_as_expression
 from .analysis.prose import unfilled
 from .analysis.scope import Scope
 from .table_values import choices_from
@@ -21,7 +20,7 @@ from .table_values import choices_from
 
 def lower_argument(scope: Scope, name: str, definition: definitions.Argument, node: Node) -> model.Argument | None:
     """None if the argument has a mistake."""
-    found, mistakes, argument = scope.reader.found, Findings(), _compiled(name, definition)
+    found, mistakes, argument = scope.reader.found, Findings(), _compiled(name, definition, scope.locale)
     for key in ("title", "description", "choices", "suggestions"):
         if getattr(definition, key):
             unfilled.warn_of_tags(found, node.at(key), f"`{key}`")
@@ -43,12 +42,14 @@ def lower_argument(scope: Scope, name: str, definition: definitions.Argument, no
     return argument
 
 
-def _compiled(name: str, definition: definitions.Argument) -> model.Argument:
+def _compiled(name: str, definition: definitions.Argument, locale: str | None) -> model.Argument:
     required = definition.default is None if definition.required is None else definition.required
     argument = model.Argument(name=name, required=required)
-    for key in ("type", "title", "description", "choices", "suggestions"):
+    for key in ("type", "title", "description", "choices", "suggestions", "default_from"):
         if (value := getattr(definition, key)) and (key, value) != ("type", "text"):
             argument[key] = value
+    if locale and definition.type in LOCAL_TYPES:
+        argument["locale"] = locale
     choices: Any = definition.choices
     if choices and isinstance(choices, dict):
         argument["choices"] = list(choices)
@@ -60,8 +61,11 @@ def _compiled(name: str, definition: definitions.Argument) -> model.Argument:
 
 
 def _bare(argument: model.Argument) -> model.Argument:
-    """With only its type, to try a choice against."""
-    return model.Argument(name=argument["name"], required=True, type=argument.get("type", "text"))
+    """With only its type and its locale, to try a choice against."""
+    bare = model.Argument(name=argument["name"], required=True, type=argument.get("type", "text"))
+    if "locale" in argument:
+        bare["locale"] = argument["locale"]
+    return bare
 
 
 def _check_keys(found: Findings, definition: definitions.Argument, declared: Declared) -> None:
@@ -83,6 +87,9 @@ def _check_keys(found: Findings, definition: definitions.Argument, declared: Dec
             conflict("choices_from", key, message, "Remove one of the two.")
     if definition.type == "boolean" and definition.choices:
         conflict("choices", "type", "A boolean is always yes or no, so it has no `choices`.", "Remove one of the two.")
+    if definition.default_from and definition.type != "text":
+        message = f"`{definition.default_from}` is text, so this argument cannot be of another type."
+        conflict("default_from", "type", message, "Remove one of the two.")
     if definition.choices in ([], {}):
         fix = declared.give("Allow any value", {"choices": None})
         message = "With no choices, nothing could be entered."
@@ -107,7 +114,7 @@ def _check_options(found: Findings, argument: model.Argument, node: Node) -> Non
                 convert(_bare(argument), scalar.value)
             except RequestError as error:
                 message = f"{quoted(scalar.value)} does not fit the type."
-                found.error("bad-value", scalar.span, message, str(error), _as_number(argument, scalar))
+                found.error("bad-value", scalar.span, message, str(error))
             if key == "choices" and not scalar.value.strip():
                 found.error("bad-value", scalar.span, "A choice cannot be empty.", "To allow none, add `required: no`.")
             elif key == "choices" and first is not scalar:
@@ -133,18 +140,13 @@ def _check_labels(found: Findings, argument: model.Argument, choices: Node, seen
             found.error("bad-value", label.span, message, "Give each choice a label of its own.", None, related)
 
 
-def _as_number(argument: model.Argument, value: Node) -> Fix | None:
-    number = bare_number(str(value.data())) if argument.get("type") == "number" else None
-    return value.span.fix(f"Write `{number}`", number, sure=False) if number else None
-
-
 def _check_default(found: Findings, declared: Declared) -> None:
     argument, node = declared.argument, declared.node.at("default")
     try:
         when_left_out(argument)
     except RequestError as error:
         default, choices = argument["default"], argument.get("choices", [])
-        help, fixes = str(error), [_as_number(argument, node)]
+        help, fixes = str(error), []
         if choices and isinstance(node, Scalar):
             guess = closest(default, choices[:2000])
             meant = [guess] if guess else choices[:4]
@@ -152,10 +154,10 @@ def _check_default(found: Findings, declared: Declared) -> None:
             fixes = [declared.give(f"Make it {quoted(choice)}", {"default": choice}) for choice in meant]
             if isinstance(declared.node.child("choices"), List) and argument.get("type", "text") == "text":
                 fixes.append(declared.give("Add it to the choices", {"choices": [*choices, default]}))
-        elif default_as_expression(default):
-            help, fixes = declared.default_advice(), [declared.default_in_template()]
-        elif argument.get("type") == "date":
-            fixes = [declared.give(f"Make it `{day}`", {"default": str(day)}) for day in readings(default)]
+        elif descriptions.is_meant_to_be_worked_out(default):
+            help = declared.default_advice()
+        else:
+            fixes = [declared.give(f"Make it `{way}`", {"default": way}) for way in error.readings]
         if not any(fixes):
             fixes = [declared.give("Let it be left blank", {"required": "no", "default": None})]
         found.error("bad-value", node.span, "This default does not fit its argument.", help, fixes)

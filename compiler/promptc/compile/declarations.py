@@ -8,8 +8,9 @@ from ..format.names import check_argument_names
 from ..format.validation import Validated
 from ..source.nodes import Map
 from .analysis.prose import commands, unfilled
-from .analysis.scope import Scope
+from .analysis.scope import Aspect, Scope
 from .arguments import lower_argument
+from .locales import UNREAD, read_locale
 from .table_values import read_table
 
 _GROUPS = {"variables": "variable", "tables": "table", "arguments": "argument"}
@@ -19,6 +20,7 @@ def declare(scope: Scope, validated: Validated[PromptFile] | Validated[SettingsF
     """Put them in `scope`. Returns the names that no template could write."""
     found, root, definition = scope.reader.found, validated.root, validated.value
     bad_names = _check_names(found, root, definition)
+    scope.locale = _locale(scope, definition.locale, root)
     scope.variables |= definition.variables
     if variables := root.child("variables"):
         unfilled.check_variables(scope, variables)
@@ -36,6 +38,16 @@ def declare(scope: Scope, validated: Validated[PromptFile] | Validated[SettingsF
         own[name] = None if node in validated.damaged else lower_argument(scope, name, argument, node)
     scope.own = own
     return bad_names
+
+
+def _locale(scope: Scope, typed: str | None, root: Map) -> str | None:
+    """The file's own locale, or else the catalog's."""
+    if typed:
+        return read_locale(scope.reader.found, typed, root.at("locale"))
+    scope.settings.note_use(scope.reader, Aspect.LOCALE)
+    if scope.settings.provides.get(Aspect.LOCALE) == UNREAD:
+        scope.may_be_unread()  # reports the settings' mistakes, since numbers would be misread without their locale
+    return scope.settings.locale
 
 
 def _check_names(found: Findings, root: Map, definition: PromptFile | SettingsFile) -> list[str]:

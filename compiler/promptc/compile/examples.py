@@ -6,7 +6,7 @@ from functools import partial
 from itertools import takewhile
 
 from promptc_runtime import PromptcError, RequestError, model
-from promptc_runtime.dates import readings
+from promptc_runtime.argument_types import TYPES, type_of
 from promptc_runtime.errors import LimitError
 from promptc_runtime.render import render
 from promptc_runtime.words import closest, quoted
@@ -15,9 +15,8 @@ from ..diagnostics import Findings, Fix, Span
 from ..format.definitions import Example, as_typed
 from ..source import edits
 from ..source.nodes import Map, Node, Scalar
-from .analysis.argument_fixes import SAMPLES, change_file
+from .analysis.argument_fixes import change_file
 from .analysis.doubts import Doubts
-from .analysis.guesses import bare_number
 from .trial import Trial, report_limit
 
 TODAY = "2000-01-01"
@@ -33,7 +32,7 @@ def text_of(result: model.Json) -> str:
 
 def sample_values(arguments: list[model.Argument]) -> dict[str, str]:
     """Something that fits each argument, for a prompt with no example."""
-    return {a["name"]: a.get("default") or a.get("choices", [SAMPLES[a.get("type", "text")]])[0] for a in arguments}
+    return {a["name"]: a.get("default") or a.get("choices", [TYPES[type_of(a)].sample])[0] for a in arguments}
 
 
 def _without_content(prompt: model.Prompt, kind: str, file: model.File) -> model.Json:
@@ -42,7 +41,9 @@ def _without_content(prompt: model.Prompt, kind: str, file: model.File) -> model
 
 def try_prompt(found: Findings, prompt: model.Prompt, examples: list[Example], root: Map, doubts: Doubts) -> None:
     """Run the examples and, if the analysis has left a doubt, stand-in values. Compiling a template is slow."""
-    scratch = dataclasses.replace(prompt)  # a copy, so that the compiled templates are not kept
+    entry = prompt.entry.copy()
+    entry.pop("output", None)  # examples are about what the author wrote
+    scratch = dataclasses.replace(prompt, entry=entry)  # a copy, so that the compiled templates are not kept
     run = partial(render, scratch, today=TODAY, attach=_without_content)
     for n, example in enumerate(examples):
         node = root.at("examples", n)
@@ -76,7 +77,7 @@ def _report_refusal(found: Findings, prompt: model.Prompt, root: Map, n: int, la
             span = value.span if value else span
             changes = {
                 f"Give it {quoted(new)}": partial(edits.put, location=place, value=new)
-                for new in _values_meant(arguments[name], str(value.data()) if value else "")
+                for new in error.readings or _values_meant(arguments[name], str(value.data()) if value else "")
             }
         else:
             span, free = root.key_at(*place).span, [other for other in arguments if not node.find("arguments", other)]
@@ -90,9 +91,7 @@ def _report_refusal(found: Findings, prompt: model.Prompt, root: Map, n: int, la
 def _values_meant(argument: model.Argument, typed: str) -> list[str]:
     if choices := argument.get("choices"):
         return [guess] if (guess := closest(typed, choices[:2000])) else choices[:4]
-    if argument.get("type") == "date" and (days := readings(typed)):
-        return [*map(str, days)]
-    return [(argument.get("type") == "number" and bare_number(typed)) or sample_values([argument])[argument["name"]]]
+    return [sample_values([argument])[argument["name"]]]
 
 
 def _compare(found: Findings, example: Example, text: str, node: Node, n: int, label: str) -> None:
@@ -119,7 +118,7 @@ def _as_given(wanted: Scalar, text: str) -> Fix | None:
     """Where only capitals and spaces differ."""
     words = wanted.value.split()
     same = re.search(r"(?i)" + " +".join(map(re.escape, words)), text) if 0 < len(words) < 50 else None
-    return wanted.fix(f"Expect {quoted(same[0])}", (0, len(wanted.value), same[0]), sure=False) if same else None
+    return wanted.fix(f"Expect {quoted(same[0])}", (0, len(wanted.value), same[0])) if same else None
 
 
 def _final_break(expected: str, text: str) -> str:

@@ -14,10 +14,11 @@ from ..source.nodes import Node
 from ..source.reader import Reader
 from .analysis.argument_fixes import for_unused
 from .analysis.prose.unfilled import warn_of_tags
-from .analysis.scope import Scope, Settings
+from .analysis.scope import Aspect, Scope, Settings
 from .analysis.templates import Templates
 from .attachments import Attachments
 from .declarations import declare
+from .locales import check_shared_variable, in_locale
 from .messages import Lowered, Messages
 
 _LABEL = r"[A-Za-z](?:[A-Za-z0-9-]*[A-Za-z0-9])?"
@@ -41,6 +42,7 @@ class Lowering:
         messages = Messages(self.attachments, self.validated, self.bad_names).lower()
         entry = self._entry(name, aliases)
         self._check_meta()
+        self._check_shared_variables()
         self._check_unused()
         if self.found.failed:
             return None
@@ -74,9 +76,29 @@ class Lowering:
             "icon": definition.icon is not None and self.attachments.icon(root.scalar("icon")),
             "meta": definition.meta,
             "files": self.attachments.files,
+            "locale": self.scope.locale,
+            "output": definition.output and self._output(),
         }
-        entry = model.Entry(name=name, description=description, arguments=self.scope.arguments(), body="")
+        arguments = [in_locale(argument, self.scope.locale) for argument in self.scope.arguments()]
+        entry = model.Entry(name=name, description=description, arguments=arguments, body="")
         return entry | {key: value for key, value in optional.items() if value}  # type: ignore[return-value]
+
+    def _output(self) -> str | None:
+        from .output import read_output  # jsonschema is slow to import
+
+        schema = read_output(self.scope.reader, self.root.scalar("output"))
+        return self.templates.store(schema) if schema else None
+
+    def _check_shared_variables(self) -> None:
+        scope, own, shared = self.scope, self.scope.locale, self.scope.settings.locale
+        if not self.definition.locale:
+            return
+        scope.settings.note_use(scope.reader, Aspect.LOCALE)
+        if not own or not shared or own == shared:
+            return
+        for name in sorted(scope.used - scope.variables.keys()):
+            if not isinstance(value := scope.variable(name), Table):
+                check_shared_variable(self.found, self.root.at("locale").span, name, value, shared, own)
 
     def _check_meta(self) -> None:
         for key in self.definition.meta:
@@ -101,7 +123,7 @@ class Lowering:
                 message = f"People are asked for `{name}`, but the prompt never uses it."
                 help = f"Put `{{{{ {name} }}}}` where its value should go, or remove the argument."
                 span, fixes = self.root.key_at("arguments", name).span, for_unused(self.found, self.root, name)
-                self.found.warning("unused-argument", span, message, help, fixes)
+                self.found.warning("unused-argument", span, message, help, fixes, arguments=(name,))
 
 
 def _notice(deprecated: str) -> str:

@@ -13,6 +13,7 @@ from ..source.reader import Reader
 from .analysis.prose.unfilled import warn_of_tags
 from .analysis.scope import Aspect, Scope, Settings
 from .declarations import declare
+from .locales import UNREAD
 
 
 def read_settings(reader: Reader, fallback: model.Info, folder_name: str) -> Settings:
@@ -21,7 +22,7 @@ def read_settings(reader: Reader, fallback: model.Info, folder_name: str) -> Set
     settings = _define(reader, validated, folder_name) if validated else Settings(model.Info(name=folder_name))
     mistakes = errors_in(reader.found)
     if not all(validated and _is_about_a_table(mistake, validated.root) for mistake in mistakes):
-        settings = Settings(fallback)
+        settings = Settings(fallback, locale=settings.locale)
     elif validated and validated.value.rules is not None:
         _read_rules(reader, settings, validated.value.rules, validated.root)
     settings.mistakes = mistakes
@@ -32,7 +33,17 @@ def read_settings(reader: Reader, fallback: model.Info, folder_name: str) -> Set
     if mistakes:
         shared[Aspect.MISTAKES] = [str(reader.reads)]
     settings.provides |= {key: model.digest(model.encode(value)) for key, value in shared.items()}
+    if settings.locale:
+        settings.provides[Aspect.LOCALE] = settings.locale
+    elif mistakes and _names_a_locale(mistakes):
+        settings.provides[Aspect.LOCALE] = UNREAD
     return settings
+
+
+def _names_a_locale(mistakes: list[Diagnostic]) -> bool:
+    """Whether broken settings seem to have the key, which has then not been read."""
+    texts = (mistake.span.source.text for mistake in mistakes if mistake.span.source.path == SETTINGS)
+    return any(line.lstrip().startswith("locale") for text in texts for line in text.splitlines())
 
 
 def _read(reader: Reader) -> Validated[SettingsFile] | None:
@@ -56,7 +67,8 @@ def _define(reader: Reader, validated: Validated[SettingsFile], folder_name: str
             warn_of_tags(reader.found, validated.root.child(key), f"`{key}`")
     declare(scope := Scope(reader, Settings(info)), validated)
     variables = {name: value for name, value in scope.variables.items() if value is not None}
-    return Settings(info, variables, {name: argument for name, argument in scope.own.items() if argument})
+    arguments = {name: argument for name, argument in scope.own.items() if argument}
+    return Settings(info, variables, arguments, locale=scope.locale)
 
 
 def _is_about_a_table(mistake: Diagnostic, root: Map) -> bool:

@@ -16,7 +16,7 @@ from ..source.nodes import ANYTHING, Slot
 _NOT_PROSE = {
     *("type", "required", "draft", "role", "when", "aliases", "rules", "for", "as", "choices_from"),
     *("icon", "image", "audio", "resource", "file", "link", "uri", "mime_type"),
-    *("locale", "output", "default_from", "header", "hidden_rows"),
+    *("locale", "output", "default_from", "header", "hidden_rows", "read_as"),
 }
 """Keys whose value is a word or a path, so that a `#` after it starts a comment."""
 
@@ -91,9 +91,13 @@ class Table(Definition):
 
     file: str = key("The path of a CSV, TSV or xlsx file.", "prices.xlsx", ...)
     sheet: str | None = key("Which sheet to read, if the workbook has several.", "2027")
-    header: str | None = key("The number of the row that has the headings.", "4")
+    header: str | None = key("The number of the row that has the headings, or `3-4` for two rows.", "4")
     hidden_rows: Literal["skip", "keep"] | None = key("What to do with rows that are hidden or filtered out.", "skip")
-    leave_out: TextOrList = key("Rows that are no data, by their key or their first cell.", ["Accessories"], [])
+    leave_out: list[str] = key("Rows that are no data, by their key or their first cell.", ["Accessories"], [])
+    keep: list[str] = key("Rows that look like a total or a heading, and are data.", ["Total care"], [])
+    read_as: dict[str, Literal["decimal point", "decimal comma", "day first", "month first", "text"]] = key(
+        "How to read a column whose cells have two readings.", {"Price": "decimal comma"}, {}
+    )
     key: str | None = key("The heading of the column by which a row is looked up.", "Plan")
 
 

@@ -1,8 +1,7 @@
-"""Operators and formatting: exact on numbers, and checked for size before the work is done."""
+"""Operators and rounding: exact on numbers, and checked for size before the work is done."""
 
 import math
 import operator
-import re
 from collections.abc import Callable
 from datetime import timedelta
 from fractions import Fraction
@@ -10,13 +9,14 @@ from typing import Any
 
 from jinja2 import Undefined
 
+from .. import notation
 from ..dates import Date, parse_date
 from ..errors import LimitError, RenderError
-from ..values import AmbiguousNumber, AmbiguousText, as_typed, to_text
+from ..values import AmbiguousNumber, AmbiguousText, Cell, TypedText, is_ambiguous, is_left_out, number_in, to_text
 from .budget import reserve, size, spend
 
 _BITS = 4096
-_FIELD = re.compile(r"%(?:\([^)]*\))?[-+ #0]*(\*|\d*)(?:\.(\*|\d*))?")
+_BLANK = "it calculates with a blank. Say what to use in its place, as in `float(0)`, or test for it with `if`"
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -34,15 +34,38 @@ def number(value: Any) -> int | Fraction:
         value._fail_with_undefined_error()
     if isinstance(value, AmbiguousText):
         value.refuse()
+    if isinstance(value, Cell):
+        return Fraction(value.number)
     if not isinstance(value, int | Fraction):
         raise TypeError("not a number")
     return value
 
 
+def to_number(value: Any, default: Any = None) -> Any:
+    """A number, a cell or a text as a number. What is blank stays blank, since 0 would be a price that nobody gave."""
+    locale = notation.current.get()
+    if default is not None and is_left_out(value):
+        return default
+    if not isinstance(value, str) or isinstance(value, AmbiguousText):
+        return calculate("+", number(value), 0)
+    if isinstance(value, TypedText) and not locale and is_ambiguous(value):
+        value.refuse()
+    if (parsed := number_in(value, locale)) is not None:
+        return calculate("+", parsed, 0)
+    if not value.strip():
+        return Undefined(_BLANK, exc=RenderError) if default is None else default  # type: ignore[arg-type]
+    if default is not None and not (locale and notation.number_readings(value)):
+        return default
+    form = f"as {locale} writes it" if locale else "which has only digits, a sign and one `.`"
+    raise RenderError(f"it calculates with text that is not a number, {form}")
+
+
 def to_date(value: Any) -> Date:
     if isinstance(value, Undefined):
         value._fail_with_undefined_error()
-    if parsed := value if isinstance(value, Date) else parse_date(to_text(value)):
+    if isinstance(value, Date):
+        return Date(value.value)
+    if parsed := parse_date(to_text(value), notation.current.get()):
         return parsed
     raise RenderError("it calculates with text that is not a date with one reading, such as 2030-12-31")
 
@@ -62,8 +85,8 @@ def _with_dates(sign: str, left: Any, right: Any) -> Date | int:
 
 
 def calculate(sign: str, left: Any, right: Any) -> Any:
-    if sign == "%" and isinstance(left, str) and not isinstance(left, AmbiguousNumber):
-        return percent_format(left, right)
+    if isinstance(left, Cell | int | Fraction) and isinstance(right, Cell | int | Fraction):
+        left, right = number(left), number(right)
     for operand in (left, right):
         if isinstance(operand, AmbiguousNumber):
             operand.refuse()
@@ -101,36 +124,3 @@ def round_number(value: Any, precision: int = 0, method: str = "common") -> Any:
     scaled = Fraction(number(value)) * scale
     nearest = math.floor(abs(scaled) + Fraction(1, 2)) * (-1 if scaled < 0 else 1)
     return calculate("/", {"common": nearest, "ceil": math.ceil(scaled), "floor": math.floor(scaled)}[method], scale)
-
-
-def with_decimals(value: int | Fraction, places: int, point: str, thousands: str) -> str:
-    if number(places) < 0:
-        raise ValueError(places)
-    scale = calculate("**", 10, places)
-    scaled = round_number(value * scale)
-    whole, part = divmod(abs(scaled), scale)
-    reserve(len(str(whole)) * len(thousands))
-    digits = f"{whole:,}".replace(",", thousands) + (f"{point}{part:0{int(places)}}" if places else "")
-    return f"-{digits}" if scaled < 0 else digits
-
-
-def percent_format(pattern: str, values: Any) -> str:
-    if isinstance(values, dict):
-        values = {key: _formattable(value) for key, value in values.items()}
-        every = list(values.values())
-    else:
-        values = every = tuple(map(_formattable, values if isinstance(values, tuple) else [values]))  # type: ignore[assignment]
-    longest = max((len(str(value)) for value in every), default=0)
-    repeats = longest if isinstance(values, dict) else 0
-    total = len(pattern) + size(every)
-    for field in _FIELD.finditer(pattern):
-        total += repeats + int(field[1] or 0) + int(field[2] or 0)
-        reserve(total)
-    return spend(pattern % values)  # type: ignore[no-any-return]
-
-
-def _formattable(value: Any) -> Any:
-    if isinstance(value, int | Fraction) and not isinstance(value, bool):
-        return as_typed(Fraction(value), to_text(value))
-    # A number that was left out prints as nothing under %s, and names itself under %d.
-    return value if type(value) is Undefined else to_text(value)

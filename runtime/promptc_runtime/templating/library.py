@@ -14,11 +14,10 @@ from jinja2.filters import make_attrgetter
 from jinja2.runtime import Context
 from jinja2.tests import TESTS as JINJA_TESTS
 
-from ..dates import Date
-from ..errors import RenderError
 from ..tables import ranked
-from ..values import NO_TEXT, AmbiguousText, Cell, is_left_out, number_in, to_text
-from .arithmetic import calculate, number, percent_format, round_number, to_date, with_decimals
+from ..values import NO_TEXT, cut_from, is_left_out, to_text
+from . import formatting
+from .arithmetic import calculate, number, round_number, to_number
 from .budget import ITEM, reserve, size, spend
 
 Function = Callable[..., Any]
@@ -115,7 +114,8 @@ def call_method(owner: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
     if name == "join":
         return spend(concat(map(to_text, _items(*args)), owner))
     reserve(TEXT_METHODS[name](owner, *args, **kwargs))
-    return spend(_replace(owner, *args, **kwargs) if name == "replace" else getattr(owner, name)(*args, **kwargs))
+    result = _replace(owner, *args, **kwargs) if name == "replace" else getattr(owner, name)(*args, **kwargs)
+    return cut_from(owner, spend(result))
 
 
 def _items(value: Any) -> Any:
@@ -139,9 +139,9 @@ def _filter(function: Function, prepare: Function = _same, forecast: Function = 
         if isinstance(result, Iterator):
             result = list(result)
         # Jinja returns HTML-safe strings from a few filters, and those would escape whatever is joined to them.
-        if result is not value and isinstance(result, str) and not isinstance(result, Date | Cell | AmbiguousText):
+        if isinstance(result, str) and hasattr(result, "__html__"):
             result = str.__str__(result)
-        return result if result is value else spend(result)
+        return result if result is value else cut_from(value, spend(result))
 
     guarded.__wrapped__ = function  # type: ignore[attr-defined]
     return guarded
@@ -167,7 +167,7 @@ def _query(value: Any) -> Any:
 
 
 def _format(value: str, /, *args: Any, **kwargs: Any) -> str:
-    return percent_format(value, kwargs or args)
+    return formatting.percent_format(value, kwargs or args)
 
 
 @pass_context
@@ -177,33 +177,21 @@ def _join(context: Context, value: Any, d: Any = "", attribute: Any = None) -> s
 
 @pass_context
 def _sum(context: Context, value: Any, attribute: Any = None, start: Any = 0) -> Any:
-    items = _pick(context, value, attribute)
-    return reduce(lambda total, item: calculate("+", total, number(item)), items, start)
+    """Blanks are passed over, as in a spreadsheet. A sum of nothing but blanks is blank."""
+    items = list(_pick(context, value, attribute))
+    filled = [item for item in items if not (item is NO_TEXT or type(item) is Undefined)]
+    if items and not filled and not start:
+        return to_number(NO_TEXT)
+    return reduce(lambda total, item: calculate("+", total, number(item)), filled, start)
 
 
 def _pick(context: Context, items: Any, attribute: Any) -> Any:
     return items if attribute is None else map(make_attrgetter(context.environment, attribute), items)
 
 
-def _float(value: Any, default: Any = None) -> Any:
-    """Jinja would take `1,500` for 0."""
-    if default is not None and is_left_out(value):
-        return default
-    parsed = number_in(value) if isinstance(value, str) and not isinstance(value, AmbiguousText) else number(value)
-    if parsed is None and default is None and value.strip():
-        raise RenderError("it calculates with text that is not a number, which has only digits, a sign and one `.`")
-    return (default or 0) if parsed is None else calculate("+", parsed, 0)
-
-
-def _int(value: Any, default: Any = None) -> int:
-    return int(_float(value, default))
-
-
-def _decimals(value: Any, places: int = 2, point: str = ".", thousands: str = "") -> str:
-    """What is blank stays so: `0.00` would be a price that nobody gave."""
-    if isinstance(value, str | Undefined) and not to_text(value).strip():
-        return ""
-    return with_decimals(_float(value), places, point, thousands)
+def _int(value: Any, default: Any = None) -> Any:
+    converted = to_number(value, default)
+    return converted if isinstance(converted, Undefined) else int(converted)
 
 
 def _tojson(value: Any, indent: int | None = None) -> str:
@@ -259,7 +247,7 @@ TEXT_FILTERS = {
     **_from_jinja("title wordcount escape e forceescape", to_text, _word_by_word),
     "striptags": _filter(_striptags, to_text, _word_by_word),
     **_from_jinja("urlencode", _query, lambda value: 4 * size(value)),
-    **_from_jinja("filesizeformat", lambda value: float(_float(value))),
+    **_from_jinja("filesizeformat", lambda value: float(to_number(value))),
     **_from_jinja("trim", to_text, _searched),
     **_from_jinja("center", to_text, _padded),
     **_from_jinja("indent", to_text, _indented),
@@ -268,13 +256,14 @@ TEXT_FILTERS = {
     "replace": _filter(_replace, to_text, _replaced),
     "format": _filter(_format, to_text),
     "join": _filter(_join, _items),
-    "decimals": _filter(_decimals),
+    "decimals": _filter(formatting.decimals),
+    "money": _filter(formatting.money),
     "tojson": _filter(_tojson),
 }
 NUMBER_FILTERS = {
     **_from_jinja("length count", _same),
     "abs": _filter(abs, number),
-    "float": _filter(_float),
+    "float": _filter(to_number),
     "int": _filter(_int),
     "round": _filter(round_number),
     "sum": _filter(_sum),
@@ -292,7 +281,7 @@ FILTERS = {
     **_from_jinja("first last reverse", _same),
     "min": _ordering("min"),
     "max": _ordering("max"),
-    "date": _filter(to_date),
+    "date": _filter(formatting.date),
     **_each("default d", _filter(_default)),
 }
 

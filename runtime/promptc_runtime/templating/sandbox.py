@@ -14,14 +14,15 @@ from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
-from .. import dates
+from .. import dates, notation
 from ..errors import AbsentError, PromptcError, RenderError
 from ..model import Template, adapter
 from ..tables import Table
-from ..values import Absent, as_typed, to_text
+from ..values import Absent, AmbiguousNumber, Cell, as_typed, to_text
 from . import library, syntax
 from .arithmetic import OPERATORS, calculate
 from .budget import current, reserve, spend
+from .formatting import percent_format
 
 _NO_ROW = "it looks up a row that its table does not have"
 
@@ -206,7 +207,7 @@ _STEPS: dict[str, library.Function] = {
     "on value": spend,
     "on range": library.make_range,
     "on concat": lambda parts: spend(library.concat(map(to_text, parts))),
-    "on number": lambda typed: as_typed(Fraction(typed), typed),
+    "on number": lambda typed: as_typed(Fraction(typed), notation.with_decimal_mark(typed, notation.current.get())),
     "on partial": lambda text, digest: _load(digest).finish(text),
     "on verbatim": lambda digest: spend(current.get().blobs[digest].decode()),
 }
@@ -229,6 +230,8 @@ class _Sandbox(SandboxedEnvironment):
         return spend(library.concat(parts))
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if operator == "%" and isinstance(left, str) and not isinstance(left, AmbiguousNumber | Cell):
+            return percent_format(left, right)
         return calculate(operator, left, right)
 
     def call(self, context: Context, function: Any, /, *args: Any, **kwargs: Any) -> Any:
