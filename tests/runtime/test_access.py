@@ -103,18 +103,19 @@ def test_an_http_option_without_http_is_wrong_usage(option):
 def sso():
     with issuing() as issuer:
         options = ["--oauth-issuer", issuer.url + "/", "--oauth-resource", RESOURCE, "--oauth-scope", "prompts"]
+        options += ["--oauth-scope", "offline_access"]  # which no access token has
         with serving(EXAMPLE, *options, "--log-requests", env={"PROMPTC_TOKEN": "robot"}) as server:
             yield issuer, server
 
 
-@pytest.mark.parametrize("suffix", ["", "/flat", "/opencode"])
+@pytest.mark.parametrize("suffix", ["", "/flat", "/opencode", "/vscode"])
 def test_a_refusal_leads_a_client_to_the_issuer(sso, suffix):
     issuer, server = sso
     path = f"/.well-known/oauth-protected-resource/mcp{suffix}"
     challenge = ask(server.url + suffix, "prompts/list").headers["www-authenticate"]
     assert challenge == f'Bearer resource_metadata="https://prompts.example.com{path}", scope="prompts"'
     assert web.get(server.root + path, headers={"host": "prompts.example.com"}).json() == {
-        "resource": RESOURCE + suffix,
+        "resource": f"{RESOURCE}/vscode" if suffix == "/vscode" else RESOURCE,
         "authorization_servers": [issuer.url],
         "bearer_methods_supported": ["header"],
         "scopes_supported": ["prompts"],

@@ -210,12 +210,11 @@ async def _fresh_answer(url):
         return await text_of(client, "a")
 
 
-class CountingBus:
-    def __init__(self, bus):
-        self.publish, self._subscribe, self.listeners, self.ever = bus.publish, bus.subscribe, 0, 0
+class CountingLive(Live):
+    listeners = ever = 0
 
-    def subscribe(self, listener):
-        unsubscribe = self._subscribe(listener)
+    def subscribe(self, person, listener):
+        unsubscribe = super().subscribe(person, listener)
         self.listeners, self.ever = self.listeners + 1, self.ever + 1
 
         def leave():
@@ -228,29 +227,28 @@ class CountingBus:
 @pytest.fixture
 async def site():
     """In this process, so that its listeners can be counted."""
-    live = Live(library.load(EXAMPLE))
-    live.bus = CountingBus(live.bus)
+    live = CountingLive(library.load(EXAMPLE))
     app = Site({"": PromptServer(live)}, Access())
     async with app.running(), async_web(transport=httpx2.ASGITransport(app), base_url="http://localhost") as http:
-        yield http, live.bus
+        yield http, live
 
 
 async def test_1000_sessions_opened_and_closed_leave_no_listeners_behind(site):
     """This rests on the SDK cancelling a running notification handler when its session ends."""
-    http, bus = site
+    http, live = site
     await anyio.wait_all_tasks_blocked()
     tasks = len(anyio.get_running_tasks())
     for _ in range(1000):
         await http.delete("/mcp", headers=await open_session(http, "/mcp"))
     await anyio.wait_all_tasks_blocked()
-    assert (bus.ever, bus.listeners, len(anyio.get_running_tasks())) == (1000, 0, tasks)
+    assert (live.ever, live.listeners, len(anyio.get_running_tasks())) == (1000, 0, tasks)
 
 
 async def test_a_repeated_handshake_starts_no_second_relay(site):
-    http, bus = site
+    http, live = site
     headers = await open_session(http, "/mcp")
     for again in (message("notifications/initialized"), hello(), message("notifications/initialized"), message("ping")):
         await http.post("/mcp", json=again, headers=headers)
-    assert (bus.ever, bus.listeners) == (1, 1)
+    assert (live.ever, live.listeners) == (1, 1)
     await open_session(http, "/mcp")
-    assert bus.listeners == 2
+    assert live.listeners == 2

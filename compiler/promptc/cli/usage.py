@@ -22,11 +22,14 @@ class _Use(NamedTuple):
     app: str
     week: str
     """The date of its Monday."""
+    team: str = ""
+    person: str = ""
+    program: str = ""
 
 
 @click.command()
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True, type=click.Path(dir_okay=False, allow_dash=True))
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with a row for each prompt, app and week.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV, with a row for each prompt, app, week and caller.")
 def command(logs: Sequence[str], as_csv: bool) -> None:
     """A log is the stderr of `promptc serve --log-requests`. Give - to read standard input."""
     uses, offered = Counter[_Use](), set[str]()
@@ -50,7 +53,9 @@ def _read(log: str) -> tuple[Counter[_Use], set[str]]:
                     offered, offered_at = set(), time
                 offered.update(map(str, names))
             case {"outcome": "ok", "time": str(time), "prompt": str(name)}:
-                uses[_Use(name, str(record.get("app") or "unknown"), _week(time))] += 1
+                app = str(record.get("app") or "unknown")
+                who = [str(record.get(key) or "") for key in ("team", "user", "program")]
+                uses[_Use(name, app, _week(time), *who)] += 1
             case {"outcome": "ok", "time": str(time), "method": "prompts/get", "name": str(name)}:  # from 0.1.0
                 uses[_Use(name, "unknown", _week(time))] += 1
     return uses, offered
@@ -78,12 +83,20 @@ def _week(time: str) -> str:
 
 
 def _as_csv(uses: Counter[_Use], unused: Sequence[str]) -> str:
+    """Only a server with an access file logs teams, and only its logs get the columns for who asked."""
+    columns = ["prompt", "app", "week", "uses"]
+    if any(use.team for use in uses):
+        columns += ["team", "person", "program"]
+    else:
+        uses = Counter(use._replace(person="", program="") for use in uses.elements())
     text = io.StringIO()
     text.write("\ufeff")  # or Excel takes the file for a local code page
-    table = csv.writer(text)
-    table.writerow(("prompt", "app", "week", "uses"))
-    table.writerows((*map(_cell, use), count) for use, count in sorted(uses.items()))
-    table.writerows((_cell(name), "", "", 0) for name in unused)
+    table = csv.DictWriter(text, columns, extrasaction="ignore")
+    table.writeheader()
+    for use, count in sorted(uses.items()):
+        cells = {column: _cell(value) for column, value in use._asdict().items() if value}
+        table.writerow(cells | {"uses": count})
+    table.writerows({"prompt": _cell(name), "uses": 0} for name in unused)
     return text.getvalue()
 
 
@@ -94,19 +107,21 @@ def _cell(text: str) -> str:
 
 
 def _as_text(uses: Counter[_Use], unused: Sequence[str]) -> str:
-    prompts, apps, weeks = Counter[str](), Counter[str](), Counter[str]()
-    for use, count in uses.items():
-        prompts[use.prompt] += count
-        apps[use.app] += count
-        weeks[use.week] += count
-    sections = [
-        _table("Prompt", prompts.most_common()),
-        _table("App", apps.most_common()),
-        _table("Week of", sorted(weeks.items())),
-    ]
+    sections = []
+    for column in ("prompt", "team", "person", "program", "app"):
+        sections.append(_table(column.capitalize(), _totals(uses, column).most_common()))
+    sections.append(_table("Week of", sorted(_totals(uses, "week").items())))
     if unused:
         sections.append("Nobody used\n" + "".join(f"{one_line(name)}\n" for name in unused))
     return "\n".join(filter(None, sections))
+
+
+def _totals(uses: Counter[_Use], column: str) -> Counter[str]:
+    totals = Counter[str]()
+    for use, count in uses.items():
+        if value := getattr(use, column):
+            totals[value] += count
+    return totals
 
 
 def _table(heading: str, counts: Sequence[tuple[str, int]]) -> str:

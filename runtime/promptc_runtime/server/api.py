@@ -1,8 +1,10 @@
 """`/api/prompts`: the live catalog as plain JSON, for programs in any language."""
 
 import codecs
+import string
 import time
 from functools import partial
+from urllib.parse import quote
 
 from pydantic_core import from_json, to_json
 from starlette.requests import ClientDisconnect, Request
@@ -23,7 +25,10 @@ from .wire import MESSAGE_BYTES, TOO_LARGE
 PATH = "/api/prompts"
 
 _FORMATS = ("mcp", "text", "openai", "anthropic")
-_DESCRIBED = ("name", "title", "description", "tags", "aliases", "arguments")
+_DESCRIBED = ("name", "title", "description", "tags", "aliases", "arguments", "meta", "deprecated")
+_SAFE_IN_HEADER = " " + string.punctuation.replace("%", "")
+_LONGEST_HEADER = 2000
+"""nginx allows 4 KiB for all of an answer's headers."""
 _EXAMPLE = '{"arguments": {"text": "Hello"}, "format": "text"}'
 
 
@@ -41,12 +46,13 @@ class Api:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started, request = time.perf_counter(), Request(scope, receive)
-        view = self._live.view(person_of(scope))
+        person = person_of(scope)
+        view = self._live.view(person)
         name = scope["path"].removeprefix(PATH).strip("/")
         status, headers = 200, {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
         outcome: str | int = "ok"
         try:
-            body = await _answer(request, view, name)
+            body = await _answer(request, view, view.catalog_for(person), name)
         except (ClientDisconnect, AbandonedError):
             status, body, outcome = 400, b"", "cancelled"
         except Exception as error:
@@ -54,11 +60,23 @@ class Api:
             body, outcome = to_json(problem), status
         if status == 405:
             headers["Allow"] = "GET, POST" if name else "GET"
+        prompt = view.catalog.called(name)
+        if release := _release(view, prompt):
+            headers["Promptc-Release"] = release
         if request.method == "POST":
-            report_use(self._live, "api/get", view.catalog.called(name), "api", outcome, started, scope)
+            report_use(self._live, "api/get", prompt, "api", outcome, started, scope)
         else:
             report_use(self._live, "api/list", None, "api", outcome, started, scope)
         await Response(body, status, headers, "application/json")(scope, receive, send)
+
+
+def _release(view: View, prompt: Prompt | None) -> str:
+    """The release of the prompt's team, or else of all the caller's teams, as a header can hold it."""
+    catalog = view.catalog
+    if prompt:
+        team, _ = view.locate(prompt)
+        catalog = view.parts.get(team) or view.parts[""]
+    return quote(catalog.release, safe=_SAFE_IN_HEADER)[:_LONGEST_HEADER].strip()
 
 
 def explained(error: Exception) -> tuple[int, Json]:
@@ -70,10 +88,11 @@ def explained(error: Exception) -> tuple[int, Json]:
     return 500, {"error": str(error) if isinstance(error, PromptcError) else crashed("answering over HTTP", error)}
 
 
-async def _answer(request: Request, view: View, name: str) -> bytes:
-    catalog = view.catalog
+async def _answer(request: Request, view: View, catalog: Catalog, name: str) -> bytes:
     if request.method in ("GET", "HEAD"):
-        return to_json(_described(_find(catalog, name))) if name else view.derived(_listing)
+        if name:
+            return to_json(_described(_find(catalog, name)))
+        return view.derived(_shared_listing) if catalog is view.catalog else _listing(catalog)
     if request.method != "POST" or not name:
         raise HttpError(405, f"Use GET {PATH} to list the prompts, and POST {PATH}/NAME to fill one in.")
     _find(catalog, name)
@@ -92,8 +111,11 @@ def _described(prompt: Prompt) -> Json:
     return {key: value for key, value in prompt.entry.items() if key in _DESCRIBED}
 
 
-def _listing(view: View) -> bytes:
-    catalog = view.catalog
+def _shared_listing(view: View) -> bytes:
+    return _listing(view.catalog)
+
+
+def _listing(catalog: Catalog) -> bytes:
     prompts = [_described(p) | {"arguments": [*map(shortened, p.entry["arguments"])]} for p in catalog.compiled]
     return to_json({"release": catalog.release or None, "prompts": prompts})
 

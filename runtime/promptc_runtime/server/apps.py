@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ..catalog import Catalog
     from ..model import Json
     from .live import Context, Live, View
+    from .people import Person
     from .tools import Tool
 
 LINE_TOOL = "typed_line"
@@ -42,8 +43,8 @@ class Form:
     def __init__(self, live: Live, *, sessions: bool = True) -> None:
         self._has_sessions = sessions
 
-    def listing(self, view: View) -> list[Json]:
-        return view.catalog.listing
+    def listing(self, view: View, person: Person) -> list[Json]:
+        return view.catalog_for(person).listing
 
     def arguments(self, catalog: Catalog, name: str, given: Mapping[str, str], ctx: Context) -> Mapping[str, str]:
         """What the person meant by the arguments that the app sent."""
@@ -71,7 +72,7 @@ class Opencode(Form):
 
     needs_tools = True
 
-    def listing(self, view: View) -> list[Json]:
+    def listing(self, view: View, person: Person) -> list[Json]:
         return []
 
 
@@ -80,7 +81,7 @@ class Gemini(Form):
 
     is_flat = True
 
-    def listing(self, view: View) -> list[Json]:
+    def listing(self, view: View, person: Person) -> list[Json]:
         return view.derived(self._list)
 
     def _list(self, view: View) -> list[Json]:
@@ -119,7 +120,7 @@ class ClaudeCode(Form):
         super().__init__(live, sessions=sessions)
         self._lines: dict[str, _Line] = {}
 
-    def listing(self, view: View) -> list[Json]:
+    def listing(self, view: View, person: Person) -> list[Json]:
         return view.derived(self._list)
 
     def _list(self, view: View) -> list[Json]:

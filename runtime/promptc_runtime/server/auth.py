@@ -145,6 +145,9 @@ class Access:
 
     def metadata(self, suffix: str) -> Json:
         """Tell an app where to sign in, by RFC 9728."""
+        # An outside provider knows only `/mcp`. VS Code refuses any resource but the address that it was given.
+        if self.sso and suffix != "/vscode":
+            suffix = ""
         return {
             "resource": f"{self.resource}{suffix}",
             "authorization_servers": [self.sso.provider["issuer"] if self.sso else self.rules.address],

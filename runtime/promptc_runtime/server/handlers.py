@@ -136,7 +136,7 @@ class PromptServer(Server[Any]):
         return result  # type: ignore[no-any-return]
 
     async def _list_prompts(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
-        return {"prompts": self._form.listing(self._view(ctx))}
+        return {"prompts": self._form.listing(self._view(ctx), caller(ctx))}
 
     async def _list_resources(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
         return {"resources": self._view(ctx).catalog.resources}
@@ -145,7 +145,7 @@ class PromptServer(Server[Any]):
         return {"resourceTemplates": []}
 
     async def _get_prompt(self, ctx: Context, params: types.GetPromptRequestParams) -> Json:
-        catalog = self._view(ctx).catalog
+        catalog = self.live.catalog_for(caller(ctx))
         arguments = self._form.arguments(catalog, params.name, params.arguments or {}, ctx)
         result = await in_turn(partial(catalog.get, params.name, arguments, text_only=self._flat), ctx.request)
         files = catalog.find(params.name).entry.get("files", ())

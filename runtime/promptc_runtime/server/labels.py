@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from urllib.parse import quote
 
+from ..caller import is_personal
 from ..catalog import Catalog
 from ..model import Info, Json, Prompt
 from .people import team_of
@@ -19,6 +20,10 @@ class Labelled:
         if label:
             self.catalog = Catalog(own.info, (_labelled(p, label, own.info["name"]) for p in own.compiled), own.digest)
         self._variants: dict[tuple[frozenset[str], frozenset[str]], Catalog] = {}
+
+    @cached_property
+    def has_personal_prompts(self) -> bool:
+        return any(map(is_personal, self.own.compiled))
 
     @cached_property
     def chosen_uris(self) -> frozenset[str]:

@@ -13,6 +13,7 @@ from ..model import Json, Prompt
 from ..version import __version__
 from .labels import Joined, Labelled
 from .people import ANYBODY, Person, person_of, team_of
+from .personal import Personal
 
 if TYPE_CHECKING:
     from .logs import Use
@@ -42,6 +43,16 @@ class View:
         self.parts = {label: team.own for label, team in teams.items()}
         """Each team's own catalog, by label. That of the team `main` may be empty."""
         self.catalog = self.parts[""] if list(teams) == [""] else Joined(teams)
+
+    def catalog_for(self, person: Person) -> Catalog:
+        """`catalog`, with the defaults that come from who is asking. Keep it no longer than one request."""
+        if self._has_personal_prompts and person.facts:
+            return Personal(self.catalog, person.facts)
+        return self.catalog
+
+    @cached_property
+    def _has_personal_prompts(self) -> bool:
+        return any(team.has_personal_prompts for team in self._teams.values())
 
     def locate(self, prompt: Prompt) -> tuple[str, str]:
         """The team of one of `catalog`'s prompts, and the name that it has in that team."""
@@ -95,6 +106,9 @@ class Live:
             teams = {label: team for label, team in self._teams.items() if person.may("use", team_of(label))}
             self._views[key] = View(teams, self._derived)
         return self._views[key]
+
+    def catalog_for(self, person: Person) -> Catalog:
+        return self.view(person).catalog_for(person)
 
     @property
     def catalog(self) -> Catalog:

@@ -88,7 +88,7 @@ def log_request(use: Use) -> None:
         outcome=use.outcome,
         ms=round(use.seconds * 1000, 2),
         **use.more,
-        team=use.team,
+        team=None if use.person.rights is None else use.team,
         **who,
     )
 

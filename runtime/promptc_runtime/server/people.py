@@ -35,12 +35,13 @@ class Identity(NamedTuple):
     @classmethod
     def from_claims(cls, kind: Literal["sign_in", "oauth"], claims: Mapping[str, Any]) -> "Identity":
         """Read the claims of a token that has been verified."""
+        email = _text(claims.get("email")).lower()
         is_vouched_for = claims.get("email_verified") in (True, "true")
         return cls(
             kind,
             subject=_text(claims.get("sub")),
             issuer=_text(claims.get("iss")),
-            email=_text(claims.get("email")).lower() if is_vouched_for else "",
+            email=email if is_vouched_for and "@" in email else "",
             name=_text(claims.get("name")),
             department=_text(claims.get("department")),
             groups=(*_texts(claims.get("groups")), *_texts(claims.get("roles"))),

@@ -27,6 +27,9 @@ from .rules import is_secure
 _ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"]
 """No shared-secret algorithm: the keys are public."""
 
+_REFRESH_SCOPE = "offline_access"
+"""It asks for a refresh token, and no access token has it."""
+
 _FETCH_SECONDS = 5
 _KEYS_FRESH_SECONDS = 300
 _PAUSE_SECONDS = 2
@@ -38,7 +41,8 @@ class SingleSignOn:
     """`resource` is the address of `/mcp` as clients know it. Raises `PromptcError` if the issuer cannot be used."""
 
     def __init__(self, issuer: str, resource: str, audiences: Sequence[str] = (), scopes: Sequence[str] = ()) -> None:
-        self.resource, self.scopes = secure(resource).rstrip("/"), scopes
+        self.resource = secure(resource).rstrip("/")
+        self.scopes = [scope for scope in scopes if scope != _REFRESH_SCOPE]
         if not urlsplit(self.resource).path:
             raise PromptcError(f"The resource is the address that clients connect to, such as {self.resource}/mcp.")
         self._audiences = list(audiences) or [self.resource, *(f"{self.resource}/{x}" for x in ("flat", *APPS))]

@@ -14,6 +14,7 @@ from ..flatten import flat_blocks, flat_text, text_block
 from ..model import Entry, Json
 from ..words import listed, quoted
 from .live import Context, Live, View, caller
+from .people import Person
 from .revisions import downgrade
 from .search import Index
 from .turns import in_turn
@@ -76,10 +77,11 @@ def text_input(description: str) -> Json:
 
 def prompt_tools(live: Live, *, flat: bool = False, pdfs_as_text: bool = False) -> list[Tool]:
     async def search(given: Json, ctx: Context) -> list[Json]:
-        return [text_block(await anyio.to_thread.run_sync(_search, live.view(caller(ctx)), given["query"]))]
+        person = caller(ctx)
+        return [text_block(await anyio.to_thread.run_sync(_search, live.view(person), person, given["query"]))]
 
     async def get(given: Json, ctx: Context) -> list[Json]:
-        catalog = live.view(caller(ctx)).catalog
+        catalog = live.catalog_for(caller(ctx))
         files = catalog.find(given["name"]).entry.get("files", ())
         render = partial(catalog.get, given["name"], given.get("arguments"), text_only=flat or pdfs_as_text)
         result = await in_turn(render, ctx.request)
@@ -115,9 +117,11 @@ def _index(view: View) -> Index:
     return Index([prompt.entry for prompt in view.catalog.compiled])
 
 
-def _search(view: View, query: str) -> str:
+def _search(view: View, person: Person, query: str) -> str:
     best, total = view.derived(_index).search(query, _MOST_RESULTS)
-    return json.dumps({"prompts": [_summary(entry) for entry in best], "total": total}, ensure_ascii=False)
+    catalog = view.catalog_for(person)
+    prompts = [_summary(catalog.find(entry["name"]).entry) for entry in best]
+    return json.dumps({"prompts": prompts, "total": total}, ensure_ascii=False)
 
 
 def _summary(entry: Entry) -> Json:
