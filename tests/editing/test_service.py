@@ -4,9 +4,10 @@ import pytest
 
 from promptc.editing import change, history, prompts, storage
 from promptc.editing.blanks import rename_blank, rename_shared
-from promptc.editing.history import Draft, History
+from promptc.editing.history import History
 from promptc.editing.merging import merge_text
 from promptc.editing.moving import move_file
+from promptc.editing.unsaved import Draft, Unsaved
 from promptc.workspace import Workspace
 from promptc_runtime import PromptcError
 from support import write
@@ -86,10 +87,10 @@ def test_a_file_in_the_first_releases_trash_comes_back_too(team, path):
 
 
 def test_a_moved_prompt_keeps_its_files_its_history_and_its_unsaved_text(team):
-    History(team.folder).put_draft("support/reply.yaml", Draft("typed", None))
+    Unsaved(team.folder).put("support/reply.yaml", Draft("typed", None))
     path = prompts.rename(team, "support/reply.yaml", "sales/answer", keep_alias=True, title="Answer")
     assert says(team.folder, "answer") == says(team.folder, "reply") == ("EU rules", "At Acme. Bye.")
-    assert History(team.folder).draft_paths() == [path]
+    assert Unsaved(team.folder).paths() == [path]
     assert len(History(team.folder).versions(path)) == 2
 
 

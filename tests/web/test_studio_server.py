@@ -86,6 +86,7 @@ def test_it_listens_on_loopback_only(studio):
 
 def assert_unreachable(studio, path):
     home = studio.folder.parent
+    studio.edit("hello.yaml")
     before = {file: file.read_bytes() for file in home.rglob("*") if file.is_file()}
     for action in ("file", "save", "tried", "delete", "clash"):
         assert list(studio.call(action, path=path, changes=[{"op": "text", "value": "x"}])) == ["error"], action

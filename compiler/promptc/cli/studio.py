@@ -16,9 +16,10 @@ from promptc_runtime import PromptcError
 from promptc_runtime.terminal import say, shown
 
 from ..editing.scaffold import init_catalog
-from ..web.studio.app import application
+from ..source import git
 from ..web.studio.guard import Guard
-from ..web.studio.session import Session
+from ..web.studio.laptop import Laptop
+from ..web.studio.session import OpenCatalog
 from ..workspace import Workspace
 from .terminal import progress
 
@@ -55,11 +56,12 @@ def _listen(ports: list[int]) -> socket.socket:
 
 
 class _Server(uvicorn.Server):
-    session: Session
+    catalog: OpenCatalog
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """uvicorn waits for every answer, but an open page always waits for a change, and a model can take minutes."""
-        self.session.close()
+        git.stop_all()
+        self.catalog.close()
         for connection in list(self.server_state.connections):
             connection.transport.close()
         await super().shutdown(sockets)
@@ -67,16 +69,16 @@ class _Server(uvicorn.Server):
 
 async def _serve(workspace: Workspace, listener: socket.socket, open_browser: bool) -> None:
     port = listener.getsockname()[1]
-    session = Session(workspace)
-    guard = Guard(application(session), port)
+    catalog = OpenCatalog(workspace)
+    guard = Guard(Laptop(catalog), port)
     server = _Server(uvicorn.Config(guard, log_level="warning", lifespan="off", ws="none", proxy_headers=False))
-    server.session = session
+    server.catalog = catalog
     say(f"The studio for {shown(workspace.folder)} is at this address. Leave this window open, or stop it with Ctrl+C.")
     print(f"http://127.0.0.1:{port}/{guard.token}/", flush=True)
     if open_browser:  # in a thread, because some browsers do not return until they are closed
         threading.Thread(target=webbrowser.open, args=[f"http://127.0.0.1:{port}/{guard.ticket}"], daemon=True).start()
-    threading.Thread(target=session.index.catch_up, args=[workspace.files], daemon=True).start()
+    threading.Thread(target=catalog.index.catch_up, args=[workspace.files], daemon=True).start()
     async with anyio.create_task_group() as tasks:
-        tasks.start_soon(session.follow)
+        tasks.start_soon(catalog.follow)
         await server.serve([listener])
         tasks.cancel_scope.cancel()

@@ -14,6 +14,7 @@ from ..source import disk, journal
 from ..source.files import Files, decode, folders_of
 from . import history, storage
 from .history import History
+from .unsaved import Unsaved
 
 _MOST_KEPT = 100
 """The versions of more files than this, all at once, would crowd the rest out of History."""
@@ -117,7 +118,7 @@ class Change:
             modes = {path: stat.S_IMODE(storage.locate(self.files, path).stat().st_mode) for path in kept}
             ids = {path: History(root).keep(path, self._whole(path), "found", modes[path]) for path in kept}
             self._write()
-            if keeps_history:
+            if keeps_history or self.moves:
                 with suppress(OSError):  # the change is made, and the next one keeps whatever it finds
                     self._record(ids, modes)
 
@@ -195,13 +196,14 @@ class Change:
     def _record(self, ids: Mapping[str, str], modes: Mapping[str, int]) -> None:
         kept = History(self.files.root)
         for path in self._deleted & ids.keys():
-            kept.mark_deleted(ids[path])
+            kept.mark_deleted(path, ids[path])
         for path in self._written:
             if self._seen[path] is None:
-                kept.retire_if_deleted(path)
+                kept.mark_created(path)
         for path, target in self.moves.items():
-            kept.retire(target)
             kept.follow(path, target)
+            for person in Unsaved(self.files.root).everybody():
+                person.follow(path, target)
         for path in self._written.keys() & ids.keys():
             kept.keep(self.moves.get(path, path), self._written[path], "saved", modes[path])
         kept.prune()

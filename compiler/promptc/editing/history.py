@@ -1,10 +1,9 @@
-"""Earlier versions of a catalog's files, and text that is not saved yet, in a hidden folder that git ignores.
+"""Earlier versions of a catalog's files, in a hidden folder that git ignores.
 
-Each name in the folder starts with a key for the file's path: `KEY.path` holds the path, `KEY.draft` the unsaved text,
-and `KEY.NANOSECONDS.WHY` one version, byte for byte.
+Each file has a key. `KEY.path` holds its path, and `KEY.NANOSECONDS.WHY` one version, byte for byte. A version from
+before the file was moved ends in the key that it had then. A path's key is its digest; a deleted file's is random.
 """
 
-import json
 import os
 import re
 import secrets
@@ -15,7 +14,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from promptc_runtime import PromptcError, limits
-from promptc_runtime.model import digest, encode
+from promptc_runtime.model import digest
 
 from ..source import disk
 
@@ -29,7 +28,7 @@ LARGEST_FILE = 100 * limits.MIB
 Why = Literal["found", "saved", "deleted", "unsaved"]
 """`found` was on disk before a save. `unsaved` is text that was given up, or that lost a conflict."""
 
-_VERSION = re.compile(r"([0-9a-f]{24})\.(\d+)\.(found|saved|deleted|unsaved)")
+_VERSION = re.compile(r"([0-9a-f]{24})\.(\d+)\.(found|saved|deleted|unsaved)(?:\.([0-9a-f]{24}))?")
 _TRASH = ".trash"
 """Where release 0.1.0 moved a deleted file, as `NANOSECONDS-NAME`."""
 
@@ -41,105 +40,131 @@ class Version(NamedTuple):
     why: str
 
 
-class Draft(NamedTuple):
-    text: str
-    base: str | None
-    """The file's text when the typing began. None if there was no file."""
+class _Stored(NamedTuple):
+    """The parts of a version's name."""
+
+    id: str
+    key: str
+    time_ns: int
+    why: str
+    former_key: str
+
+    def at(self, path: str) -> Version:
+        return Version(self.id, path, self.time_ns, self.why)
+
+
+def key_of(path: str) -> str:
+    return digest(path.encode())[:24]
 
 
 class History:
     def __init__(self, root: Path) -> None:
-        self._root, self._folder = root, root / FOLDER
-        if self._folder.is_symlink():
+        self._root, self.folder = root, root / FOLDER
+        if self.folder.is_symlink():
             raise PromptcError(f"`{FOLDER}` is a link, so no earlier version can be kept in it. Remove the link.")
+
+    def make_folder(self) -> None:
+        if not (self.folder / ".gitignore").exists():
+            disk.create(self.folder / ".gitignore", b"*\n")
 
     def keep(self, path: str, content: bytes, why: Why, mode: int = 0o600) -> str:
         """Add a version, unless it is the latest already, and return its id. `mode` says who may read the copy."""
-        earlier = self.versions(path)
-        if earlier and earlier[0].why in (why, "saved") and self.read(earlier[0].id) == content:
-            return earlier[0].id
-        name = f"{self._prepare(path)}.{max(time.time_ns(), earlier[0].time_ns + 1 if earlier else 0)}.{why}"
-        disk.create(self._folder / name, content, mode)
+        time_ns = time.time_ns()
+        if earlier := self._stored(key_of(path)):
+            latest = earlier[0]
+            if latest.why in (why, "saved") and not latest.former_key and self.read(latest.id) == content:
+                return latest.id
+            time_ns = max(time_ns, latest.time_ns + 1)
+        name = f"{self._name(key_of(path), path)}.{time_ns}.{why}"
+        disk.create(self.folder / name, content, mode | 0o600)
         return name
 
     def versions(self, path: str) -> list[Version]:
         """Newest first."""
-        return [Version(match[0], path, int(match[2]), match[3]) for match in self._stored(_key(path))]
-
-    def retire(self, path: str) -> None:
-        """Part a file's versions from its path, so that it stays among the deleted if another file takes its place."""
-        if self.versions(path):
-            key = secrets.token_hex(12)
-            disk.rename(self._folder / f"{self._prepare(path)}.path", self._folder / f"{key}.path")
-            self._rekey(_key(path), key)
-
-    def retire_if_deleted(self, path: str) -> None:
-        """Release 0.2.0 left a deleted file's versions under its path."""
-        if (versions := self.versions(path)) and versions[0].why == "deleted":
-            self.retire(path)
-
-    def mark_deleted(self, id: str) -> None:
-        """The file whose last version this is has just been deleted."""
-        key, time_ns, _ = id.split(".")
-        disk.rename(self._folder / id, self._folder / f"{key}.{max(time.time_ns(), int(time_ns))}.deleted")
-        self.retire(self._path(key))
-
-    def bring_back(self, version: Version, path: str) -> None:
-        """One of the deleted files is at `path` again, and has its versions there."""
-        if version.why == "trashed":
-            disk.remove(self._root / _TRASH / version.id)
-        elif (key := version.id.partition(".")[0]) != _key(path):
-            self._rekey(key, self._prepare(path))
+        return [stored.at(path) for stored in self._stored(key_of(path))]
 
     def read(self, id: str) -> bytes:
         with suppress(FileNotFoundError):
             if _VERSION.fullmatch(id):
-                return (self._folder / id).read_bytes()
+                return (self.folder / id).read_bytes()
             if any(version.id == id for version in self._trashed()):
                 return (self._root / _TRASH / id).read_bytes()
         raise PromptcError("That version is no longer kept.")
 
+    def former_path(self, id: str) -> str:
+        """Where the file was when it had this version. Empty if it has not moved since."""
+        stored = _parse(id)
+        return self._path(stored.former_key) if stored and stored.former_key else ""
+
     def deleted(self) -> list[Version]:
         """The last version of each file that is gone, newest first."""
-        last = {match[1]: match for match in reversed(self._stored()) if match[3] != "unsaved"}
-        gone = []
-        for key, match in last.items():
+        last = {stored.key: stored for stored in reversed(self._stored()) if stored.why != "unsaved"}
+        gone = self._trashed()
+        for key, stored in last.items():
             path = self._path(key)
-            if path and (key != _key(path) or not os.path.lexists(self._root / path)):
-                gone.append(Version(match[0], path, int(match[2]), match[3]))
-        return sorted((*gone, *self._trashed()), key=lambda version: -version.time_ns)
+            if path and (key != key_of(path) or not os.path.lexists(self._root / path)):
+                gone.append(stored.at(path))
+        return sorted(gone, key=lambda version: -version.time_ns)
+
+    def mark_deleted(self, path: str, id: str) -> None:
+        """The file has just been deleted, and `id` is its last version."""
+        key, time_ns, _ = id.split(".")
+        disk.rename(self.folder / id, self.folder / f"{key}.{max(time.time_ns(), int(time_ns))}.deleted")
+        self._retire(path)
+
+    def mark_created(self, path: str) -> None:
+        """Release 0.2.0 left a deleted file's versions under its path, where they must not pass for the new file's."""
+        if (versions := self.versions(path)) and versions[0].why == "deleted":
+            self._retire(path)
 
     def follow(self, path: str, target: str) -> None:
-        """A file's versions and draft go with it when it is renamed."""
-        for name in self._names():
-            if name.startswith(_key(path)) and not name.endswith(".path"):
-                disk.rename(self._folder / name, self._folder / name.replace(_key(path), self._prepare(target)))
+        """A file's versions go with it when it is renamed."""
+        if self.versions(path):
+            self._retire(target)
+            self._rekey(key_of(path), self._name(key_of(target), target), is_moved=True)
 
-    def draft(self, path: str) -> Draft | None:
-        with suppress(FileNotFoundError, ValueError):
-            return Draft(*json.loads((self._folder / f"{_key(path)}.draft").read_bytes()))
-        return None
+    def bring_back(self, version: Version, path: str) -> None:
+        """One of the deleted files is now at `path`, and has its versions there."""
+        if version.why == "trashed":
+            disk.remove(self._root / _TRASH / version.id)
+            return
+        kept = (stored for stored in self._stored() if (stored.time_ns, stored.why) == (version.time_ns, version.why))
+        if (stored := next(kept, None)) and stored.key != key_of(path):
+            self._rekey(stored.key, self._name(key_of(path), path), is_moved=path != version.path)
 
-    def put_draft(self, path: str, draft: Draft) -> None:
-        disk.save(self._folder / f"{self._prepare(path)}.draft", encode(draft))
+    def prune(self) -> None:
+        """Drop what is past the limits. The oldest go first, but each file's last version only after all others."""
+        seen, ranked = Counter[str](), []
+        for stored in self._stored():
+            seen[stored.key] += 1
+            ranked.append((seen[stored.key], stored))
+        total = 0
+        for number, (place, stored) in enumerate(sorted(ranked, key=lambda pair: pair[0] > 1)):
+            file = self.folder / stored.id
+            with suppress(FileNotFoundError):  # another studio was quicker
+                size = file.stat().st_size
+                if place <= MOST_PER_FILE and number < MOST_VERSIONS and total + size <= MOST_BYTES:
+                    total += size
+                else:
+                    disk.remove(file)
 
-    def drop_draft(self, path: str) -> None:
-        disk.remove(self._folder / f"{_key(path)}.draft")
+    def _retire(self, path: str) -> None:
+        """Part a file's versions from its path, so that it stays among the deleted when another takes its place."""
+        if any(version.why != "unsaved" for version in self.versions(path)):
+            self._rekey(key_of(path), self._name(secrets.token_hex(12), path), is_moved=False)
 
-    def draft_paths(self) -> list[str]:
-        return sorted(self._path(name.removesuffix(".draft")) for name in self._names() if name.endswith(".draft"))
+    def _rekey(self, key: str, new_key: str, *, is_moved: bool) -> None:
+        for stored in self._stored(key):
+            parts = [new_key, str(stored.time_ns), stored.why]
+            if is_moved or stored.former_key:
+                parts.append(stored.former_key or key)
+            disk.rename(self.folder / stored.id, self.folder / ".".join(parts))
 
-    def _names(self) -> list[str]:
-        return os.listdir(self._folder) if self._folder.is_dir() else []
-
-    def _stored(self, key: str = "") -> list[re.Match[str]]:
-        """The names of all versions, or of those under one key. Newest first."""
-        matches = (_VERSION.fullmatch(name) for name in self._names() if name.startswith(key))
-        return sorted(filter(None, matches), key=lambda match: -int(match[2]))
-
-    def _rekey(self, key: str, other: str) -> None:
-        for match in self._stored(key):
-            disk.rename(self._folder / match[0], self._folder / f"{other}.{match[2]}.{match[3]}")
+    def _stored(self, key: str = "") -> list[_Stored]:
+        """All versions, or those under one key. Newest first."""
+        names = os.listdir(self.folder) if self.folder.is_dir() else []
+        parsed = (_parse(name) for name in names if name.startswith(key))
+        return sorted(filter(None, parsed), key=lambda stored: -stored.time_ns)
 
     def _trashed(self) -> list[Version]:
         trash = self._root / _TRASH
@@ -149,31 +174,17 @@ class History:
 
     def _path(self, key: str) -> str:
         with suppress(FileNotFoundError):
-            return (self._folder / f"{key}.path").read_text("utf-8")
+            return (self.folder / f"{key}.path").read_text("utf-8")
         return ""
 
-    def _prepare(self, path: str) -> str:
-        if not (record := self._folder / f"{_key(path)}.path").exists():
-            disk.create(self._folder / ".gitignore", b"*\n")
-            disk.create(record, path.encode())
-        return record.stem
-
-    def prune(self) -> None:
-        """Drop what is past the limits. The oldest go first, but each file's last version only after all others."""
-        seen, ranked = Counter[str](), []
-        for match in self._stored():
-            seen[match[1]] += 1
-            ranked.append((seen[match[1]], match))
-        size = 0
-        for number, (place, match) in enumerate(sorted(ranked, key=lambda pair: pair[0] > 1)):
-            file = self._folder / match[0]
-            size += file.stat().st_size
-            if place > MOST_PER_FILE or number >= MOST_VERSIONS or size > MOST_BYTES:
-                size -= file.stat().st_size
-                disk.remove(file)
-                if place == 1 and not (self._folder / f"{match[1]}.draft").exists():
-                    disk.remove(self._folder / f"{match[1]}.path")
+    def _name(self, key: str, path: str) -> str:
+        """Record which path a key stands for. Returns the key."""
+        if not (self.folder / f"{key}.path").exists():
+            self.make_folder()
+            disk.create(self.folder / f"{key}.path", path.encode())
+        return key
 
 
-def _key(path: str) -> str:
-    return digest(path.encode())[:24]
+def _parse(name: str) -> _Stored | None:
+    match = _VERSION.fullmatch(name)
+    return _Stored(name, match[1], int(match[2]), match[3], match[4] or "") if match else None

@@ -20,8 +20,10 @@ _holders: set[tuple[int, str]] = set()
 """Each thread that holds a folder's lock, with that folder."""
 
 
-def save(path: Path, content: bytes) -> None:
+def save(path: Path, content: bytes, *, mode: int | None = None) -> None:
     with replacing(path) as stream:
+        if mode is not None:
+            os.chmod(stream.name, mode)
         stream.write(content)
 
 

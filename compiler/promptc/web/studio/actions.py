@@ -80,7 +80,7 @@ def rename(session: Session, request: Rename) -> Json:
         target = prompts.rename(workspace, path, target, keep_alias=request.keep_alias, title=name)
     elif (target := target + extension) != path:
         moving.move_file(workspace, path, target)
-    session.note_move(path, target)
+    session.catalog.note_move(path, target)
     return {"path": target}
 
 
@@ -92,7 +92,7 @@ def rename_shared(session: Session, request: RenameShared) -> Json:
 
 def delete(session: Session, request: File) -> Json:
     storage.locate(session.listing.files, request.path)  # it refuses a path that is not the catalog's
-    working.set_aside(session, request.path)
+    session.unsaved.set_aside(request.path)
     change.delete(session.listing.files, request.path)
     return {
         "path": request.path,

@@ -1,10 +1,12 @@
 """The studio's addresses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+import anyio
 from pydantic import BaseModel, ValidationError
 from starlette.applications import Starlette
+from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
@@ -16,40 +18,48 @@ from promptc_runtime.model import Json
 from ...compile import media
 from ...editing import storage
 from .. import assets
-from . import actions, asking, clients, effects, review, uploads, versions, views
+from . import actions, asking, effects, uploads, versions, views
 from .session import File, Session
 
 Body = TypeVar("Body", bound=BaseModel)
 Action = Callable[[Session, Body], Json]
+
+_LONGEST_WAIT_SECONDS = 25
+"""For a change to the folder. A proxy cuts off a request that stays silent for a minute."""
 
 
 class Query(BaseModel):
     query: str = ""
 
 
-def application(session: Session) -> Starlette:
+def application(more_routes: Iterable[Route], about: Callable[[Session], Json]) -> Starlette:
+    """The routes that every studio has. Whoever calls it puts the asking person's `Session` in `scope["session"]`.
+
+    `more_routes` come first, so they can replace one. `about` adds to what the page is told when it starts.
+    """
+
+    async def told(request: Request) -> Response:
+        session = session_of(request)
+        usual = {"starters": actions.starters(), "model": asking.setup(), "drafts": session.unsaved.paths()}
+        return JSONResponse(usual | about(session))
+
     routes = [
+        *more_routes,
         Route("/api/file", _file, methods=["POST"]),
+        Route("/api/save", _save, methods=["POST"]),
         Route("/api/ask", _ask, methods=["POST"]),
-        Route("/api/about", _about),
+        Route("/api/about", told),
         Route("/api/catalog", _catalog),
         Route("/api/media", _media),
-        _call("search", Query, lambda session, body: {"paths": session.index.find(session.listing.files, body.query)}),
-        _call("tried", views.Tried, views.tried),
-        _call("affected", effects.Proposal, effects.of_proposal),
-        _call("connect", clients.Choice, _exclusive(clients.add_to)),
-        # A save may have thousands of prompts compiled again, so its answer does not wait for that.
-        _call("save", versions.Save, _exclusive(versions.save)),
-        _call("discard", File, _exclusive(versions.discard)),
-        _call("clash", File, _exclusive(versions.clash)),
-        _call("versions", File, _exclusive(versions.versions)),
-        _call("version", versions.Kept, _exclusive(versions.version)),
-        _call("deleted", Query, versions.deleted),
-        _call("review-changes", review.Asked, review.changes),
-        _call("review-diff", review.Chosen, review.diff),
-        _call("review-send", review.Sending, review.send),
-        _call("review-latest", review.Keeping, review.latest),
-        _change("restore", versions.Kept, versions.restore),
+        call("search", Query, _search),
+        call("tried", views.Tried, views.tried),
+        call("affected", effects.Proposal, effects.of_proposal),
+        call("discard", File, exclusive(versions.discard)),
+        call("clash", File, exclusive(versions.clash)),
+        call("versions", File, exclusive(versions.versions)),
+        call("version", versions.Kept, exclusive(versions.version)),
+        call("deleted", Query, versions.deleted),
+        _change("restore", versions.Restore, versions.restore),
         _change("new", actions.New, actions.new),
         _change("duplicate", actions.Duplicate, actions.duplicate),
         _change("rename", actions.Rename, actions.rename),
@@ -61,19 +71,19 @@ def application(session: Session) -> Starlette:
         *assets.routes("studio"),
     ]
     expected = (PromptcError, OSError, ValidationError, ClientDisconnect)
-    app = Starlette(routes=routes, exception_handlers=dict.fromkeys(expected, _explain))
-    app.state.session = session
-    return app
+    return Starlette(routes=routes, exception_handlers=dict.fromkeys(expected, explain))
 
 
-def _session(request: Request) -> Session:
-    session: Session = request.app.state.session
+def session_of(request: Request) -> Session:
+    session: Session = request.scope["session"]
     return session
 
 
-def _call(name: str, shape: type[Body], action: Action[Body]) -> Route:
+def call(name: str, shape: type[Body], action: Action[Body]) -> Route:
+    """`POST /api/NAME`, which runs `action` in a thread."""
+
     async def endpoint(request: Request) -> Response:
-        return JSONResponse(await run_in_threadpool(action, _session(request), await _read(request, shape)))
+        return JSONResponse(await run_in_threadpool(action, session_of(request), await read(request, shape)))
 
     return Route(f"/api/{name}", endpoint, methods=["POST"])
 
@@ -82,16 +92,16 @@ def _change(name: str, shape: type[Body], action: Action[Body]) -> Route:
     """Scans the folder first, for the action, and again before answering, so that the list shows the change."""
 
     async def endpoint(request: Request) -> Response:
-        session, body = _session(request), await _read(request, shape)
-        await session.rescan()
-        result = await run_in_threadpool(_exclusive(action), session, body)
-        await session.rescan()
+        session, body = session_of(request), await read(request, shape)
+        await session.catalog.rescan()
+        result = await run_in_threadpool(exclusive(action), session, body)
+        await session.catalog.rescan()
         return JSONResponse(result)
 
     return Route(f"/api/{name}", endpoint, methods=["POST"])
 
 
-def _exclusive(action: Action[Body]) -> Action[Body]:
+def exclusive(action: Action[Body]) -> Action[Body]:
     def locked(session: Session, body: Body) -> Json:
         with session.writing:
             return action(session, body)
@@ -99,7 +109,7 @@ def _exclusive(action: Action[Body]) -> Action[Body]:
     return locked
 
 
-async def _read(request: Request, shape: type[Body]) -> Body:
+async def read(request: Request, shape: type[Body]) -> Body:
     """What is past the limit is read and dropped: a browser shows no answer that comes before it has sent all."""
     body = bytearray()
     async for chunk in request.stream():
@@ -112,33 +122,41 @@ async def _read(request: Request, shape: type[Body]) -> Body:
     return shape.model_validate_json(body)
 
 
-async def _about(request: Request) -> Response:
-    fixed = {"starters": actions.starters(), "clients": clients.choices(), "model": asking.setup()}
-    session = _session(request)
-    return JSONResponse({**fixed, "drafts": session.drafts, "in_repository": review.is_offered(session)})
+def _search(session: Session, request: Query) -> Json:
+    return {"paths": session.catalog.index.find(session.listing.files, request.query)}
+
+
+async def _save(request: Request) -> Response:
+    """The answer does not wait for what the save has compiled again."""
+    session, body = session_of(request), await read(request, versions.Save)
+    answer = await run_in_threadpool(exclusive(versions.save), session, body)
+    return JSONResponse(answer, background=BackgroundTask(session.catalog.take_in, [body.path]))
 
 
 async def _ask(request: Request) -> Response:
-    lines = await run_in_threadpool(asking.prepare, _session(request), await _read(request, asking.Question))
+    lines = await run_in_threadpool(asking.prepare, session_of(request), await read(request, asking.Question))
     return StreamingResponse(lines, media_type="application/jsonl")
 
 
 async def _file(request: Request) -> Response:
-    session, edited = _session(request), await _read(request, views.Edited)
+    session, edited = session_of(request), await read(request, views.Edited)
     if edited.text is None and edited.path not in session.listing.files.found:
-        await session.rescan()  # only of a file that a scan has seen does the page hear when it goes
+        await session.catalog.rescan()  # only of a file that a scan has seen does the page hear when it goes
     return JSONResponse(await run_in_threadpool(views.edit, session, edited))
 
 
 async def _catalog(request: Request) -> Response:
     after = request.query_params.get("after", "")
-    listing = await _session(request).newer_than(int(after[:18]) if after.isdecimal() else 0)
-    return Response(listing, 200 if listing else 503, media_type="application/json")
+    catalog = session_of(request).catalog
+    with anyio.move_on_after(_LONGEST_WAIT_SECONDS):
+        listing = await catalog.newer_than(int(after[:18]) if after.isdecimal() else 0)
+        return Response(listing, 200 if listing else 503, media_type="application/json")
+    return Response(status_code=204)
 
 
 def _media(request: Request) -> Response:
     """An image or a sound."""
-    location = storage.locate(_session(request).listing.files, request.query_params.get("path", ""))
+    location = storage.locate(session_of(request).listing.files, request.query_params.get("path", ""))
     if not location.is_file():
         raise PromptcError("There is no such file.")
     with location.open("rb") as stream:
@@ -148,7 +166,7 @@ def _media(request: Request) -> Response:
     return FileResponse(location, headers=assets.ATTACHMENT_HEADERS, media_type=shown_as)
 
 
-def _explain(request: Request, error: Exception) -> Response:
+def explain(request: Request, error: Exception) -> Response:
     message = str(error)
     if isinstance(error, OSError):
         message = f"The file cannot be read or written: {error.strerror}."

@@ -40,7 +40,7 @@ def prepare(session: Session, request: Question) -> AsyncIterator[bytes]:
         values = filling.answers(prompt, values)
         if labels := filling.missing_labels(prompt, values):
             raise PromptcError(f"That version cannot be sent: the form has no value that it takes for {labels}.")
-    return _stream(Model(request.model.strip()), prompt, values)
+    return stream(Model(request.model.strip()), prompt, values)
 
 
 def _older(session: Session, request: Question, path: str) -> model.Prompt:
@@ -54,7 +54,7 @@ def _older(session: Session, request: Question, path: str) -> model.Prompt:
     return prompt
 
 
-async def _stream(asked: Model, prompt: model.Prompt, values: filling.Values) -> AsyncIterator[bytes]:
+async def stream(asked: Model, prompt: model.Prompt, values: filling.Values) -> AsyncIterator[bytes]:
     answer = Answer()
     async with aclosing(asked), aclosing(asked.ask(prompt, values, answer)) as pieces:
         async for piece in pieces:

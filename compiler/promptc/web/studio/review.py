@@ -1,7 +1,7 @@
 """Send for review, and Get the latest. They wait for the network, so they leave `session.writing` free."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
@@ -11,6 +11,7 @@ from promptc_runtime import PromptcError
 from promptc_runtime.model import Json
 
 from ...editing import review
+from ...editing.merging import Clash
 from ...source.files import SETTINGS, is_prompt
 from ...source.git import top_of
 from .differences import differences
@@ -108,7 +109,7 @@ def send(session: Session, request: Sending) -> Json:
         try:
             return review.send(standing, request.paths, request.sentence, request.keep)._asdict()
         except review.Clashes as error:
-            return _clashes(error)
+            return shown_clashes(error.clashes)
 
 
 def latest(session: Session, request: Keeping) -> Json:
@@ -116,7 +117,7 @@ def latest(session: Session, request: Keeping) -> Json:
         try:
             return {"changed": review.get_latest(standing, request.keep)}
         except review.Clashes as error:
-            return _clashes(error)
+            return shown_clashes(error.clashes)
 
 
 @contextmanager
@@ -130,9 +131,10 @@ def _standing(session: Session, *, afresh: bool = False) -> Iterator[review.Stan
         _under_way.release()
 
 
-def _clashes(error: review.Clashes) -> Json:
+def shown_clashes(clashes: Iterable[Clash]) -> Json:
+    """For `settle` in review.js."""
     shown = []
-    for path, texts, deleted_by, their_path in error.clashes:
+    for path, texts, deleted_by, their_path in clashes:
         sides = texts and {"mine": differences(path, *texts[:2]), "theirs": differences(path, *texts[::2])}
         shown.append({"path": path, "sides": sides, "deleted_by": deleted_by, "their_path": their_path})
     return {"clashes": shown}

@@ -1,16 +1,17 @@
-"""One run of the studio: the workspace, kept in step with the folder, and the pages that wait for a change."""
+"""What a request works on: a catalog that is kept in step with its folder, and one person's unsaved work in it."""
 
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 
 import anyio
+import anyio.to_thread
 from pydantic import BaseModel
 
 from promptc_runtime import model
 from promptc_runtime.server.reloader import Reloader
 
-from ...editing.history import Draft, History
-from ...source import git
+from ...editing.history import History
+from ...editing.unsaved import Unsaved
 from ...workspace import Workspace
 from .listing import Listing
 from .search import Index
@@ -22,12 +23,12 @@ class File(BaseModel):
     path: str
 
 
-class Session(Reloader):
+class OpenCatalog(Reloader):
+    """A folder that is open in the studio, and the pages that wait for it to change."""
+
     listing: Listing
     published: tuple[int, bytes] = (0, b"")
     """The listing's number, which rises with each change, and its JSON."""
-    drafts: list[str]
-    """The files that have unsaved changes."""
 
     def __init__(self, workspace: Workspace) -> None:
         """`workspace` has been refreshed."""
@@ -39,21 +40,12 @@ class Session(Reloader):
         self.first_paths = frozenset(workspace.files.found)
         self.moves: dict[str, str] = {}
         """Where each file that was renamed during this run went."""
+        self.is_closed = False
         self._changed = anyio.Event()
-        self._is_closed = False
         self._list()
-
-    def set_draft(self, path: str, draft: Draft | None) -> None:
-        if draft:
-            self.history.put_draft(path, draft)
-        else:
-            self.history.drop_draft(path)
-        if bool(draft) != (path in self.drafts):
-            self.drafts = self.history.draft_paths()
 
     def note_move(self, path: str, target: str) -> None:
         self.moves = {old: target if new == path else new for old, new in self.moves.items()} | {path: target}
-        self.drafts = self.history.draft_paths()
 
     def changes(self) -> AsyncIterator[None]:
         return self.workspace.changes()
@@ -62,26 +54,42 @@ class Session(Reloader):
         self._changed.set()
         self._changed = anyio.Event()
 
-    def load(self) -> bool:
-        changed = self.workspace.refresh() or self.workspace.files.found != self.listing.files.found
+    def load(self, written: Collection[str] | None = None) -> bool:
+        changed = self.workspace.refresh(changed=written) or self.workspace.files.found != self.listing.files.found
         if changed:
             self._list()
         return changed
 
+    async def take_in(self, written: Collection[str]) -> None:
+        """Read these files again, without a scan of the folder."""
+        async with self._lock:
+            if await anyio.to_thread.run_sync(self.load, written):
+                await self.publish()
+
     def _list(self) -> None:
         self.listing = listing = Listing(self.workspace)
-        self.drafts = self.history.draft_paths()
         number = self.published[0] + 1
         title = listing.info.get("title") or listing.info["name"]
         self.published = number, model.encode({"number": number, "title": title, "rows": listing.rows()})
 
     async def newer_than(self, number: int) -> bytes | None:
         """Wait for a later listing. None once the studio stops."""
-        while self.published[0] <= number and not self._is_closed:
+        while self.published[0] <= number and not self.is_closed:
             await self._changed.wait()
-        return None if self._is_closed else self.published[1]
+        return None if self.is_closed else self.published[1]
 
     def close(self) -> None:
-        git.stop_all()
-        self._is_closed = True
+        self.is_closed = True
         self._changed.set()
+
+
+class Session:
+    """One person at work in a catalog. No request reaches another person's unsaved work."""
+
+    def __init__(self, catalog: OpenCatalog, unsaved: Unsaved) -> None:
+        self.catalog, self.unsaved = catalog, unsaved
+        self.workspace, self.history, self.writing = catalog.workspace, catalog.history, catalog.writing
+
+    @property
+    def listing(self) -> Listing:
+        return self.catalog.listing

@@ -7,6 +7,8 @@ from promptc_runtime.model import Json
 
 from ...editing import change, prompt_text, prompts, storage
 from ...editing.history import Version
+from ...editing.merging import Side, clashing_texts, merge_text
+from ...source import disk
 from ...source.files import is_prompt
 from . import working
 from .differences import differences
@@ -22,33 +24,48 @@ _WHAT = {
 
 class Save(File):
     over: str | None = None
-    """The version on disk that the author has seen and wants to overwrite."""
+    """The version on disk whose clash with the unsaved text the author has seen."""
+    keep: Side = "mine"
+    """Whose version the parts that clash get."""
 
 
 class Kept(File):
     id: str
 
 
+class Restore(Kept):
+    name: str | None = None
+    """Another name for a deleted file, if its own is taken."""
+
+
 def save(session: Session, request: Save) -> Json:
-    file = working.load(session, request.path)
-    if file.has_clash and request.over != file.version:
-        return {"saved": False}
-    if file.draft:
-        change.save(session.listing.files, file.path, file.draft.text, file.version)
-        session.set_draft(file.path, None)
+    with disk.locked(session.listing.files.root):  # another studio may be saving the same file
+        file = working.load(session, request.path)
+        if file.has_clash and request.over != file.version:
+            return {"saved": False}
+        if draft := file.draft:
+            text = draft.text
+            if file.has_clash:
+                text = merge_text(file.path, draft.base or "", text, file.saved or "", request.keep) or ""
+                session.history.keep(file.path, draft.text.encode(), "unsaved")
+            change.save(session.listing.files, file.path, text, file.version)
+            session.unsaved.drop(file.path)
     return {"saved": True}
 
 
 def discard(session: Session, request: File) -> Json:
-    working.set_aside(session, request.path)
+    storage.locate(session.listing.files, request.path)  # it refuses a path that is not the catalog's
+    session.unsaved.set_aside(request.path)
     return {}
 
 
 def clash(session: Session, request: File) -> Json:
+    """What each has done to the parts that both have changed."""
     file = working.load(session, request.path)
     base = (file.draft and file.draft.base) or ""
-    mine, theirs = (differences(file.path, base, text or "") for text in (file.text, file.saved))
-    return {"mine": mine, "theirs": theirs, "version": file.version}
+    before, mine, theirs = clashing_texts(file.path, base, file.text or "", file.saved or "")
+    sides = {"mine": differences(file.path, before, mine), "theirs": differences(file.path, before, theirs)}
+    return {**sides, "version": file.version}
 
 
 def versions(session: Session, request: File) -> Json:
@@ -91,7 +108,7 @@ def version(session: Session, request: Kept) -> Json:
     }
 
 
-def restore(session: Session, request: Kept) -> Json:
+def restore(session: Session, request: Restore) -> Json:
     """A file that was deleted, or an earlier version of one that is not text."""
     if gone := next((version for version in session.history.deleted() if version.id == request.id), None):
         return {"path": prompts.restore(session.workspace, gone)}

@@ -12,7 +12,7 @@ from ...compile.analysis.parsing import parse_partial
 from ...compile.unit import Unit
 from ...diagnostics import Diagnostic, Source
 from ...editing import storage
-from ...editing.history import Draft
+from ...editing.unsaved import Draft
 from ...format.definitions import PromptFile, SettingsFile
 from ...source import edits
 from ...source.files import SETTINGS, is_prompt
@@ -62,7 +62,7 @@ def edit(session: Session, request: Edited) -> Json:
         "view": _view(session, file, request.trial, seen),
         "edited": edited,
         "refusal": refusal,
-        "drafts": session.drafts,
+        "drafts": session.unsaved.paths(),
     }
 
 

@@ -3,11 +3,12 @@
 Each function here may write those changes, so call it with `session.writing` held.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ...editing import storage
-from ...editing.history import Draft
 from ...editing.merging import merge_text
+from ...editing.unsaved import Draft
 from ...format.names import name_from_path
 from ...source.files import is_prompt
 from .session import Session
@@ -42,54 +43,51 @@ class Working:
 def load(session: Session, path: str) -> Working:
     content = storage.read(session.listing.files, path)
     saved = storage.as_text(content)
-    draft = stored = session.history.draft(path)
+    draft = stored = session.unsaved.get(path)
     if draft and saved is not None and draft.base != saved:
         merged = merge_text(path, draft.base or "", draft.text, saved)
         draft = draft if merged is None else Draft(merged, saved)
     if draft and draft.text == saved:
         draft = None
-    if draft != stored:
-        session.set_draft(path, draft)
+    if stored and not draft:
+        session.unsaved.drop(path)
+    elif draft and draft != stored:
+        with suppress(OSError):  # on a full disk, the stored one is merged again next time
+            session.unsaved.put(path, draft)
     return Working(path, content, saved, draft)
 
 
 def keep(session: Session, path: str, draft: Draft, seen: str) -> None:
     """`draft` was made from `seen`. Unsaved text that its page never saw goes to the history."""
-    stored = session.history.draft(path)
+    stored = session.unsaved.get(path)
     if stored and stored.text not in (seen, draft.text):
         session.history.keep(path, stored.text.encode(), "unsaved")
     if storage.as_text(storage.read(session.listing.files, path)) == seen:
         draft = draft._replace(base=seen)  # it was saved while more was being typed
-    session.set_draft(path, draft)
-
-
-def set_aside(session: Session, path: str) -> None:
-    if draft := session.history.draft(path):
-        session.history.keep(path, draft.text.encode(), "unsaved")
-        session.set_draft(path, None)
+    session.unsaved.put(path, draft)
 
 
 def follow(session: Session, path: str, last_text: str | None) -> str:
     """Where a file is now, if somebody has renamed or moved it. Its unsaved changes go there too."""
     if storage.locate(session.listing.files, path).exists():
         return path
-    draft = session.history.draft(path)
+    draft = session.unsaved.get(path)
     target = _successor(session, path, draft.base if draft else last_text)
     if target:
-        if draft:
-            set_aside(session, target)
-        session.history.follow(path, target)
-        session.note_move(path, target)
+        session.unsaved.follow(path, target)
+        if not session.history.versions(target):
+            session.history.follow(path, target)
+        session.catalog.note_move(path, target)
     return target or path
 
 
 def _successor(session: Session, path: str, text: str | None) -> str | None:
     """Where the studio moved it, or else a prompt that has its name now, or else a new file that has its text."""
     listing = session.listing
-    if (target := session.moves.get(path)) in listing.files.found:
+    if (target := session.catalog.moves.get(path)) in listing.files.found:
         return target
     name = name_from_path(path)
     heirs = (unit.path for unit in listing.units.values() if is_prompt(path) and name in unit.names)
-    arrivals = (other for other in listing.files.found if text and other not in session.first_paths)
+    arrivals = (other for other in listing.files.found if text and other not in session.catalog.first_paths)
     twins = (other for other in arrivals if load(session, other).saved == text)
     return next((other for group in (heirs, twins) for other in group if other != path), None)

@@ -17,17 +17,37 @@ export const unpack = (value) => {
 
 const STOPPED = "The studio is not running.";
 
+/** Where nobody signs in, this tells one browser's unsaved work from another's. Its tabs share it. */
+function browserName() {
+  const name = String(crypto.getRandomValues(new Uint32Array(3)));
+  try {
+    if (!localStorage.getItem("browser")) localStorage.setItem("browser", name);
+    return localStorage.getItem("browser") ?? name;
+  } catch {
+    return "without storage";
+  }
+}
+
+const headers = { "X-Browser": browserName() };
+
 /** @type {(address: string, options?: RequestInit) => Promise<Response>} */
 async function respond(address, options) {
-  const response = await fetch(`api/${address}`, options).catch(() => null);
+  const response = await fetch(`api/${address}`, { headers, ...options }).catch(() => null);
   if (response?.ok) return response;
-  if (response?.status === 400) throw new Refusal((await response.json()).error);
+  if (response?.status === 401) location.reload(); // to sign in again
+  const reason = (await response?.json().catch(() => null))?.error;
+  if (reason && response?.status !== 401) throw new Refusal(reason);
   throw response?.status === 500 ? new Refusal("Something went wrong in the studio.") : new Offline(STOPPED);
 }
 
-/** @type {(address: string, options?: RequestInit) => Promise<any>} */
+/**
+ * An answer with no content means that there is no news yet, so the request is made again.
+ * @type {(address: string, options?: RequestInit) => Promise<any>}
+ */
 async function request(address, options) {
-  return (await respond(address, options)).json().catch(() => Promise.reject(new Offline(STOPPED)));
+  const response = await respond(address, options);
+  if (response.status === 204) return request(address, options);
+  return response.json().catch(() => Promise.reject(new Offline(STOPPED)));
 }
 
 /**

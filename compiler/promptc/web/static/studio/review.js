@@ -18,7 +18,8 @@ import { report, titleAndPath } from "./widgets.js";
  * @typedef {{link: string | null, is_behind: boolean}} Review
  * @typedef {{files: Changed[], before: string, review: Review | null}} Changes
  * @typedef {"mine" | "theirs"} Side
- * @typedef {{path: string, sides: Record<Side, Difference[]> | null, deleted_by: Side | null}} Clash
+ * @typedef {Record<Side, Difference[]>} Sides
+ * @typedef {{path: string, sides: Sides | null, deleted_by: Side | null, their_path: string | null}} Clash
  */
 
 const SEND = "Send for review";
@@ -200,7 +201,7 @@ async function getLatest() {
 }
 
 /** @type {(clashes: Clash[], about: string, retry: (keep: Record<string, Side>) => unknown) => Promise<any>} */
-function settle(clashes, about, retry) {
+export function settle(clashes, about, retry) {
   const options = [
     { key: "theirs", title: "Keep theirs" },
     { key: "mine", title: "Keep mine" },
@@ -231,7 +232,9 @@ function settle(clashes, about, retry) {
 }
 
 /** @type {(clash: Clash, side: Side) => View} */
-function sideView({ sides, deleted_by }, side) {
+function sideView({ path, sides, deleted_by, their_path }, side) {
   if (deleted_by === side) return note("The file was deleted.");
-  return sides ? differences(sides[side]) : note("The file was replaced.");
+  const moved = their_path && note(`The file is now \`${side === "mine" ? path : their_path}\`.`);
+  if (sides) return [moved, differences(sides[side])];
+  return moved || note("The file was replaced.");
 }

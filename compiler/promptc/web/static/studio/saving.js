@@ -42,11 +42,14 @@ export async function resolveClash() {
     title: "Somebody else changed the same lines",
     wide: true,
     body: () => [
-      note("Whichever you keep, the other stays in History."),
+      note("All other changes are merged. Whichever you keep here, the other stays in History."),
       bothSides(differences(theirs), differences(mine)),
     ],
     // Only the version that was shown is overwritten.
-    actions: { "Keep mine": () => request("save", { over: version }), "Keep theirs": () => request("discard") },
+    actions: {
+      "Keep mine": () => request("save", { over: version, keep: "mine" }),
+      "Keep theirs": () => request("save", { over: version, keep: "theirs" }),
+    },
   });
   await refresh();
   return answer?.saved === false ? resolveClash() : Boolean(answer);
