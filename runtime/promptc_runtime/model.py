@@ -70,7 +70,8 @@ class File(TypedDict):
 class Entry(TypedDict):
     """What is needed to list a prompt and its files. `body` is the digest of its `Body` as JSON.
 
-    `output` is the digest of the JSON Schema that the model's answer is to fit.
+    `output` is the digest of the JSON Schema that the model's answer is to fit. `deprecated` is the notice that
+    the description starts with.
     """
 
     name: str
@@ -83,6 +84,7 @@ class Entry(TypedDict):
     icon: NotRequired[File]
     meta: NotRequired[Json]
     files: NotRequired[list[File]]
+    deprecated: NotRequired[str]
     locale: NotRequired[str]
     output: NotRequired[str]
 

@@ -95,7 +95,8 @@ def test_a_number_with_two_readings_is_refused_where_it_is_calculated_with(give,
 
 def test_such_a_number_is_printed_as_typed_and_its_neighbours_are_calculated_with(give):
     assert give("number", "120.000") == give("text", "120.000") == give("list", "120.000") == "120.000"
-    doubles = {"0.500": "1", "1234.500": "2469", "1.1250": "2.25", 1.125: "2.25", "120.00": "240", Decimal("120.000"): "240"}
+    doubles = {"0.500": "1", "1234.500": "2469", "1.1250": "2.25", "120.00": "240"}
+    doubles |= {1.125: "2.25", Decimal("120.000"): "240"}
     assert {typed: give("double", typed) for typed in doubles} == doubles
 
 

@@ -101,7 +101,7 @@ def _old(typed: str, new: Prompt) -> Prompt:
     old = unit.prompt if unit else side.catalog.by_name[name]
     if not old or problem_of(old):
         raise PromptcError(f"`{name}` has errors in {typed}.")
-    if all(old.entry.get(key) == new.entry.get(key) for key in ("body", "arguments", "files")):
+    if all(old.entry.get(key) == new.entry.get(key) for key in ("body", "arguments", "files", "locale", "output")):
         say(f"The wording in {typed} is the same, so the answers differ only by chance.")
     return old
 

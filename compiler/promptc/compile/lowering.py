@@ -76,6 +76,7 @@ class Lowering:
             "icon": definition.icon is not None and self.attachments.icon(root.scalar("icon")),
             "meta": definition.meta,
             "files": self.attachments.files,
+            "deprecated": _notice(definition.deprecated),
             "locale": self.scope.locale,
             "output": definition.output and self._output(),
         }

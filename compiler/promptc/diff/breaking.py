@@ -3,13 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from promptc_runtime.argument_types import TYPES, type_of
 from promptc_runtime.arguments import choice_key, convert, split_list
 from promptc_runtime.errors import RequestError
 from promptc_runtime.model import Argument
 from promptc_runtime.values import NO, YES
 from promptc_runtime.words import listed
 
-_TAKES = {"text": "any text", "list": "a list", "number": "a number", "boolean": "yes or no", "date": "a date"}
+_SPELLINGS = {
+    "number": ("1.5", "1,5", "1,234.5", "1.234,5", "1'234.5", "1 234"),
+    "date": ("03/04/2030", "03.04.2030", "03-04-2030", "12/31/2030", "31/12/2030"),
+}
+"""One for each convention."""
 
 
 class Break(NamedTuple):
@@ -30,7 +35,10 @@ def broken_by(old: Sequence[Argument], new: Sequence[Argument]) -> Iterator[Brea
             yield Break("argument-required", f"The new argument `{name}` is required.")
         elif argument["required"] and not before[name]["required"]:
             yield Break("argument-required", f"The argument `{name}` is required now.")
+        elif argument["required"] and "default_from" in before[name] and "default_from" not in argument:
+            yield Break("argument-required", f"The argument `{name}` is no longer filled in for the caller.")
         if name in before and before[name] != argument:
+            yield from _read_differently(before[name], argument)
             yield from _narrowed(before[name], argument)
 
 
@@ -40,6 +48,19 @@ def _is_reordered(old: list[str], new: list[str]) -> bool:
     moves = [(n, places[name]) for n, name in enumerate(old) if name in places]
     now = [to for _, to in moves]
     return now != sorted(now) or any(to > start for start, to in moves)
+
+
+def _read_differently(old: Argument, new: Argument) -> Iterator[Break]:
+    """A change of locale after which a number or a date that used to be taken is refused, or is another."""
+    if old.get("locale") == new.get("locale") or type_of(old) != type_of(new) or "choices" in old:
+        return
+    for typed in _SPELLINGS.get(type_of(old), ()):
+        if _fits(old, typed) and not (_fits(new, typed) and convert(old, typed) == convert(new, typed)):
+            locale = f"the locale `{new['locale']}`" if "locale" in new else "no locale"
+            yield Break(
+                "locale-changed", f"With {locale}, the argument `{old['name']}` no longer reads `{typed}` as it did."
+            )
+            return
 
 
 def _narrowed(old: Argument, new: Argument) -> Iterator[Break]:
@@ -57,8 +78,8 @@ def _narrowed(old: Argument, new: Argument) -> Iterator[Break]:
     else:
         is_narrower = not _takes_anything(new) and (was != now or "choices" in new)
     if is_narrower:
-        takes = listed(new["choices"]) if "choices" in new else _TAKES[now]
-        yield Break("type-narrowed", f"The argument `{name}` took {_TAKES[was]}, and now takes only {takes}.")
+        takes = listed(new["choices"]) if "choices" in new else TYPES[now].noun
+        yield Break("type-narrowed", f"The argument `{name}` took {TYPES[was].noun}, and now takes only {takes}.")
 
 
 def _takes_anything(argument: Argument) -> bool:

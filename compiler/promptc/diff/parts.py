@@ -1,17 +1,19 @@
 """A compiled prompt as a reviewer reads it: parts, each with a heading and a text."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from promptc_runtime import model
+from promptc_runtime import model, output
 from promptc_runtime.tables import Table
 
 from ..compile.outline import Notation, Step, outline, variants
 from ..source.writer import dump, quote
 
 _MOST_IN_A_LINE = 20
+_ARGUMENT_KEYS = ("title", "description", "default", "default_from", "choices", "suggestions")
 
 
 class Part(NamedTuple):
@@ -37,6 +39,7 @@ def listing(prompt: model.Prompt) -> list[Part]:
         Part("Description", entry["description"].removesuffix("\n")),
         Part("Aliases", _words(*sorted(entry.get("aliases", [])))),
         Part("Tags", _words(*sorted(entry.get("tags", [])))),
+        Part("Locale", entry.get("locale", "")),
         Part("Icon", f"{icon['mime_type']}, version {icon['digest'][:12]}" if icon else ""),
         Part("Meta", dump(entry.get("meta", {})).removesuffix("\n")),
     ]
@@ -53,7 +56,7 @@ def _words(*words: str) -> str:
 def _argument(argument: model.Argument) -> Part:
     kind = f"{'required' if argument['required'] else 'optional'} {argument.get('type', 'text')}"
     facts: Mapping[str, Any] = argument
-    keys = (key for key in ("title", "description", "default", "choices", "suggestions") if facts.get(key))
+    keys = (key for key in _ARGUMENT_KEYS if facts.get(key))
     said = (f"{key}: {_words(*facts[key]) if isinstance(facts[key], list) else facts[key]}" for key in keys)
     labels = (f"label of {value}: {label}" for value, label in argument.get("labels", {}).items())
     return Part(f"Argument {argument['name']} ({kind})", "\n".join([*said, *labels]))
@@ -62,7 +65,10 @@ def _argument(argument: model.Argument) -> Part:
 def messages(prompt: model.Prompt) -> tuple[list[Part], dict[str, Table]]:
     """What the model gets, and the tables that it draws on. Those and attached files are only named in the parts."""
     written = outline(prompt, Notation())
-    return [*_steps(written.steps, prompt.entry), *(Part(*extra) for extra in written.extras)], written.tables
+    found = [*_steps(written.steps, prompt.entry), *(Part(*extra) for extra in written.extras)]
+    if "output" in prompt.entry:
+        found.append(Part("The answer must fit", json.dumps(output.schema_of(prompt), indent=2, ensure_ascii=False)))
+    return found, written.tables
 
 
 def _steps(steps: Sequence[Step], entry: model.Entry) -> Iterator[Part]:

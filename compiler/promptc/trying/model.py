@@ -40,14 +40,22 @@ class Answer:
     """None if nothing was sent."""
     is_setup_wrong: bool = False
     """Whether it failed on the key, the model's name or the address, as other requests would."""
+    refusal: PromptcError | None = None
+    """What kept the prompt from being sent."""
+    fits: bool = False
+    """Whether it was found to fit the prompt's `output`."""
 
     @property
     def cost(self) -> str:
-        """The tokens, if the server counts them, and the time."""
+        """The tokens, if the server counts them, the time, and that it fits the prompt's `output` if it does."""
         if self.seconds is None:
             return ""
         counts = ((self.input_tokens, "tokens in"), (self.output_tokens, "out"))
-        return ", ".join([*(f"{n:,} {what}" for n, what in counts if n is not None), f"{self.seconds:.1f} s"])
+        facts = [f"{n:,} {what}" for n, what in counts if n is not None]
+        facts.append(f"{self.seconds:.1f} s")
+        if self.fits:
+            facts.append("fits the schema")
+        return ", ".join(facts)
 
 
 class Model:
@@ -75,14 +83,15 @@ class Model:
         import openai
 
         try:
-            messages, client = apis.request(prompt, values, "openai")["messages"], self._connect()
+            request, client = apis.request(prompt, values, "openai"), self._connect()
         except PromptcError as error:
-            answer.problem = str(error)
+            answer.problem, answer.refusal = str(error), error
             return
+        messages = request["messages"]
         create = client.chat.completions.create  # this imports much, which is not the model's time
         start, ending, answer.seconds = time.monotonic(), None, 0
         try:
-            async with aclosing(_chunks(partial(create, model=self.name, messages=messages))) as chunks:
+            async with aclosing(_chunks(partial(create, model=self.name, **request))) as chunks:
                 async for chunk in chunks:
                     piece, reason = _read(chunk, answer)
                     answer.text += piece
@@ -96,6 +105,11 @@ class Model:
         except Exception:  # the SDK checks nothing that it reads, and lets a broken connection's own errors through
             answer.problem = self._ending(ending, answer)
         answer.seconds = time.monotonic() - start
+        if "output" in prompt.entry and not answer.problem:
+            from .fit import misfit  # jsonschema is slow to import
+
+            answer.problem = misfit(prompt, answer.text)
+            answer.fits = not answer.problem
 
     def _connect(self) -> "AsyncOpenAI":
         """One client for all requests, since each new one reads the certificates again."""

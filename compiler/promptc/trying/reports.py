@@ -137,6 +137,8 @@ def _columns(trial: Trial) -> Iterator[tuple[str, int, Sequence[str | float | No
     yield from ((heading, 70, [answer.text for answer in answers]) for heading, answers in sides)
     for heading, answers in sides:
         yield f"{heading}: failed", 30, [answer.problem for answer in answers]
+        if any(answer.fits for answer in answers):
+            yield f"{heading}: fits the schema", 14, ["yes" if answer.fits else "no" for answer in answers]
         yield f"{heading}: tokens in", 14, [answer.input_tokens for answer in answers]
         yield f"{heading}: tokens out", 14, [answer.output_tokens for answer in answers]
         yield f"{heading}: seconds", 14, [answer.seconds and round(answer.seconds, 1) for answer in answers]

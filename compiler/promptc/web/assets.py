@@ -9,6 +9,8 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 from starlette.types import Message, Send
 
+from . import format_rules
+
 STATIC = Path(__file__).parent / "static"
 
 PAGE_HEADERS = {
@@ -44,7 +46,14 @@ def with_page_headers(send: Send) -> Send:
 def routes(page: str) -> list[Route]:
     """`/static/common/…`, and the same for the page's own folder."""
     files = [file for folder in ("common", page) for file in (STATIC / folder).rglob("*") if file.suffix in _TYPES]
-    return [Route(f"/static/{file.relative_to(STATIC).as_posix()}", serving(file)) for file in files]
+    found = [Route(f"/static/{file.relative_to(STATIC).as_posix()}", serving(file)) for file in files]
+    if page == "studio":
+        found.append(Route("/static/studio/format.js", _format_rules))
+    return found
+
+
+async def _format_rules(request: Request) -> Response:
+    return Response(format_rules.script(), media_type=_TYPES[".js"])
 
 
 def serving(file: Path) -> Callable[[Request], Awaitable[Response]]:

@@ -2,15 +2,16 @@
 
 import dataclasses
 import json
-import re
+import math
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from promptc_runtime import PromptcError, RequestError, content, model, render
+from promptc_runtime import PromptcError, RequestError, content, model, notation, render
+from promptc_runtime.argument_types import example, type_of
 from promptc_runtime.arguments import convert, split_list
 from promptc_runtime.flatten import flat_text, text_block
 from promptc_runtime.model import Json
-from promptc_runtime.values import to_text
+from promptc_runtime.values import digits_of, is_ambiguous, to_text
 
 from ..compile.examples import sample_values
 
@@ -24,7 +25,6 @@ _SHOWN = 20_000
 """Characters of one message or document. `whole_text` gives all."""
 _MOST_MESSAGES = 200
 _CUT = "\n[… The preview stops here. The model gets all of it.]"
-_ARGUMENT = re.compile(r"[Tt]he argument `(\w+)`")
 
 
 def fields(arguments: Iterable[model.Argument]) -> list[Json]:
@@ -36,10 +36,11 @@ def _field(argument: model.Argument) -> Json:
     return {
         "name": argument["name"],
         "label": _label(argument),
-        "type": argument.get("type", "text"),
+        "type": type_of(argument),
         "required": argument["required"],
         "description": argument.get("description", ""),
         "default": _held(argument, argument.get("default", "")),
+        "example": example(argument),
         "choices": [{"value": c, "label": labels.get(c, c)} for c in choices] if _is_menu(argument) else None,
         "suggestions": [] if _is_menu(argument) else choices[:_MOST_CHOICES] or argument.get("suggestions", []),
     }
@@ -55,15 +56,17 @@ def _label(argument: model.Argument) -> str:
 
 
 def held(prompt: model.Prompt, given: Mapping[str, str]) -> dict[str, Value]:
-    """A client's values as the controls hold them: a choice as declared, a switch as yes or no, a date as ISO."""
+    """A client's values as the controls hold them: a choice as declared, a switch as yes or no, a list as items."""
     return {a["name"]: _held(a, given[a["name"]]) for a in prompt.entry["arguments"] if a["name"] in given}
 
 
 def _held(argument: model.Argument, typed: str) -> Value:
+    if type_of(argument) == "date" and "choices" not in argument:
+        return typed
     with suppress(RequestError):
         value = convert(argument, typed) if typed.strip() else typed
         return value if isinstance(value, list) else to_text(value)
-    return split_list(typed) if argument.get("type") == "list" else typed
+    return split_list(typed, argument.get("locale")) if argument.get("type") == "list" else typed
 
 
 def answers(prompt: model.Prompt, values: Values) -> dict[str, Value]:
@@ -101,14 +104,55 @@ def complete(prompt: model.Prompt, values: Values) -> dict[str, Value]:
     """The answers, if no required one is missing."""
     given = answers(prompt, values)
     if labels := missing_labels(prompt, given):
-        raise RequestError(f"Fill in {labels} first.")
+        missing = [argument["name"] for argument in _missing(prompt, given)]
+        raise RequestError(f"Fill in {labels} first.", missing[0], missing=missing)
     return given
 
 
+def explained(prompt: model.Prompt, error: PromptcError) -> str:
+    """An error's sentence for a form, which shows an argument's label and not its name."""
+    if isinstance(error, RequestError) and error.complaint:
+        for argument in prompt.entry["arguments"]:
+            if argument["name"] == error.argument:
+                return f"“{_label(argument)}” {error.complaint}"
+    return str(error)
+
+
 def with_labels(prompt: model.Prompt, sentence: str) -> str:
-    """The runtime speaks of an argument by its name, which the form does not show."""
-    labels = {argument["name"]: _label(argument) for argument in prompt.entry["arguments"]}
-    return _ARGUMENT.sub(lambda named: f"“{labels.get(named[1], named[1])}”", sentence)
+    return sentence
+
+
+def notes(prompt: model.Prompt, values: Values) -> dict[str, Json]:
+    """What to show under each field: why its value is refused, or how its number or date was read."""
+    given, found = _as_sent(answers(prompt, values)), {}
+    for argument in prompt.entry["arguments"]:
+        name = argument["name"]
+        try:
+            if name in given and (reading := _reading(argument, given[name])):
+                found[name] = {"value": values[name], "text": f"Read as {reading}", "is_wrong": False}
+        except RequestError as error:
+            found[name] = _complaint(values[name], error)
+    return found
+
+
+def _complaint(value: Value, error: RequestError) -> Json:
+    return {"value": value, "text": f"This {error.complaint}", "is_wrong": True}
+
+
+def _reading(argument: model.Argument, typed: str) -> str:
+    """A number or a date in a form that cannot be taken for another. Empty for any other value."""
+    value, locale = convert(argument, typed), argument.get("locale")
+    if "choices" in argument or type_of(argument) not in ("number", "date"):
+        return ""
+    if type_of(argument) == "date":
+        return notation.format_date(value.value, "long", locale)
+    if not locale and is_ambiguous(typed):
+        return f"typed. It could be {' or '.join(notation.clear_spellings(typed))}."
+    digits = digits_of(value)
+    shown = notation.with_decimal_mark(digits, locale)
+    if is_ambiguous(digits):
+        return f"{shown} (between {math.floor(value)} and {math.ceil(value)})"
+    return shown
 
 
 def whole_text(prompt: model.Prompt, values: Values) -> str:
@@ -116,17 +160,20 @@ def whole_text(prompt: model.Prompt, values: Values) -> str:
     try:
         result = render.render(prompt, _as_sent(complete(prompt, values)), attach=content.text_only)
     except RequestError as error:
-        raise RequestError(with_labels(prompt, str(error))) from None
+        raise RequestError(explained(prompt, error), error.argument) from None
     return flat_text(result, prompt.entry.get("files", ()))
 
 
 def conversation(prompt: model.Prompt, values: Values) -> Json:
     given = _as_sent(answers(prompt, values))
     missing = _missing(prompt, given)
+    at_fields = notes(prompt, values)
     try:
         (messages, samples), refusal = _with_stand_ins(prompt, given, missing), ""
     except PromptcError as error:
-        messages, samples, refusal = [], [], with_labels(prompt, str(error))
+        messages, samples, refusal = [], [], explained(prompt, error)
+        if isinstance(error, RequestError) and error.complaint and error.argument in given:
+            at_fields[error.argument] = _complaint(values[error.argument], error)
     blocks = [message["content"] for message in messages]
     written = [block.get("resource", block) for block in blocks if "file" not in block]
     characters = sum(len(part.get("text", "")) for part in written)
@@ -145,6 +192,7 @@ def conversation(prompt: model.Prompt, values: Values) -> Json:
         "attached": sum(block["file"]["size"] for block in blocks if "file" in block),
         "missing": [_label(argument) for argument in missing],
         "samples": samples,
+        "notes": at_fields,
     }
 
 

@@ -22,6 +22,7 @@ import { count, listed, sentence, size } from "./words.js";
  * @property {number} attached
  * @property {string[]} missing
  * @property {string[]} samples
+ * @property {Record<string, import("./fill.js").Note>} [notes]
  * @typedef {(file: AttachedFile) => string} Address Where the page can fetch an attachment.
  */
 

@@ -2,6 +2,7 @@
 
 import { button, lineInput, options } from "./controls.js";
 import { h } from "./dom.js";
+import { sentence } from "./words.js";
 
 /**
  * @import {Props, View} from "./dom.js"
@@ -14,8 +15,10 @@ import { h } from "./dom.js";
  * @property {boolean} required
  * @property {string} description
  * @property {Value} default
+ * @property {string} example A number or a date as the locale writes it.
  * @property {{value: string, label: string}[] | null} choices
  * @property {string[]} suggestions
+ * @typedef {{value: Value, text: string, is_wrong: boolean}} Note One of `notes` in filling.py.
  * @typedef {(field: Field, value: Value, enter: (value: Value) => void, props: Props) => View} Control
  */
 
@@ -24,25 +27,32 @@ import { h } from "./dom.js";
  * @param {Field[]} fields
  * @param {Values} values
  * @param {(name: string, value: Value) => void} onEnter
+ * @param {Record<string, Note>} notes What the server made of the values. One about an earlier value is not shown.
  */
-export function fillForm(id, fields, values, onEnter) {
+export function fillForm(id, fields, values, onEnter, notes = {}) {
   const controls = fields.map((field) => {
     const value = Object.hasOwn(values, field.name) ? values[field.name] : undefined;
-    return labelled(`${id}-${field.name}`, field, value, (entered) => onEnter(field.name, entered));
+    const note = Object.hasOwn(notes, field.name) ? notes[field.name] : undefined;
+    const fresh = String(note?.value) === String(value) ? note : undefined;
+    return labelled(`${id}-${field.name}`, field, value, (entered) => onEnter(field.name, entered), fresh);
   });
   return h("div", { id, class: "fill" }, controls);
 }
 
-/** @type {(id: string, field: Field, value: Value | undefined, enter: (value: Value) => void) => View} */
-function labelled(id, field, value, enter) {
+/** @type {(id: string, field: Field, value: Value | undefined, enter: (value: Value) => void, note?: Note) => View} */
+function labelled(id, field, value, enter, note) {
   const control = controlFor(field);
   const isOptional = !field.required && !field.default.length && field.type !== "boolean";
-  const props = { id, "aria-describedby": field.description ? `${id}-about` : null };
+  const described = field.description ? `${id}-note ${id}-about` : `${id}-note`;
+  const props = { id, "aria-describedby": described, "aria-invalid": note?.is_wrong ? "true" : null };
+  const isRead = !field.choices && (field.type === "number" || field.type === "date");
+  const noteProps = { id: `${id}-note`, class: note?.is_wrong ? "note wrong" : "note", "aria-live": "polite" };
   return h(
     "div",
     { key: field.name, class: control === lines || control === checkboxes ? "field wide" : "field" },
     h("label", { for: id, id: `${id}-label` }, field.label, isOptional && h("span", { class: "quiet" }, " optional")),
     control(field, value ?? "", enter, props),
+    h("small", { ...noteProps, hidden: !isRead && !note }, note && sentence(note.text)),
     field.description && h("small", { id: `${id}-about`, dir: "auto" }, field.description),
   );
 }
@@ -95,17 +105,27 @@ function checkboxes(field, value, enter, props) {
   return h("div", { ...props, role: "group", "aria-labelledby": `${props.id}-label` }, boxes);
 }
 
-/** @type {Control} */
+/**
+ * The date is typed as text, for the server to read. A browser's own field takes `12/20/26` for the year 26, and
+ * gives nothing for a day that does not exist, so it serves only to pick from.
+ * @type {Control}
+ */
 function calendar(field, value, enter, props) {
-  return [
-    h("input", { ...props, type: "date", value, oninput: (event) => enter(event.target.value) }),
-    field.default && h("small", {}, `${field.default}, if left empty`),
-  ];
+  const id = `${props.id}-picker`;
+  const open = () => /** @type {HTMLInputElement} */ (document.getElementById(id)).showPicker();
+  const picker = { id, type: "date", tabindex: -1, "aria-hidden": "true", value: "" };
+  return h(
+    "div",
+    { class: "date" },
+    line(field, value, enter, props),
+    button("Pick", open, { "aria-label": `Pick ${field.label} from a calendar` }),
+    h("input", { ...picker, onchange: (event) => event.target.value && enter(event.target.value) }),
+  );
 }
 
 /** @type {Control} */
 function line(field, value, enter, props) {
-  const placeholder = field.default;
+  const placeholder = field.default || (field.example && `e.g. ${field.example}`);
   return lineInput({ ...props, placeholder, value, oninput: (event) => enter(event.target.value) }, field.suggestions);
 }
 

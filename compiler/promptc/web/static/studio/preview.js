@@ -68,7 +68,13 @@ function result({ path }, { title, description, draft, fields, examples, convers
       h("p", { class: "quiet", dir: "auto" }, description),
     ),
     fields.length > 0 &&
-      fillForm("try", fields, values, (name, value) => retry({ example: -1, values: { ...values, [name]: value } })),
+      fillForm(
+        "try",
+        fields,
+        values,
+        (name, value) => retry({ example: -1, values: { ...values, [name]: value } }),
+        conversation.notes,
+      ),
     h(
       "div",
       { class: "output-bar" },

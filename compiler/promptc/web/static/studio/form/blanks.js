@@ -4,6 +4,7 @@ import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { ask, linesInput, selectInput, textInput } from "../dialogs.js";
 import { changeWithUndo } from "../file.js";
+import { CALLER_FACTS, TYPE_LABELS } from "../format.js";
 import { problemsLeft } from "../problems.js";
 import { openFile } from "../state.js";
 import { mapping } from "../tree.js";
@@ -31,16 +32,23 @@ import { get, idOf, isYes, nameFor, nameFrom, set, stepsAt, textAt, unset } from
 
 /** @type {Record<string, {label: string, type?: string, hasChoices?: boolean}>} */
 const KINDS = {
-  text: { label: "Text" },
+  text: { label: TYPE_LABELS.text },
   choice: { label: "Drop-down", hasChoices: true },
   several: { label: "Tick boxes", type: "list", hasChoices: true },
-  boolean: { label: "Yes or no", type: "boolean" },
-  number: { label: "Number", type: "number" },
-  date: { label: "Date", type: "date" },
-  list: { label: "List", type: "list" },
 };
+for (const [type, label] of Object.entries(TYPE_LABELS)) KINDS[type] ??= { label, type };
 const KIND_OPTIONS = Object.entries(KINDS).map(([kind, { label }]) => [kind, label]);
-const KEYS = ["title", "description", "type", "choices", "choices_from", "default", "required", "suggestions"];
+const KEYS = [
+  "title",
+  "description",
+  "type",
+  "choices",
+  "choices_from",
+  "default",
+  "default_from",
+  "required",
+  "suggestions",
+];
 
 /** @type {(title: string, about: string) => View} */
 export function blanks(title, about) {
@@ -95,6 +103,7 @@ function asKind(old, kind) {
     "default",
     "suggestions",
     ...(hasChoices ? [] : ["choices", "choices_from"]),
+    ...(type ? ["default_from"] : []),
     ...(kind === "boolean" ? ["required"] : []),
   ];
   const keys = new Map([...old].filter(([key]) => !dropped.includes(key)));
@@ -147,12 +156,19 @@ function blank(path) {
       textField([...path, "description"], "Hint", { wide: true, lines: true, placeholder: "Shown below the field" }),
       KINDS[kind]?.hasChoices && choices(path),
       defaultField([...path, "default"], kind),
+      (kind === "text" || kind === "choice") && callerField([...path, "default_from"]),
       (kind === "text" || kind === "list") &&
         listField([...path, "suggestions"], "Suggestions", { lines: true, placeholder: "One a line" }),
       kind !== "boolean" && requiredBox(path),
     ),
     otherKeys(path, KEYS),
   ]);
+}
+
+/** @param {Path} path */
+function callerField(path) {
+  const facts = CALLER_FACTS.map((fact) => [fact, `Their own ${fact.split(".")[1]}`]);
+  return menuField(path, "For someone signed in", [["", "Ask as usual"], ...facts]);
 }
 
 /** @param {Path} path */
@@ -183,9 +199,7 @@ function defaultField(path, kind) {
     : stepsAt(typed).map(String);
   const options = known?.map(({ value, label: text }) => [value, text]) ?? values;
   if (kind === "choice" && options.length) return menuField(path, label, [["", "Nothing"], ...options]);
-  return textField(path, label, {
-    type: kind === "date" && /^(\d{4}-\d\d-\d\d)?$/.test(textAt(path)) ? "date" : "text",
-  });
+  return textField(path, label);
 }
 
 /** @param {Path} path */

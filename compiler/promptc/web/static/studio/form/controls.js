@@ -78,7 +78,7 @@ export function otherKeys(path, known) {
 /** @type {(path: Path, label: string, looks?: Looks) => View} */
 export function textField(path, label, looks = {}) {
   if (typeof get(path) === "object") return unfit(path, label);
-  const { placeholder, lines, keep, type = "text" } = looks;
+  const { placeholder, lines, keep } = looks;
   const props = typing(
     idOf(path),
     textAt(path),
@@ -88,7 +88,7 @@ export function textField(path, label, looks = {}) {
   const isLong = lines || textAt(path).includes("\n");
   const control = isLong
     ? h("textarea", { ...props, placeholder, rows: 1 })
-    : h("input", { ...props, placeholder, type, autocomplete: "off" });
+    : h("input", { ...props, placeholder, type: "text", autocomplete: "off" });
   return field(path, label, control, looks);
 }
 

@@ -4,11 +4,12 @@ import { h } from "../../common/dom.js";
 import { blanks } from "./blanks.js";
 import { flagField, folding, grid, listField, otherKeys, textField } from "./controls.js";
 import { examples } from "./examples.js";
+import { localeField } from "./locale.js";
 import { wording } from "./messages.js";
 import { tables } from "./tables.js";
 import { variables } from "./variables.js";
 
-const IN_BOTH = ["title", "name", "arguments", "tables", "variables"];
+const IN_BOTH = ["title", "name", "arguments", "tables", "variables", "locale"];
 const IN_A_PROMPT = [
   "description",
   "tags",
@@ -19,6 +20,7 @@ const IN_A_PROMPT = [
   "aliases",
   "deprecated",
   "icon",
+  "output",
 ];
 
 /** @param {() => import("../../common/dom.js").View} fields */
@@ -47,6 +49,8 @@ export function promptForm() {
         listField(["aliases"], "Former names", { hint: "These go on working." }),
         textField(["deprecated"], "Notice", { hint: "Shown first, such as “Use Refunds instead.”" }),
         textField(["icon"], "Icon", { hint: "The path of a small image in the catalog." }),
+        localeField("As in Settings"),
+        textField(["output"], "Shape of the answer", { hint: "The path of a JSON Schema that the answer must fit." }),
       ),
     ),
     otherKeys([], [...IN_BOTH, ...IN_A_PROMPT]),
@@ -58,6 +62,7 @@ export function settingsForm() {
     grid(
       textField(["title"], "Title of the catalog", { wide: true }),
       textField(["instructions"], "What apps are told about it", { wide: true, lines: true }),
+      localeField("Not chosen: 1234.5 and 2030-12-31"),
     ),
     variables("Words that every prompt can use, such as your company's name."),
     blanks("Shared blanks", "A prompt gets one when its wording uses it."),

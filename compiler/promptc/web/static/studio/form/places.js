@@ -1,6 +1,7 @@
 // Reading and changing one place in the open file.
 
 import { change } from "../file.js";
+import { RESERVED, SHORT_KEYS, YES } from "../format.js";
 import { openFile, state } from "../state.js";
 import { find, mapping } from "../tree.js";
 
@@ -11,8 +12,8 @@ import { find, mapping } from "../tree.js";
  * @param {Path} path
  */
 function shortKey(path) {
-  if (path.length === 2 && typeof path[1] === "string") return { arguments: "description", tables: "file" }[path[0]];
-  return path[0] === "messages" ? { resource: "file", link: "uri" }[path[path.length - 1]] : undefined;
+  if (path.length === 2 && typeof path[1] === "string") return SHORT_KEYS[path[0]];
+  return path[0] === "messages" ? SHORT_KEYS[path[path.length - 1]] : undefined;
 }
 
 /**
@@ -43,7 +44,7 @@ export function stepsAt(path) {
 }
 
 /** @param {Path} path */
-export const isYes = (path) => /^(yes|true|on|y|1)$/i.test(textAt(path));
+export const isYes = (path) => YES.includes(textAt(path).normalize("NFKC").trim().toLowerCase());
 
 /** @param {Path} path */
 export const idOf = (path) => `at-${path.map((step) => encodeURIComponent(step)).join("-")}`;
@@ -93,8 +94,6 @@ export function takenNames() {
   return ["today", ...own, ...known, ...variables.map((name) => name.split(".")[0])];
 }
 
-const RESERVED = /^(true|false|none|not|self|loop|caller|varargs|kwargs)$/i;
-
 /**
  * A name that templates can write, close to `words` and not among `taken`.
  * @type {(words: string, taken: unknown[]) => string}
@@ -106,7 +105,7 @@ export function nameFrom(words, taken) {
       .replace(/\P{XID_Continue}+/gu, " ")
       .trim()
       .replaceAll(" ", "_") || "value";
-  const name = RESERVED.test(plain) || !/^[\p{XID_Start}_]/u.test(plain) ? `the_${plain}` : plain;
+  const name = RESERVED.includes(plain) || !/^[\p{XID_Start}_]/u.test(plain) ? `the_${plain}` : plain;
   let free = name;
   for (let n = 2; taken.includes(free); n++) free = `${name}_${n}`;
   return free;
