@@ -13,7 +13,7 @@ import { get, idOf, isYes, nameFrom, removing, set, stepsAt, takenNames, textAt,
 /**
  * @import {Props, View} from "../../common/dom.js"
  * @import {Path} from "../tree.js"
- * @typedef {{hint?: string, wide?: boolean, placeholder?: string, lines?: boolean, type?: string, keep?: boolean}} Looks
+ * @typedef {{hint?: string, wide?: boolean, placeholder?: string, lines?: boolean, keep?: boolean}} Looks
  *   With `keep`, the key stays in the file when its field is left empty.
  */
 
