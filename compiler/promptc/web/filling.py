@@ -60,6 +60,11 @@ def held(prompt: model.Prompt, given: Mapping[str, str]) -> dict[str, Value]:
     return {a["name"]: _held(a, given[a["name"]]) for a in prompt.entry["arguments"] if a["name"] in given}
 
 
+def example_form(prompt: model.Prompt, name: str, given: Mapping[str, str]) -> Json:
+    values = held(prompt, given)
+    return {"name": name, "values": values, "notes": notes(prompt, values)}
+
+
 def _held(argument: model.Argument, typed: str) -> Value:
     if type_of(argument) == "date" and "choices" not in argument:
         return typed
