@@ -43,17 +43,22 @@ class Options(ServeOptions):
     def more_routes(self, live: "Live", access: "Access") -> "dict[str, ASGIApp]":
         if not self.web:
             return {}
-        from ..web.team import PATHS, Gate, Page
+        from ..web.signin import SignIn
+        from ..web.team import routes
 
-        return dict.fromkeys(PATHS, Page(live, Gate(access, self.client_id), logged=self.log_requests))
+        return routes(live, SignIn(access, self.client_id))
 
     def check_routes(self, access: "Access", address: str) -> list[str]:
         if not self.web:
             return []
-        from ..web.team import Gate
+        from ..web.signin import SignIn
 
-        provider = Gate(access, self.client_id).provider
-        return [f"The page for colleagues is at {provider.origin if provider else address}/"]
+        sign_in = SignIn(access, self.client_id)
+        sign_in.work_accounts.check()
+        notes = [f"The page for colleagues is at {sign_in.work_accounts.origin or address}/"]
+        if access.file and not access.sso and (missing := sign_in.missing_for_apps()):
+            notes.append(f"Claude, ChatGPT and other apps that take no key cannot sign in without {missing}.")
+        return notes
 
 
 @click.command(params=serve_options())

@@ -1,6 +1,5 @@
-"""The colleagues' page of `serve --http --web`. It only reads, and keeps nothing between requests."""
+"""The colleagues' page of `serve --http --web`. It keeps nothing between requests."""
 
-from .app import PATHS, Page
-from .gate import Gate
+from .app import Studio, routes
 
-__all__ = ["PATHS", "Gate", "Page"]
+__all__ = ["Studio", "routes"]

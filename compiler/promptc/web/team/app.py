@@ -3,31 +3,41 @@
 import posixpath
 import time
 from functools import partial
-from typing import TypeVar
+from typing import Protocol, TypeVar
 from urllib.parse import quote
 
 import anyio.to_thread
 from pydantic import BaseModel, ValidationError
+from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, Router
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from promptc_runtime import RequestError
+from promptc_runtime import PromptcError, RequestError
+from promptc_runtime.caller import for_caller
 from promptc_runtime.model import Prompt
 from promptc_runtime.server.api import HttpError, explained, read_body
 from promptc_runtime.server.live import Live
-from promptc_runtime.server.logs import log_use
+from promptc_runtime.server.logs import report_use
+from promptc_runtime.server.people import Person, person_of, team_of
 from promptc_runtime.server.turns import AbandonedError, in_turn
 
 from .. import assets, filling
+from ..signin import CONSENT_PATH, AuthorizationServer, Endpoint, SignIn, check_is_from_the_page, origin_of
 from .directory import Directory, Search
-from .gate import Endpoint, Gate, check_is_from_the_page, origin_of
 
-PATHS = ("", "/p/*", "/connect", "/sign-in", "/signed-in", "/static/*", "/api/page/*")
-"""As `more_routes` takes them."""
+_SIGN_IN_PATHS = ("/sign-in", "/signed-in", "/authorize", CONSENT_PATH)
+_PATHS = ("", "/p/*", "/connect", "/static/*", "/api/page/*", *_SIGN_IN_PATHS)
 
 Body = TypeVar("Body", bound=BaseModel)
+
+
+class Studio(Protocol):
+    """The studio of `promptc host`, at `/studio`."""
+
+    def tell(self, team: str, name: str, text: str, person: Person) -> None:
+        """Keep a colleague's note for a prompt's authors. It is called in a thread, and may raise `PromptcError`."""
 
 
 class _Filled(BaseModel):
@@ -38,75 +48,110 @@ class _Entered(BaseModel):
     token: str
 
 
+class _Consent(BaseModel):
+    request: str
+    is_allowed: bool = False
+
+
+class _Note(BaseModel):
+    text: str
+
+
+def routes(live: Live, sign_in: SignIn, *, studio: Studio | None = None) -> dict[str, ASGIApp]:
+    """The page and the apps' sign-in, as `more_routes` gives them."""
+    apps = AuthorizationServer(sign_in)
+    paths = [*_PATHS, *(route.path for route in apps.routes())]
+    return dict.fromkeys(paths, Page(live, sign_in, apps, studio))
+
+
 class Page:
     """An ASGI application. Its HTML, scripts and styles are open to anybody, and hold nothing of the catalog."""
 
-    def __init__(self, live: Live, gate: Gate, *, logged: bool) -> None:
-        self._live, self._gate, self._logged = live, gate, logged
-        self._known: Directory | None = None
-        live.on_swap.append(self._forget)
+    def __init__(self, live: Live, sign_in: SignIn, apps: AuthorizationServer, studio: Studio | None) -> None:
+        self._live, self._sign_in, self._apps, self._studio = live, sign_in, apps, studio
         shell = assets.serving(assets.STATIC / "team/index.html")
-        routes = [
-            *(Route(path, shell) for path in ("/", "/connect", "/p/{name:path}")),
+        self.routes = [
+            *(Route(path, shell) for path in ("/", "/connect", "/p/{name:path}", CONSENT_PATH)),
             *assets.routes("team"),
+            *apps.routes(),
+            Route("/sign-in", sign_in.work_accounts.begin),
+            Route("/signed-in", sign_in.work_accounts.finish),
             _call("POST", "sign-in", self._enter),
-            _call("POST", "sign-out", gate.leave),
+            _call("POST", "sign-out", self._leave),
+            self._closed("POST", "consent", self._consent),
+            self._closed("POST", "allow", self._allow),
             self._closed("GET", "catalog", self._catalog),
             self._closed("POST", "search", self._search),
-            self._closed("POST", "apps", self._apps),
+            self._closed("POST", "apps", self._instructions),
             self._closed("GET", "prompt/{name:path}", self._prompt),
             self._closed("POST", "preview/{name:path}", self._preview),
             self._closed("POST", "text/{name:path}", self._text),
+            self._closed("POST", "tell/{name:path}", self._tell),
             self._closed("GET", "skill/{name:path}", self._skill),
             self._closed("GET", "file/{name:path}/{digest}", self._file),
         ]
-        if gate.provider:
-            routes += [Route("/sign-in", gate.provider.begin), Route("/signed-in", gate.provider.finish)]
-        self._router = Router(routes, redirect_slashes=False)
+        self._router = Router(self.routes, redirect_slashes=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"] in _SIGN_IN_PATHS:
+            send = _keeping_opener(send)
         await self._router(scope, receive, assets.with_page_headers(send))
 
     def _closed(self, method: str, path: str, endpoint: Endpoint) -> Route:
         """For those who are signed in. A failure is explained inside the gate, so that it too renews the session."""
-        return _call(method, path, partial(self._gate.admit, endpoint=partial(_explaining, endpoint)))
+        return _call(method, path, partial(self._sign_in.admit, endpoint=partial(_explaining, endpoint)))
 
-    def _forget(self) -> None:
-        self._known = None
-
-    @property
-    def _directory(self) -> Directory:
-        self._known = self._known or Directory(self._live.catalog, self._live.parts)
-        return self._known
+    def _directory(self, request: Request) -> Directory:
+        return self._live.view(person_of(request.scope)).derived(Directory)
 
     def _named(self, request: Request) -> Prompt:
-        return self._directory.find(request.path_params["name"])
+        prompt = self._directory(request).find(request.path_params["name"])
+        return for_caller(prompt, person_of(request.scope).facts)
 
-    def _log(self, method: str, prompt: Prompt, started: float, request: Request) -> None:
-        if self._logged:
-            log_use(method, prompt, "page", "ok", started, request.scope)
+    def _report(self, method: str, prompt: Prompt, started: float, request: Request) -> None:
+        report_use(self._live, method, prompt, "page", "ok", started, request.scope)
 
     async def _enter(self, request: Request) -> Response:
-        return await self._gate.enter(request, (await _read(request, _Entered)).token)
+        return self._sign_in.enter(request, (await _read(request, _Entered)).token)
+
+    async def _leave(self, request: Request) -> Response:
+        return self._sign_in.leave()
+
+    async def _consent(self, request: Request) -> Response:
+        return await self._apps.describe(request, (await _read(request, _Consent)).request)
+
+    async def _allow(self, request: Request) -> Response:
+        answer = await _read(request, _Consent)
+        return await self._apps.decide(request, answer.request, is_allowed=answer.is_allowed)
 
     async def _catalog(self, request: Request) -> Response:
         """An open page asks every few seconds, to learn of a new version."""
-        directory, is_open = self._directory, self._gate.access.is_open
-        return JSONResponse({"title": directory.title, "version": directory.version, "is_open": is_open})
+        directory, person = self._directory(request), person_of(request.scope)
+        teams = map(team_of, self._live.view(person).parts)
+        return JSONResponse(
+            {
+                "title": directory.title,
+                "version": directory.version,
+                "is_open": self._sign_in.access.is_open,
+                "person": {"id": person.id, "name": person.name, "department": person.department},
+                "has_studio": bool(self._studio) and any(person.may("write", team) for team in teams),
+                "takes_notes": bool(self._studio),
+            }
+        )
 
     async def _search(self, request: Request) -> Response:
         asked = await _read(request, Search)
-        return JSONResponse(await anyio.to_thread.run_sync(self._directory.search, asked))
+        return JSONResponse(await anyio.to_thread.run_sync(self._directory(request).search, asked))
 
-    async def _apps(self, request: Request) -> Response:
+    async def _instructions(self, request: Request) -> Response:
         from .connecting import instructions
 
-        return JSONResponse(instructions(self._gate.access, origin_of(request)))
+        return JSONResponse(instructions(self._sign_in.access, origin_of(request)))
 
     async def _prompt(self, request: Request) -> Response:
-        directory, entry = self._directory, self._named(request).entry
-        more = {"fields": filling.fields(entry["arguments"]), "version": directory.version}
-        return JSONResponse(directory.about(entry) | more)
+        directory, prompt = self._directory(request), self._named(request)
+        more = {"fields": filling.fields(prompt.entry["arguments"]), "version": directory.version}
+        return JSONResponse(directory.about(prompt.entry) | more)
 
     async def _preview(self, request: Request) -> Response:
         values = (await _read(request, _Filled)).values
@@ -115,15 +160,26 @@ class Page:
     async def _text(self, request: Request) -> Response:
         started, values, prompt = time.perf_counter(), (await _read(request, _Filled)).values, self._named(request)
         text = await in_turn(partial(filling.whole_text, prompt, values), request)
-        self._log("page/copy", prompt, started, request)
+        self._report("page/copy", prompt, started, request)
         return JSONResponse({"text": text})
+
+    async def _tell(self, request: Request) -> Response:
+        note, person = await _read(request, _Note), person_of(request.scope)
+        team, name = self._live.view(person).locate(self._named(request))
+        if not self._studio:
+            raise HttpError(404, "This server takes no notes for authors.")
+        try:
+            await anyio.to_thread.run_sync(self._studio.tell, team, name, note.text, person)
+        except PromptcError as error:
+            raise HttpError(400, str(error)) from None
+        return JSONResponse({})
 
     async def _skill(self, request: Request) -> Response:
         from ...exporters import skill_zip
 
         started, prompt = time.perf_counter(), self._named(request)
         name, content = await anyio.to_thread.run_sync(skill_zip, prompt)
-        self._log("page/skill", prompt, started, request)
+        self._report("page/skill", prompt, started, request)
         return _download(name, content, "application/zip")
 
     async def _file(self, request: Request) -> Response:
@@ -135,6 +191,17 @@ class Page:
                 kind = file["mime_type"] if is_media else "application/octet-stream"
                 return _download(posixpath.basename(file["path"]), prompt.blobs[file["digest"]], kind)
         raise HttpError(404, "This prompt has no such file now.")
+
+
+def _keeping_opener(send: Send) -> Send:
+    """An app may sign in through a window of its own, and expects to hear from that window afterwards."""
+
+    async def relay(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            MutableHeaders(scope=message)["Cross-Origin-Opener-Policy"] = "unsafe-none"
+        await send(message)
+
+    return relay
 
 
 def _call(method: str, path: str, endpoint: Endpoint) -> Route:

@@ -10,8 +10,8 @@ from ...connect import CLIENTS, entry_texts
 
 def instructions(access: Access, origin: str) -> Json:
     """The token itself is in none of them."""
-    url = access.sso.resource if access.sso else f"{origin}/mcp"
-    needs_token = not access.is_open and not access.sso
+    url = access.resource or f"{access.rules.address or origin}/mcp"
+    needs_token = not access.is_open and not access.resource
     apps = [_app(name, url, needs_token) for name, client in CLIENTS.items() if client.url_key]
     return {"url": url, "needs_token": needs_token, "apps": apps}
 

@@ -1,8 +1,7 @@
-"""One version of the catalog, as colleagues may see it."""
+"""One version of one person's teams, as the page shows them."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from pydantic import BaseModel, Field
@@ -11,6 +10,8 @@ from pydantic_core import to_json
 from promptc_runtime import Catalog
 from promptc_runtime.model import Entry, Json, Prompt, SharedChoices, digest
 from promptc_runtime.server.api import HttpError
+from promptc_runtime.server.live import View
+from promptc_runtime.server.people import team_of
 from promptc_runtime.server.search import Index
 
 from ...workspace.stand_ins import problem_of, without_notice
@@ -30,21 +31,21 @@ class Search(BaseModel):
 class Directory:
     """Broken prompts are left out, and a last good version does not say that it is one."""
 
-    def __init__(self, catalog: Catalog, parts: Mapping[str, Catalog]) -> None:
+    def __init__(self, view: View) -> None:
+        catalog = view.catalog
         self._catalog = Catalog(catalog.info, (without_notice(p) for p in catalog.compiled if not problem_of(p)))
-        self._teams = {
-            label: part.info.get("title") or label for label, part in parts.items() if label and part.compiled
-        }
+        self._places = {prompt.entry["name"]: view.locate(prompt) for prompt in self._catalog.compiled}
+        """Each prompt's team, and its name in that team."""
+        self._teams = _team_titles(view)
         self._entries = sorted(
             (p.entry for p in self._catalog.compiled), key=lambda entry: self._title(entry).casefold()
         )
-        first, *others = parts.values()
-        self.title = "Prompts" if others else first.info.get("title") or "Prompts"
+        self.title = _page_title(view)
         self.version = digest(to_json([self.title, self._teams, [*map(_in_brief, self._entries)]]))[:16]
         """The same on each replica that serves the same prompts."""
 
     def find(self, name: str) -> Prompt:
-        if prompt := self._catalog.by_name.get(unicodedata.normalize("NFC", name)):
+        if prompt := self._catalog.called(name):
             return prompt
         raise HttpError(404, "This prompt is not here. It may have been removed, or its authors may be working on it.")
 
@@ -53,7 +54,7 @@ class Directory:
             "name": entry["name"],
             "title": self._title(entry),
             "description": entry["description"],
-            "team": self._teams.get(_label(entry), ""),
+            "team": self._teams.get(self._team(entry), ""),
             "tags": entry.get("tags", []),
             "icon": entry["icon"]["digest"] if "icon" in entry else None,
         }
@@ -62,7 +63,7 @@ class Directory:
         """The first matches, and the teams and tags to narrow them by."""
         found = self._matching(asked.query.strip())
         if asked.team:
-            found = [entry for entry in found if _label(entry) == asked.team]
+            found = [entry for entry in found if self._team(entry) == asked.team]
         tags = _tags(found)
         if tag := asked.tag.casefold():
             found = [entry for entry in found if tag in map(str.casefold, entry.get("tags", ()))]
@@ -74,8 +75,11 @@ class Directory:
             "version": self.version,
         }
 
+    def _team(self, entry: Entry) -> str:
+        return self._places[entry["name"]][0]
+
     def _title(self, entry: Entry) -> str:
-        words = (entry["name"].partition(".")[2] if self._teams else entry["name"]).replace("_", " ")
+        words = self._places[entry["name"]][1].replace("_", " ")
         return entry.get("title") or words[:1].upper() + words[1:]
 
     def _card(self, entry: Entry) -> Json:
@@ -85,8 +89,8 @@ class Directory:
         if not query:
             return self._entries
         # The index knows whole words and their stems. One or two letters, or the middle of a word, are in no index.
-        found, part = self._index.search(query, len(self._entries))[0], query.casefold()
-        return found or [entry for entry in self._entries if part in f"{self._title(entry)} {entry['name']}".casefold()]
+        found, _ = self._index.search(query, len(self._entries))
+        return found or self._index.with_part(query)
 
     @cached_property
     def _index(self) -> Index:
@@ -104,8 +108,20 @@ def _in_brief(entry: Entry) -> Json:
     return {**entry, "arguments": arguments}
 
 
-def _label(entry: Entry) -> str:
-    return entry["name"].partition(".")[0]
+def _page_title(view: View) -> str:
+    """That of the main catalog, or of the only one."""
+    if "" not in view.parts and len(view.parts) != 1:
+        return "Prompts"
+    catalog = view.parts.get("") or next(iter(view.parts.values()))
+    return catalog.info.get("title") or "Prompts"
+
+
+def _team_titles(view: View) -> dict[str, str]:
+    """A lone catalog without a label is not shown as a team."""
+    if list(view.parts) == [""]:
+        return {}
+    offered = {team_of(label): part for label, part in view.parts.items() if part.compiled}
+    return {team: part.info.get("title") or team for team, part in offered.items()}
 
 
 def _tags(entries: Sequence[Entry]) -> list[str]:

@@ -21,7 +21,7 @@ export async function request(url, body) {
   const answer = await response?.json().catch(() => null);
   if (answer?.ways) update({ ways: answer.ways, offline: false });
   if (response?.status === 413) throw new Refusal("That is too long. Send less text.", 413);
-  if (response && answer?.error) throw new Refusal(answer.error, response.status);
+  if (answer?.error && response && response.status !== 503) throw new Refusal(answer.error, response.status);
   update({ offline: true });
   throw new Refusal("The server cannot be reached.", 0);
 }
@@ -31,6 +31,12 @@ export const ask = async (url, body) => (await request(url, body)).json();
 
 /** For failures that the page shows by itself, at its top. @param {unknown} error */
 export const isAboutAccess = (error) => error instanceof Refusal && [0, 401].includes(error.status);
+
+/** For a `catch`: a refusal becomes the result, unless the page shows it by itself. @param {unknown} error */
+export function refusalOnly(error) {
+  if (error instanceof Refusal && !isAboutAccess(error)) return error;
+  throw error;
+}
 
 /**
  * The same work, which just ends at such a failure.

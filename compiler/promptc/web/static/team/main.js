@@ -5,7 +5,8 @@ import { draw, h } from "../common/dom.js";
 import { address, ask, quietly } from "./api.js";
 import { browseView, search } from "./browse.js";
 import { connectView, loadApps } from "./connect.js";
-import { gateView, REFUSED, SIGNED_IN_AGAIN, signedInAgainView, signOut } from "./gate.js";
+import { consentView, loadConsent } from "./consent.js";
+import { gateView, goOn, readFragment, SIGNED_IN_AGAIN, signedInAgainView, signOut } from "./gate.js";
 import { loadPrompt, promptView } from "./prompt.js";
 import { drawWith, state, update } from "./state.js";
 
@@ -16,7 +17,8 @@ function screen() {
   const { pathname, search: filters } = location;
   if (pathname.startsWith("/p/")) return { view: promptView, load: loadPrompt, title: state.prompt?.title };
   if (pathname === "/connect") return { view: connectView, load: loadApps, title: "Connect your app" };
-  if (pathname + filters === SIGNED_IN_AGAIN) return { view: signedInAgainView, load: () => otherTabs.postMessage(0) };
+  if (pathname === "/allow") return { view: consentView, load: loadConsent, title: "Connect an app" };
+  if (pathname + filters === SIGNED_IN_AGAIN) return { view: signedInAgainView, load: () => {} };
   return { view: browseView, load: search };
 }
 
@@ -25,12 +27,6 @@ function page() {
   const { view, title } = screen();
   const name = catalog?.title ?? "Prompts";
   document.title = title ? `${title} · ${name}` : name;
-  const menu = h(
-    "nav",
-    {},
-    h("a", { href: "/connect" }, "Connect your app"),
-    !catalog?.is_open && button("Sign out", quietly(signOut), { class: "plain" }),
-  );
   const home = h(
     "a",
     { id: "home", href: "/" },
@@ -38,21 +34,42 @@ function page() {
     h("b", {}, name),
   );
   return [
-    h("header", {}, home, catalog && !ways && menu),
+    h("header", {}, home, catalog && !ways && menu(catalog)),
     offline && h("p", { id: "offline", class: "banner", role: "alert" }, "The server cannot be reached. Trying again…"),
-    h("main", { key: view.name }, ways ? gateView(ways, catchUp) : catalog && view()),
+    h("main", { key: view.name }, ways ? gateView(ways, signedIn) : catalog && view()),
   ];
+}
+
+/** @param {import("./state.js").Catalog} catalog */
+function menu({ person, is_open: isOpen, has_studio: hasStudio }) {
+  return h(
+    "nav",
+    {},
+    hasStudio && h("a", { href: "/studio", target: "_self" }, "Studio"),
+    h("a", { href: "/connect" }, "Connect your app"),
+    h("span", { id: "person", class: "quiet", title: person.id }, person.name || person.id),
+    !isOpen && button("Sign out", quietly(signOut), { class: "plain" }),
+  );
 }
 
 /** Load again what is shown, if the catalog has changed or the page has been cut off from it. */
 const catchUp = quietly(async () => {
   const catalog = await ask(address("catalog"));
+  if (goOn()) return;
   const wasCutOff = !state.catalog || state.ways;
-  if (!wasCutOff && !state.offline && catalog.version === state.version) return;
+  const isSame = catalog.version === state.version && JSON.stringify(catalog) === JSON.stringify(state.catalog);
+  if (!wasCutOff && !state.offline && isSame) return;
   update({ catalog, version: catalog.version, ways: null, refusal: "", offline: false });
   await screen().load();
   if (wasCutOff) focusStart();
 });
+
+/** Show the page to whoever has just signed in, here and in tabs that wait for that. A wrong key stays refused. */
+async function signedIn() {
+  if (state.ways && state.refusal) return;
+  otherTabs.postMessage(0);
+  await catchUp();
+}
 
 async function follow() {
   if (!document.hidden && (!state.ways || state.offline)) await Promise.allSettled([catchUp()]);
@@ -101,15 +118,15 @@ function onKey(event) {
 addEventListener("click", onClick);
 addEventListener("keydown", onKey);
 addEventListener("popstate", arrive);
-addEventListener("focus", catchUp);
-otherTabs.onmessage = catchUp;
+addEventListener("hashchange", () => readFragment().then(signedIn));
 history.scrollRestoration = "manual";
 
-if (location.hash === "#refused") {
-  state.refusal = REFUSED;
-  history.replaceState(null, "", location.pathname + location.search);
-}
 drawWith(() => draw(document.body, page()));
 update();
-setTimeout(follow, POLL_MS);
-catchUp();
+// Nothing is asked for before a personal link has been read, since the answer could be for whoever was here last.
+readFragment().then(() => {
+  addEventListener("focus", catchUp);
+  otherTabs.onmessage = catchUp;
+  setTimeout(follow, POLL_MS);
+  return signedIn();
+});

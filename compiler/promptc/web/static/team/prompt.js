@@ -6,9 +6,10 @@ import { h } from "../common/dom.js";
 import { fillForm } from "../common/fill.js";
 import { size } from "../common/words.js";
 import { action, copied } from "./actions.js";
-import { address, ask, isAboutAccess, oneAtATime, Refusal, request } from "./api.js";
+import { address, ask, oneAtATime, Refusal, refusalOnly, request } from "./api.js";
 import { backLink, badges, icon, linkTo } from "./browse.js";
 import { state, update } from "./state.js";
+import { tellingView } from "./telling.js";
 
 /**
  * @import {AttachedFile, Conversation} from "../common/conversation.js"
@@ -42,12 +43,6 @@ export async function loadPrompt() {
   history.replaceState(history.state, "", linkTo(answer.name));
   update({ prompt: answer, version: answer.version, absence: "" });
   preview();
-}
-
-/** @param {unknown} error */
-function refusalOnly(error) {
-  if (error instanceof Refusal && !isAboutAccess(error)) return error;
-  throw error;
 }
 
 const preview = oneAtATime(async () => {
@@ -187,5 +182,6 @@ function sharing(prompt) {
       ".",
     ),
     action("skill", "Download skill", () => downloadSkill(prompt)),
+    tellingView(prompt.name),
   );
 }
