@@ -225,8 +225,9 @@ def test_signing_in_at_the_provider_opens_the_page_on_each_replica_and_nothing_e
             assert '"user": "u1"' in replica.says('"prompt": "sum"')
         [session] = [cookie.value for cookie in client.cookies.jar if cookie.name.startswith("promptc-")]
         assert ask(f"{origin}/mcp", "prompts/list", headers={"authorization": f"Bearer {session}"}).status_code == 401
-        for to in ("//localhost:1", "http://localhost:1", "@localhost:1", "\\\r\n€"):
-            assert str(client.get(f"{origin}/sign-in", params={"to": to}).url).startswith(f"{origin}/")
+        other = replicas[0].root.removeprefix("http://")
+        for to in (f"//{other}", f"http://{other}", f"@{other}", "\\\r\n€"):
+            assert str(sign_in(client, origin, "u1", to).url).startswith(f"{origin}/")
 
 
 @pytest.mark.parametrize("name", ["denied", "guest"])
@@ -253,7 +254,7 @@ def test_a_session_ends_with_its_token_unless_the_provider_renews_that(company):
     origin, _ = company
     with browsing(origin) as ending, browsing(origin) as renewed:
         sign_in(renewed, origin, "brief-renewed")
-        sign_in(ending, origin, "brief")
+        sign_in(ending, origin, "brief-unrenewed")
         renewals, deadline = 0, time.monotonic() + DEADLINE
         while renewals < 2 and time.monotonic() < deadline:  # the second needs the refresh token that the first gave
             renewals += "set-cookie" in renewed.get("catalog").raise_for_status().headers

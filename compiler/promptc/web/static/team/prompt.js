@@ -131,7 +131,13 @@ function form(prompt) {
     prompt.fields.length > 0
       ? [
           heading("Fill it in", clear),
-          fillForm("fill", prompt.fields, values, (name, value) => enter(prompt, { ...values, [name]: value })),
+          fillForm(
+            "fill",
+            prompt.fields,
+            values,
+            (name, value) => enter(prompt, { ...values, [name]: value }),
+            state.conversation?.notes,
+          ),
         ]
       : heading("There is nothing to fill in"),
     downloads(prompt),
