@@ -146,21 +146,6 @@ Message = Annotated[
 ]
 
 
-class StoredTable(TypedDict):
-    """Cells as their sheet shows them. `numbers` has an item a row, for the columns where the text does not tell.
-
-    An item is the cell's number, or "" if the text can be read as two numbers, or null to go by the text.
-    """
-
-    columns: list[str]
-    rows: list[list[str]]
-    key: NotRequired[str]
-    numbers: NotRequired[dict[str, list[str | None]]]
-    dates: NotRequired[dict[str, list[str | None]]]
-    types: NotRequired[dict[str, Literal["number", "date", "time", "unclear", "mixed"]]]
-    hidden: NotRequired[list[str]]
-
-
 class Body(TypedDict):
     """What is needed to render a prompt. Each name maps to a digest: of its value, or its `StoredTable`, as JSON."""
 

@@ -1,27 +1,116 @@
 """A table as templates see it, built once from its stored form however many prompts use it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from functools import cache
+from typing import Any, Literal, NotRequired
 from weakref import WeakValueDictionary
 
 from pydantic_core import from_json
+from typing_extensions import TypedDict
 
-from .dates import moments
-from .model import StoredTable
-from .values import NO_TEXT, AmbiguousText, Cell, Row, number_in, to_text
+from .cells import DateCell, NumberCell, TimeCell, UnclearCell, Valued
+from .errors import RenderError
+from .old_tables import ranks_of
+from .values import NO_TEXT, AmbiguousText, Cell, Row, markdown_table, to_text
+from .words import quoted
+
+ColumnType = Literal["number", "date", "time", "unclear", "mixed"]
+"""An unclear column has two readings. A mixed one has cells that cannot be compared, such as `$5` and `4 €`."""
+Values = dict[str, list[str | None]]
+"""For some columns, an item a row: the cell's value, "" if it has two readings, or null if it has none."""
+
+
+class StoredTable(TypedDict):
+    """Cells as their sheet shows them, and their values. This is a part of the bundle format.
+
+    A column that is not in `types` is text. Formats 1 and 2 have no `types`, and no number for a cell that is plain
+    digits. A `hidden` column can be looked up, and is not printed with its row.
+    """
+
+    columns: list[str]
+    rows: list[list[str]]
+    key: NotRequired[str]
+    hidden: NotRequired[list[str]]
+    types: NotRequired[dict[str, ColumnType]]
+    numbers: NotRequired[Values]
+    dates: NotRequired[Values]
+    times: NotRequired[Values]
+
+
+class Order:
+    """What the rows of one table are sorted by."""
+
+    def __init__(self, cells: dict[str, list[str]], types: Mapping[str, ColumnType]) -> None:
+        self.cells, self._types = cells, types
+
+    def is_by_value(self, heading: str) -> bool:
+        if self._types.get(heading) in ("unclear", "mixed"):
+            raise RenderError(f"it sorts by the column {quoted(heading)}, which has no clear order. See `read_as`")
+        return heading in self._types
+
+    def value(self, heading: str, position: int) -> Any:
+        """None for a cell that has none."""
+        cell = self.cells[heading][position]
+        return cell.order if isinstance(cell, Valued) else None
+
+    def headings(self, attribute: str) -> list[str]:
+        """The columns that `sort`'s `attribute` names. Commas are between them."""
+        return [attribute] if attribute in self.cells else attribute.split(",")
+
+
+class OldOrder(Order):
+    """For a table of format 1 or 2. A column's type is worked out once, by the rules of those releases."""
+
+    def __init__(self, cells: dict[str, list[str]]) -> None:
+        super().__init__(cells, {})
+        self._ranks = cache(lambda heading: ranks_of(cells[heading]))
+
+    def is_by_value(self, heading: str) -> bool:
+        return bool(self._ranks(heading))
+
+    def value(self, heading: str, position: int) -> Any:
+        return self._ranks(heading).get(position)
+
+    def headings(self, attribute: str) -> list[str]:
+        return [attribute]
+
+
+class TableRow(Row):
+    __slots__ = ("order", "position")
+    order: Order
+    position: int
+
+
+class RowWithHidden(TableRow):
+    __slots__ = ("hidden",)
+    hidden: dict[str, str]
+
+    def __missing__(self, heading: str) -> str:
+        return self.hidden[heading]
+
+    def __contains__(self, heading: object) -> bool:
+        return super().__contains__(heading) or heading in self.hidden
+
+    def get(self, heading: str, default: Any = None) -> Any:
+        return self[heading] if heading in self else default  # noqa: SIM401
 
 
 class Table(list[Row]):
     def __init__(self, stored: StoredTable, digest: str) -> None:
-        self.columns, self.key, self.digest = stored["columns"], stored.get("key"), digest
-        super().__init__(Row(zip(self.columns, cells, strict=True)) for cells in stored["rows"])
-        for row in (row for row in self if "" in row.values()):  # so that `default` knows an empty cell
-            row.update({column: NO_TEXT for column, cell in row.items() if not cell})
-        for column, numbers in stored.get("numbers", {}).items():
-            for row, number in zip(self, numbers, strict=True):
-                if number is not None:
-                    row[column] = Cell(row[column], number) if number else AmbiguousText(row[column])
+        self.key, self.digest = stored.get("key"), digest
+        self.hidden = stored.get("hidden", [])
+        self.columns = [heading for heading in stored["columns"] if heading not in self.hidden]
+        self.types = stored.get("types", {})
+        cells = _cells(stored)
+        order = Order(cells, self.types) if "types" in stored else OldOrder(cells)
+        for position, shown in enumerate(zip(*(cells[heading] for heading in self.columns), strict=True)):
+            row = (RowWithHidden if self.hidden else TableRow)(zip(self.columns, shown, strict=True))
+            row.order, row.position = order, position
+            if isinstance(row, RowWithHidden):
+                row.hidden = {heading: cells[heading][position] for heading in self.hidden}
+            self.append(row)
         self.by_key = {row[self.key].strip(): row for row in self} if self.key else {}
         self.memo: dict[str, Any] = {}
         """For what the compiler derives from the rows, so that the prompts which share them share that too."""
@@ -34,29 +123,90 @@ class Table(list[Row]):
     def row(self, key: object) -> Row | None:
         return self.by_key.get(to_text(key).strip())
 
+    def with_values(self, columns: Sequence[str]) -> str:
+        """These columns as Markdown, with its value beside each cell whose text does not tell it."""
+        return markdown_table([columns, *([_with_value(row[heading]) for heading in columns] for row in self)])
 
-def ranked(rows: object, column: object, *, reverse: bool = False) -> list[Row] | None:
-    """Rows in the order of a column's numbers or dates. None if most of its cells are neither.
 
-    Rows with any other cell, such as `n/a` or an empty one, come last.
+def _cells(stored: StoredTable) -> dict[str, list[str]]:
+    """By column. An empty cell is `NO_TEXT`, so that `default` knows it."""
+    cells = {heading: [row[n] or NO_TEXT for row in stored["rows"]] for n, heading in enumerate(stored["columns"])}
+    kinds: list[tuple[Values, Callable[[str, str], str]]] = [
+        (stored.get("numbers", {}), NumberCell if "types" in stored else Cell),
+        (stored.get("dates", {}), DateCell),
+        (stored.get("times", {}), TimeCell),
+    ]
+    unclear = UnclearCell if "types" in stored else AmbiguousText
+    for columns, kind in kinds:
+        make = cache(kind)  # equal cells are one object
+        for heading, values in columns.items():
+            column = cells[heading]
+            for n, value in enumerate(values):
+                if value is not None:
+                    column[n] = make(column[n], value) if value else unclear(column[n])
+    return cells
+
+
+def _with_value(cell: str) -> str:
+    if isinstance(cell, DateCell) and cell.value.isoformat() not in cell:
+        return f"{cell} (= {cell.value})"
+    if not isinstance(cell, Cell):
+        return cell
+    shown, exact = ("".join(filter(str.isdigit, text)) for text in (cell, cell.number))
+    has_two_readings = len(shown) > 3 and cell.count(".") + cell.count(",") == 1 and _ends_in_a_group(cell)
+    if shown.strip("0") == exact.strip("0") and not has_two_readings:
+        return cell
+    return f"{cell} (= {Decimal(cell.number):f})"
+
+
+def _ends_in_a_group(cell: str) -> bool:
+    """As `1,200` does."""
+    return sum(map(str.isdigit, cell.replace(",", ".").rpartition(".")[2])) == 3
+
+
+def ranked(items: object, attribute: object, *, reverse: bool = False, case_sensitive: bool = False) -> Any:
+    """Rows in the order of their columns, or cells in their own. None where the order of text is the right one.
+
+    Cells that have no value, such as `n/a` or an empty one, come last.
     """
-    if not (isinstance(rows, list) and isinstance(column, str) and all(type(r) is Row and column in r for r in rows)):
+    if not isinstance(items, list) or not items:
         return None
-    cells = {n: row[column] for n, row in enumerate(rows) if row[column].strip()}
-    for read in (_numbers, moments):
-        ranks = read(cells)
-        if 2 * len(ranks) > len(cells):
-            order = sorted(ranks, key=ranks.__getitem__, reverse=reverse)
-            return [rows[n] for n in order] + [row for n, row in enumerate(rows) if n not in ranks]
-    return None
+    if attribute is None:
+        return _ranked_cells(items, reverse=reverse)
+    if not isinstance(attribute, str) or not all(isinstance(item, TableRow) for item in items):
+        return None
+    headings, orders = items[0].order.headings(attribute), {row.order for row in items}
+    if not all(heading in order.cells for heading in headings for order in orders):
+        return None
+    by_value = [heading for heading in headings if all(order.is_by_value(heading) for order in orders)]
+    if not by_value:
+        return None
+    for heading in reversed(headings):  # each sort keeps the order of the one before among equals
+        if heading in by_value:
+            keys = [row.order.value(heading, row.position) for row in items]
+        else:
+            keys = [str(row[heading]) if case_sensitive else row[heading].lower() for row in items]
+        items = _sorted(items, keys, reverse=reverse)
+    return items
 
 
-def _numbers(cells: dict[int, str]) -> Mapping[int, Any]:
-    found = {n: number for n, cell in cells.items() if (number := number_in(cell)) is not None}
-    doubtful = [cell for cell in cells.values() if isinstance(cell, AmbiguousText)]
-    if doubtful and 2 * (len(found) + len(doubtful)) > len(cells):
-        doubtful[0].refuse()
-    return found
+def _ranked_cells(items: list[Any], *, reverse: bool) -> list[Any] | None:
+    """As after `map(attribute=...)`."""
+    if not all(isinstance(item, str) for item in items):
+        return None
+    for item in items:
+        if isinstance(item, UnclearCell):
+            item.refuse()
+    keys = [item.order if isinstance(item, Valued) else None for item in items]
+    words = {item for item in items if item and not isinstance(item, Valued)}
+    if len(keys) - keys.count(None) < max(1, len(words)):
+        return None
+    return _sorted(items, keys, reverse=reverse)
+
+
+def _sorted(items: list[Any], keys: list[Any], *, reverse: bool) -> list[Any]:
+    places = sorted((n for n, key in enumerate(keys) if key is not None), key=keys.__getitem__, reverse=reverse)
+    return [items[n] for n in places] + [item for item, key in zip(items, keys, strict=True) if key is None]
 
 
 _in_use: WeakValueDictionary[str, Table] = WeakValueDictionary()

@@ -13,11 +13,18 @@ def rendered(folder, template, *cells):
     return promptc.load(write(folder, {"t.csv": table, "p.yaml": prompt})).text("p")
 
 
-def test_an_amount_with_one_reading_is_a_number_and_prints_as_it_stands(tmp_path):
-    cells = ["12,50", "1.200,5 €", "$1,200.50", "15%", "-7,5 %", "1 200", "1'200.5", "1.200.000", "0,125", "1,25E+01"]
-    numbers = ["12.5", "1200.5", "1200.5", "0.15", "-0.075", "1200", "1200.5", "1200000", "0.125", "12.5"]
-    text = rendered(tmp_path, "{% for row in t %}{{ row.V }}={{ row.V | float }};{% endfor %}", *cells)
-    assert text == "".join(f"{cell}={number};" for cell, number in zip(cells, numbers, strict=True))
+@pytest.mark.parametrize(
+    "numbers",
+    [
+        {"12,50": "12.5", "1.200,5 €": "1200.5", "-7,5 %": "-0.075", "1 200": "1200", "1.200": "1200", "5,-": "5"},
+        {"$1,200.50": "1200.5", "1,200": "1200", "15%": "0.15", "1'200.5": "1200.5", "1.25E+01": "12.5"},
+        {"(500.00)": "-500", "-$3": "-3", "$-4": "-4", "7.5-": "-7.5", "USD 9": "9", "1,20,000": "120000"},
+        {"0,125": "0.125", "1,125": "1.125", "0": "0", "1.200.000": "1200000"},
+    ],
+)
+def test_a_columns_other_cells_show_how_to_read_an_amount_which_prints_as_it_stands(tmp_path, numbers):
+    text = rendered(tmp_path, "{% for row in t %}{{ row.V }}={{ row.V | float }};{% endfor %}", *numbers)
+    assert text == "".join(f"{cell}={number};" for cell, number in numbers.items())
 
 
 @pytest.mark.parametrize("cell", ["1,200", "1.200 €", "1,2,3", "24.03.2027", "12 34"])
@@ -51,8 +58,7 @@ IN_ORDER = "{{ t | sort(attribute='V') | join(' | ', attribute='V') }} to {{ (t 
     ("cells", "last"),
     [
         (["24.03.2026", "05.01.2027", "03.04.2027"], 2),
-        (["3/24/2026", "1/5/2027", "4/3/2027", "not yet", ""], 2),
-        (["02.01.2026", "01.02.2027"], 1),
+        (["3/24/2026", "1/5/2027", "4/3/2027", "not yet"], 2),
         (["9 March 2027", "2027-03-10", "1. April 2027"], 2),
         (["3/24/2027 12:05 AM", "3/24/2027 9:05 AM", "3/24/2027 1:00 PM"], 2),
         (["9", "10", "n/a"], 1),
@@ -66,9 +72,9 @@ def test_a_column_of_dates_or_numbers_is_sorted_as_such_with_other_cells_last(tm
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [
-        (["03.04.2027", "04.03.2027"], "`03.04.2027`, which has two readings"),
-        (["24/03/2027", "03/25/2027"], "only some have the day first"),
-        (["24.03.27", "01.04.27"], "`24.03.27`, whose year is cut"),
+        (["03.04.2027", "04.03.2027"], "no clear order"),
+        (["24/03/2027", "03/25/2027"], "no clear order"),
+        (["24.03.27", "01.04.27"], "no clear order"),
     ],
 )
 def test_dates_whose_order_is_in_doubt_are_not_sorted(tmp_path, cells, cause):

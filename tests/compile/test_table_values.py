@@ -41,8 +41,8 @@ messages: [resource: a.docx, user: "{{ t[id].Name }}"]
 """
     files = {"t.csv": "Id,Name\nfirst-key,first-name\nb,c\n", "a.docx": word(paragraph("the-policy"))}
     folder = write(tmp_path / "c", files | {f"p{n}.yaml": prompt for n in range(5)})
-    reads, read = [], tables.read
-    monkeypatch.setattr(tables, "read", lambda *args, **options: reads.append(args) or read(*args, **options))
+    reads, read = [], tables.load
+    monkeypatch.setattr(tables, "load", lambda *args, **options: reads.append(args) or read(*args, **options))
     promptc.load(folder)
     assert len(reads) == 1
     inline("build", folder, cwd=tmp_path)

@@ -23,7 +23,7 @@ SAVED = {
     "hint.csv": "sep=;\n" + as_csv(ALL, ";"),
     "titled.csv": "Prices, as of March\n\n" + as_csv(ALL, ";"),
     "titles.csv": as_csv([["Prices"], ["Plan"], ["Made by:", "Billing"], [], *ALL]),
-    "gaps.csv": as_csv([HEADINGS, [], ROWS[0], ["", "", ""], HEADINGS, ROWS[1][:2], []]),
+    "gaps.csv": as_csv([HEADINGS, [], ROWS[0], HEADINGS, ["", "", ""], ROWS[1][:2], []]),
     "shifted.csv": as_csv([["", *row, ""] for row in ALL]),
     "spaced.csv": 'Plan, Unit price, Notes\n007, "12,50", "Say ""hi"";\nthen, stop."\nPro, 15%,\n',
     "book.xlsx": as_xlsx(
@@ -33,7 +33,7 @@ SAVED = {
 
 
 def read(name, content, **options):
-    return tables.read(content.encode() if isinstance(content, str) else content, name, **options)
+    return tables.read(content.encode() if isinstance(content, str) else content, name, tables.Options(**options))
 
 
 def with_xml(rows, after=""):
@@ -84,8 +84,8 @@ def test_a_separator_inside_the_cells_is_text(text, rows):
         ("t.csv", "a,b\n1,2\n3,4,5,6\n7,8\n", "Row 3 has 4 cells"),
         ("t.csv", 'a,b\n1,"2\n3,4\n', "quotes in row 2"),
         ("t.csv", "a,b,a\n1,2,3\n", "`a` is there a second time, in cell C1"),
-        ("t.csv", ",a,b\n0,x,y\n1,z,w\n", "cell A2 has no heading"),
-        ("t.csv", ",a\n0,x\n1,z\n", "cell A2 has no heading"),
+        ("t.csv", "a,,c\n0,x,y\n1,z,w\n", "row 1 or row 2"),
+        ("t.csv", "a,b,\n0,x,\n1,z,w\n2,y,\n3,y,\n", "cell C3 has no heading"),
         ("t.csv", "," * 4_000_000, "3,000,000 cells"),
         ("t.csv", "\n" * 2_000_000, "lines"),
         ("t.xlsx", b"PK", "damaged"),
@@ -173,7 +173,7 @@ def test_a_merged_cell_counts_wherever_it_stands_but_a_title_is_no_header():
     merged = ["A1:D1", "A2:A3", "B2:B3", "C2:D2", "A4:A5", "C4:D4"]
     table = read("t.xlsx", edited(rows, lambda sheet: [sheet.merge_cells(cells) for cells in merged]))
     assert [table.headings, *table.rows] == [
-        ["Region", "Plan", "EUR", "USD"],
+        ["Region", "Plan", "Price EUR", "Price USD"],
         ["EU", "A", "Free", "Free"],
         ["EU", "B", "1", "2"],
     ]

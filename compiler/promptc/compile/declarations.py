@@ -28,7 +28,7 @@ def declare(scope: Scope, validated: Validated[PromptFile] | Validated[SettingsF
             commands.report(found, scalar)
     for name, table in definition.tables.items():
         node = root.at("tables", name)
-        scope.variables[name] = None if node in validated.damaged else read_table(scope.reader, table, node)
+        scope.variables[name] = None if node in validated.damaged else read_table(scope, name, table, node)
     scope.is_open = any(gone[0] in _GROUPS and len(gone) < 3 for gone in validated.lost) or (
         bool(validated.lost) and root.at("arguments").data() == ""
     )

@@ -20,6 +20,7 @@ from .attachments import Attachments
 from .declarations import declare
 from .locales import check_shared_variable, in_locale
 from .messages import Lowered, Messages
+from .table_values import store_table
 
 _LABEL = r"[A-Za-z](?:[A-Za-z0-9-]*[A-Za-z0-9])?"
 _META_KEY = re.compile(rf"(?:{_LABEL}(?:\.{_LABEL})*/)?(?:[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)?", re.ASCII)
@@ -53,8 +54,7 @@ class Lowering:
         body: model.Json = {"messages": messages, "variables": {}}
         for name in sorted(self.scope.used):
             if isinstance(value := self.scope.variable(name), Table):
-                self.templates.blobs[value.digest] = value.memo["stored"]
-                body.setdefault("tables", {})[name] = value.digest
+                body.setdefault("tables", {})[name] = store_table(self.templates, value)
             elif value is not None:
                 body["variables"][name] = self.templates.store(model.encode(value))
         return body

@@ -1,39 +1,47 @@
 """From a spreadsheet to what prompts use: a table with its keys, and the choices in one of its columns."""
 
 import re
-from collections.abc import Iterable
-from decimal import Decimal
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from jinja2 import nodes
 
 from promptc_runtime import RequestError, limits, model
 from promptc_runtime import tables as runtime
 from promptc_runtime.arguments import choice_key, convert
-from promptc_runtime.values import is_ambiguous
 from promptc_runtime.words import closest, listed, quoted
 
 from ..diagnostics import Findings
 from ..format import definitions
 from ..format.names import TABLES
 from ..format.table_files import report_path_in_choices_from
+from ..source import edits
 from ..source.nodes import Node, Scalar
-from ..source.reader import Reader
 from . import tables
 from .analysis.scope import Scope
+from .analysis.templates import Templates
 
 _REFERENCE = re.compile(r"""\s*([^.\[]*?)\s*(?:\.(.*?)|\[["'](.*)["']\])?\s*""", re.DOTALL)
 """`prices`, `prices.Region` or `prices["Unit price"]`."""
-_HAS_A_MARK = re.compile(r"[,%$€£¥₹'\s]|\.\d+\.")
-"""Plain digits need no stored number, so most cells are spared a closer look."""
-_SCIENTIFIC = re.compile(r"-?[0-9](?:[.,][0-9]{1,20})?[Ee][-+][0-9]{1,2}")
-_AMOUNT = re.compile(r"(?P<minus>-?)[$€£¥₹]?\s?(?P<digits>[0-9](?:[0-9.,'\s]*[0-9])?)\s?(?:[$€£¥₹]|(?P<percent>%))?")
-_BY_POINT = {
-    point: re.compile(rf"(?:\d+|[1-9]\d?\d?(?:[{other}'\s]\d{{3}})+)(?:[{point}]\d+)?") for point, other in (".,", ",.")
-}
-"""A number's digits, by its decimal mark."""
 
 
-def read_table(reader: Reader, definition: definitions.Table, node: Node) -> runtime.Table | None:
-    """None if it has a mistake. Its stored form is in its `memo`."""
-    span = node.at("file").span
+def options_of(definition: definitions.Table, locale: str | None) -> tables.Options:
+    key = " ".join((definition.key or "").split())
+    return tables.Options(
+        sheet=definition.sheet or None,
+        header=definition.header or None,
+        hidden_rows=definition.hidden_rows,
+        leave_out=definition.leave_out,
+        keep=definition.keep,
+        read_as={" ".join(heading.split()): way for heading, way in definition.read_as.items()},
+        locale=locale,
+        expected=[key] if key else [],
+    )
+
+
+def read_table(scope: Scope, name: str, definition: definitions.Table, node: Node) -> runtime.Table | None:
+    """None if it has a mistake."""
+    reader, span = scope.reader, node.at("file").span
     path = reader.resolve(definition.file, span)
     if path and not path.lower().endswith(TABLES):
         help = "Save it as an Excel workbook (`.xlsx`), or as CSV with the encoding UTF-8."
@@ -43,73 +51,60 @@ def read_table(reader: Reader, definition: definitions.Table, node: Node) -> run
         return None
     if b"\n=======" in content.data and not path.lower().endswith(tables.WORKBOOKS):
         reader.text(path, content.data)  # which reports a merge conflict
-    key, sheet = " ".join((definition.key or "").split()), definition.sheet or None
-    if (request := f"table {sheet!r} {key!r}") not in content.memo:
-        content.memo[request] = _load(content.data, path, sheet, key)
+    options = options_of(definition, scope.locale)
+    if (request := repr(options)) not in content.memo:
+        content.memo[request] = tables.load(content.data, path, options)
     match result := content.memo[request]:
+        case tables.TableError(answers=[_, *_]):
+            _report(reader.found, name, node, f"`{path}` needs an answer. {result.message}", result)
         case tables.TableError():
-            reader.found.error("bad-table", span, f"`{path}` cannot be a table. {result.message}", result.help)
-        case tables.Table():
-            _no_column(reader.found, node.scalar("key"), key, f"`{path}`", result.headings)
+            _report(reader.found, name, node, f"`{path}` cannot be a table. {result.message}", result)
+        case tables.NoColumn(heading, known):
+            typed = node.scalar("key") if heading in options.expected else _key_for(node.at("read_as"), heading)
+            _no_column(reader.found, typed, heading, f"`{path}`", known)
     return result if isinstance(result, runtime.Table) else None
 
 
-def _load(data: bytes, path: str, sheet: str | None, key: str) -> runtime.Table | tables.Table | tables.TableError:
-    """The table as it was read, if it has no column `key`."""
-    try:
-        table = tables.read(data, path, sheet=sheet, expected=[key] if key else [])
-        if key and key not in table.headings:
-            key = next((heading for heading in table.headings if heading.casefold() == key.casefold()), key)
-        if key and key not in table.headings:
-            return table
-        stored = model.StoredTable(columns=table.headings, rows=table.rows)
-        if key:
-            stored["key"] = key
-            _check_keys(table, table.headings.index(key))
-    except tables.TableError as error:
-        return error.with_traceback(None)
-    numbers = {heading: [_number(row[n]) for row in table.rows] for n, heading in enumerate(table.headings)}
-    if numbers := {heading: column for heading, column in numbers.items() if column.count(None) < len(column)}:
-        stored["numbers"] = numbers
-    digest = model.digest(blob := model.encode(stored))
-    loaded = runtime.load(digest, {digest: blob})
-    loaded.memo.setdefault("stored", blob)
-    return loaded
+def _key_for(group: Node, heading: str) -> Scalar:
+    return group.key_at(next(name for name in group.data() if " ".join(name.split()) == heading))  # type: ignore[return-value]
 
 
-def _check_keys(table: tables.Table, column: int) -> None:
-    first: dict[str, int] = {}
-    for n, row in enumerate(table.rows):
-        if not (key := row[column].strip()):
-            raise tables.TableError(f"The key in {table.place(n, column)} is empty.", "Fill it in, or delete the row.")
-        if first.setdefault(key, n) != n:
-            message = (
-                f"The key {quoted(key)} in {table.place(n, column)} is in row {table.row_numbers[first[key]]} too."
-            )
-            raise tables.TableError(message, "Give each row a key of its own, or name another column as the `key`.")
+def _report(found: Findings, name: str, node: Node, message: str, error: tables.TableError) -> None:
+    """At the table's definition, with a fix that writes each answer into it."""
+
+    def answered(answer: tables.Answer, text: str) -> str:
+        text = edits.expand(text, ("tables", name), "file")
+        if answer.value == []:
+            return edits.remove(text, ("tables", name, *answer.key))
+        return edits.put(text, ("tables", name, *answer.key), answer.value)
+
+    answers = error.answers if edits.is_affordable(found, node.source) else ()
+    fixes = [edits.fix(node.source, answer.title, partial(answered, answer), sure=False) for answer in answers]
+    found.error("bad-table", (node.child(error.key) or node.at("file")).span, message, error.help, fixes)
 
 
-def _number(cell: str) -> str | None:
-    """The number that a cell shows in another form. None if there is no other form, and empty if it has two."""
-    if isinstance(cell, tables.Number):
-        number = f"{cell.number:.15g}"  # a spreadsheet's precision; past it is only the noise of binary fractions
-        return None if number == cell else number
-    if "." in cell and is_ambiguous(cell):
-        return ""
-    if _SCIENTIFIC.fullmatch(cell):
-        return f"{Decimal(cell.replace(',', '.')):f}"
-    return _spelt_number(cell) if len(cell) < 40 and _HAS_A_MARK.search(cell) else None
+def store_table(templates: Templates, table: runtime.Table) -> str:
+    """Add a table to a prompt's content, and give its digest. A hidden column goes in only if a template names it."""
+    named = set(_names(templates)) if table.hidden else set()
+    digest, content = tables.stored_form(table, named)
+    templates.blobs[digest] = content
+    return digest
 
 
-def _spelt_number(cell: str) -> str | None:
-    """For `12,50 €` or `15%`, as a CSV file has them. `1,200` has two readings, and so no number."""
-    if not (amount := _AMOUNT.fullmatch(cell.strip())):
-        return None
-    points = (point for point, form in _BY_POINT.items() if form.fullmatch(amount["digits"]))
-    readings = {Decimal(re.sub(f"[^0-9{point}]", "", amount["digits"]).replace(",", ".")) for point in points}
-    if len(readings) != 1:
-        return None
-    return f"{amount['minus']}{readings.pop() / (100 if amount['percent'] else 1):f}"
+def _names(templates: Templates) -> Iterator[object]:
+    """What may be a column's heading: `row.Cost`, `row["Cost"]`, `row.get("Cost")` or `sort(attribute="Cost")`."""
+    for tree in (parsed.tree for parsed in templates.seen if parsed.tree):
+        for node in tree.find_all((nodes.Getattr, nodes.Getitem, nodes.Call, nodes.Filter)):
+            match node:
+                case nodes.Getattr(attr=name) | nodes.Getitem(arg=nodes.Const(value=name)):
+                    yield name
+                case nodes.Call(node=nodes.Getattr(attr="get"), args=[nodes.Const(value=name), *_]):
+                    yield name
+                case nodes.Filter():
+                    first = node.args[:1] if node.name in ("selectattr", "rejectattr", "groupby", "sum") else []
+                    keywords = [keyword.value for keyword in node.kwargs if keyword.key == "attribute"]
+                    for named in (each.value for each in (*first, *keywords) if isinstance(each, nodes.Const)):
+                        yield from (named, *str(named).split(","))
 
 
 def _no_column(found: Findings, typed: Scalar, column: str, table: str, columns: list[str]) -> None:
@@ -129,7 +124,7 @@ def choices_from(scope: Scope, argument: model.Argument, node: Node) -> model.Sh
     parts = _REFERENCE.fullmatch(typed.value)
     name, column = (parts[1], parts[2] or parts[3]) if parts else (typed.value, None)
     table = scope.variable(name)
-    if isinstance(table, runtime.Table) and (column or table.key) in table.columns:
+    if isinstance(table, runtime.Table) and (column or table.key) in (*table.columns, *table.hidden):
         return _choices(found, typed, argument, table, column or table.key or "")
     if typed.value.lower().endswith(TABLES):
         report_path_in_choices_from(found, argument["name"], typed)
@@ -154,7 +149,7 @@ def _choices(
     found: Findings, typed: Scalar, argument: model.Argument, table: runtime.Table, column: str
 ) -> model.SharedChoices | None:
     choices = _distinct(table, column)
-    if (request := f"problem as {argument['type']}") not in choices.memo:
+    if (request := f"problem as {argument['type']} in {argument.get('locale')}") not in choices.memo:
         choices.memo[request] = _problem(argument, choices)
     if problem := choices.memo[request]:
         found.error("bad-table", typed.span, f"The column {quoted(column)} cannot give choices.", problem)

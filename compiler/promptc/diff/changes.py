@@ -9,7 +9,6 @@ from promptc_runtime import Catalog
 from promptc_runtime.content import text_of
 from promptc_runtime.model import Prompt
 from promptc_runtime.tables import Table
-from promptc_runtime.values import to_text
 
 from ..workspace.stand_ins import problem_of
 from . import lines, parts
@@ -184,7 +183,9 @@ class _Content(NamedTuple):
 def _contents(prompt: Prompt | None, tables: dict[str, Table]) -> dict[_Key, _Content]:
     if not prompt:
         return {}
-    contents = {("table", name): _Content(t.digest, 0, partial(to_text, t)) for name, t in tables.items()}
+    contents = {}
+    for name, table in tables.items():
+        contents["table", name] = _Content(table.digest, 0, partial(table.with_values, table.columns + table.hidden))
     for file in prompt.entry.get("files", ()):
         contents["attachment", file["path"]] = _Content(file["digest"], file["size"], partial(text_of, prompt, file))
     return contents
@@ -197,7 +198,7 @@ def _difference(old: _Content | None, new: _Content) -> tuple[str, list[str]]:
         return f"It is not text, so it cannot be shown: {size}.", []
     before, after = ((old.text() if old else None) or "").split("\n"), text.split("\n")
     if old and before == after:
-        return "Its text is the same. What differs is behind it, such as a picture, a key or a cell's exact number.", []
+        return "Its text is the same. What differs is behind it, such as a picture or a table's key.", []
     if before[-1] == after[-1] == "":  # else the final line break is part of the change
         del before[-1], after[-1]
     return "", lines.rows(before if before != [""] else [], after)

@@ -80,6 +80,7 @@ _LOOP = {
     "last": "this is the last item",
 }
 _TRUTH = {"boolean": ("is yes", "is no"), "number": ("is given and is not 0", "is not given or is 0")}
+_BY_VALUE = "float int decimals money date round abs sum sort min max groupby map selectattr rejectattr".split()  # noqa: SIM905
 _NOT_ROWS = ("map", "length", "count", "sum")
 _OPERATIONS = (nodes.Filter, nodes.Compare, nodes.Concat, nodes.Test, nodes.CondExpr)
 
@@ -95,6 +96,8 @@ class English(Notation):
         self.rows = set[str]()
         """The template's own names for a table's rows."""
         self.needs_whole_rows = False
+        self.needs_values = False
+        """Whether the template may go by the number or date that a cell holds, and not by its text."""
         self.calculations: dict[str, None] = {}
         self.has_logic = self.has_marks_in_text = False
 
@@ -141,6 +144,7 @@ class _Words(Writer):
         self._english = english
 
     def __call__(self, node: nodes.Node, at_least: int = 0) -> str:
+        self._english.needs_values |= _goes_by_value(node)
         if (text := self.instead(node)) is not None:
             return text
         if (phrase := self._phrase(node)) is None:
@@ -215,6 +219,12 @@ class _Words(Writer):
                 self._english.rows.add(target.name)
             else:  # as in `for heading, cell in row | items`
                 self._english.needs_whole_rows = True
+
+
+def _goes_by_value(node: nodes.Node) -> bool:
+    if isinstance(node, nodes.Filter):
+        return node.name in _BY_VALUE
+    return isinstance(node, nodes.Compare) and any(part.op in ("gt", "gteq", "lt", "lteq") for part in node.ops)
 
 
 def _is_slice(node: nodes.Getitem) -> bool:

@@ -29,6 +29,7 @@ _MARKS = (
 )
 _JINJA = "In such a note, `|` applies a Jinja filter."
 _DATES = "Write dates as 2030-12-31. A date less a date is a number of days."
+_EXACT = " Calculate and compare with the value in `(= …)`, where a cell has one, and never put that part in."
 _KINDS = {"number": "A number.", "list": "A list. Where it is put in whole, put commas between its items."}
 _ROLES = {
     "system": "Its system message is ordinary text there.",
@@ -152,12 +153,16 @@ class Instructions:
         columns = [column for column in table.columns if column in words or column == table.key]
         if self._english.needs_whole_rows or not columns:
             columns = table.columns
+        columns = [*columns, *table.hidden]  # a hidden column is there only if the prompt names it
         self.notes.append(f"It holds every row of the table `{name}`, with {listed(columns, 'and')}.")
         text = markdown_table([columns, *([row[column] for column in columns] for row in table)])
+        exact = ""
+        if self._english.needs_values and (with_values := table.with_values(columns)) != text:
+            text, exact = with_values, _EXACT
         if len(text) > _MOST_INLINE:
             text = f"It is in {self._link(f'tables/{name}.md', text.encode())}."
         found_by = f'its "{table.key}"' if table.key else "its place, from 0"
-        return f"{OPEN}The table {name}, for the notes above. A row is found by {found_by}:{CLOSE}\n{text}"
+        return f"{OPEN}The table {name}, for the notes above.{exact} A row is found by {found_by}:{CLOSE}\n{text}"
 
     def _link(self, wanted: str, content: bytes) -> str:
         """Keep a file beside the text, under a path that needs no escape in a link and is valid on every system."""

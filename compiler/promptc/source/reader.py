@@ -13,6 +13,7 @@ from .conflicts import report_conflict
 from .files import Content, Files, decode
 
 SAVE_AS_UTF8 = 'Save it again as plain text with the encoding "UTF-8", which is a choice in the "Save as" window.'
+FETCH_FROM_LFS = "Install Git LFS and run `git lfs pull`, or keep the file in git without LFS."
 
 _NOT_TEXT = {
     **dict.fromkeys(
@@ -25,6 +26,13 @@ _NOT_TEXT = {
     **dict.fromkeys((".wav", ".mp3", ".m4a", ".ogg"), "Attach it under `messages`, as `audio`."),
     ".zip": "Unpack it, and name a text file from it.",
 }
+
+
+def is_lfs_pointer(data: bytes) -> bool:
+    """Whether these are the few lines that a checkout without Git LFS has in a file's place."""
+    lines = data[:1024].splitlines()
+    is_pointer = len(data) < 1024 and data.startswith(b"version https://git-lfs.github.com/spec/")
+    return is_pointer and any(line.startswith(b"oid sha256:") for line in lines)
 
 
 class Mention(NamedTuple):
@@ -128,6 +136,10 @@ class Reader:
         elif len(content.data) > limit:
             message = f"`{path}` is larger than the limit of {limit // limits.MIB} MiB."
             self.found.error("too-large", span, message, "Make it smaller, or split it into several files.")
+            return None
+        elif is_lfs_pointer(content.data):
+            message = f"`{path}` is a Git LFS pointer, not the file itself."
+            self.found.error("unreadable-file", span, message, FETCH_FROM_LFS)
             return None
         return content
 

@@ -56,7 +56,8 @@ def read_cases(path: Path, arguments: Sequence[Argument], given: Mapping[str, st
     with path.open("rb") as stream:
         content = stream.read(tables.MOST_BYTES + 1)
     try:
-        table = tables.read(content, path.name, expected=[each["name"] for each in arguments])
+        options = tables.Options(expected=[each["name"] for each in arguments], hidden_rows="skip", is_all_data=True)
+        table = tables.read(content, path.name, options)
     except tables.TableError as error:
         raise PromptcError(f"{path}: {error}") from None
     columns = {n: names[_folded(heading)] for n, heading in enumerate(table.headings) if _folded(heading) in names}

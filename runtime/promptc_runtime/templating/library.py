@@ -226,7 +226,8 @@ def _ordering(name: str) -> Function:
     @wraps(jinja, updated=())
     def ordered(context: Context, value: Any, /, *args: Any, **kwargs: Any) -> Any:
         given = dict(zip(by_position, args, strict=False)) | kwargs
-        if rows := ranked(value, given.get("attribute"), reverse=name == "max" or bool(given.get("reverse"))):
+        reverse, case_sensitive = name == "max" or bool(given.get("reverse")), bool(given.get("case_sensitive"))
+        if rows := ranked(value, given.get("attribute"), reverse=reverse, case_sensitive=case_sensitive):
             return rows if name == "sort" else rows[0]
         return context.call(jinja, value, *args, **kwargs)
 

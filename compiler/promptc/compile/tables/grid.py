@@ -1,9 +1,9 @@
-"""A sheet's rows before their meaning is known, and which of them is the header."""
+"""A sheet's rows before their meaning is known, and what an author can say about them."""
 
+from bisect import bisect
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import NamedTuple
 
 from promptc_runtime import PromptcError
@@ -21,10 +21,39 @@ IsExpected = Callable[[str], bool]
 """Whether a cell is a heading that the caller looks for."""
 
 
+@dataclass(frozen=True)
+class Options:
+    """What the author has said about a table. Most are keys of its definition."""
+
+    sheet: str | None = None
+    header: str | None = None
+    hidden_rows: str | None = None
+    leave_out: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    read_as: Mapping[str, str] = field(default_factory=dict)
+    locale: str | None = None
+    expected: Sequence[str] = ()
+    """Headings that help to find the header, and need not be there. The first is the key, if there is one."""
+    is_all_data: bool = False
+    """Whether to take every row below the header, without looking for totals, notes or a second table."""
+
+
+class Answer(NamedTuple):
+    """One reading of a file, and the key of the table's definition that says so."""
+
+    title: str
+    key: tuple[str, ...]
+    value: str | list[str]
+
+
 class TableError(PromptcError):
-    def __init__(self, message: str, help: str) -> None:
+    """With `answers`, it is a question for the author."""
+
+    def __init__(self, message: str, help: str, answers: Sequence[Answer] = (), *, key: str = "file") -> None:
         super().__init__(f"{message} {help}")
-        self.message, self.help = message, help
+        self.message, self.help, self.answers = message, help, answers
+        self.key = key
+        """The key of the table's definition to point at."""
 
 
 def too_large(what: str) -> TableError:
@@ -38,6 +67,13 @@ class Number(str):
     number: int | float
 
 
+class Moment(str):
+    """A workbook's date or time, as it is shown. `value` is `2027-03-04`, `2027-03-04 09:05:00` or `36:00:00`."""
+
+    __slots__ = ("value",)
+    value: str
+
+
 class Row(NamedTuple):
     number: int
     cells: list[str]
@@ -46,6 +82,24 @@ class Row(NamedTuple):
     @property
     def width(self) -> int:
         return sum(1 for cell in self.cells if cell.strip())
+
+    @property
+    def filled(self) -> list[int]:
+        """The indexes of the cells that are not empty."""
+        return [index for index, cell in enumerate(self.cells) if cell.strip()]
+
+    def at(self, index: int) -> str:
+        """A cell. A CSV's rows may be shorter than its header."""
+        return self.cells[index] if index < len(self.cells) else ""
+
+
+class Area(NamedTuple):
+    """Cells that the workbook marks as a table. Rows are counted from 1, and columns from 0."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
 
 
 @dataclass
@@ -59,10 +113,28 @@ class Sheet:
     """Where each of a row's cells stands, from 0. A workbook's empty columns are left out."""
     faults: dict[tuple[int, int], TableError] = field(default_factory=dict)
     """Cells that have no value to give, by row number and index."""
+    hidden_rows: set[int] = field(default_factory=set)
+    """The numbers of the rows that are hidden or filtered out."""
+    skipped: Sequence[int] = ()
+    """The numbers of the hidden rows that were taken out of `rows`, in order."""
+    hidden_columns: set[int] = field(default_factory=set)
+    """By index."""
+    merged: dict[tuple[int, int], int] = field(default_factory=dict)
+    """The last index that a cell covers if it is merged across columns, by its row number and index."""
+    bold_rows: set[int] = field(default_factory=set)
+    """Those whose first cell is bold."""
+    total_rows: set[int] = field(default_factory=set)
+    """Those that the workbook marks as totals, or that have a formula for the sum of the cells above."""
+    areas: list[Area] = field(default_factory=list)
 
     def below(self, header: Row) -> list[Row]:
         """The rows of data. A long table may repeat its header."""
         return [row for row in self.rows if row.number > header.number and row.cells != header.cells]
+
+    def has_gap(self, upper: Row, lower: Row) -> bool:
+        """Whether a person sees an empty row between two neighbours in `rows`."""
+        between = lower.number - upper.number - 1
+        return between > 0 and between > bisect(self.skipped, lower.number) - bisect(self.skipped, upper.number)
 
     def place(self, number: int, index: int) -> str:
         return cell_name(number, self.columns[index], self.name)
@@ -87,16 +159,5 @@ def find_header(rows: Sequence[Row], is_expected: IsExpected) -> Row | None:
     return next((row for row in found if row.width > 1), found[0] if found else None)
 
 
-def guess_header(rows: Sequence[Row]) -> Row:
-    """The first row that is no title. In doubt that is the earlier one, whose missing headings are then reported."""
-    top = rows[:SAMPLE_ROWS]
-    width = usual([row.width for row in top])
-    is_wide = width > 1 or sum(1 for row in top if row.width > 1) > 1
-    for row, below in pairwise(top):
-        has_data_below = any(cell.strip()[:1].isdigit() for cell in below.cells)
-        if not row.cells[0].strip() and row.width == below.width - 1 and (row.width > 1 or has_data_below):
-            return row  # a header with an empty corner
-        is_narrow = row.width * 2 <= width or (below.number > row.number + 1 and row.width < below.width)
-        if not (is_wide and row.width == 1) and (has_data_below or not is_narrow):
-            return row
-    return top[-1]
+def one_line(cell: str) -> str:
+    return " ".join(cell.split())

@@ -12,15 +12,17 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, cached_property
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+from promptc_runtime import notation
 from promptc_runtime.limits import MIB
 from promptc_runtime.words import quoted
 
-from . import number_formats
-from .grid import MOST_BYTES, MOST_CELLS, Number, Row, Sheet, TableError, cell_name, too_large
+from . import date_formats, number_formats, styles
+from .grid import MOST_BYTES, MOST_CELLS, Area, Number, Row, Sheet, TableError, cell_name, too_large
 
 _MOST_UNPACKED = 200 * MIB
 _MOST_IN_A_TREE = 16 * MIB
@@ -28,6 +30,8 @@ _MOST_TIMES_PACKED = 200
 """Real sheets unpack to about ten times their size, and a zip bomb to a thousand."""
 _ESCAPE = re.compile(r"_x([0-9A-Ca-cEeFf][0-9A-Fa-f]{3})_")
 _RANGE = re.compile(r"([A-Z]+)(\d+):([A-Z]+)(\d+)")
+_SUM = re.compile(r"(?:SUM\(|SUBTOTAL\((?:9|109),)([A-Z]+\d+:[A-Z]+\d+)\)")
+_LAST_COLUMN = 16_384
 
 
 @contextmanager
@@ -49,7 +53,9 @@ def _reading() -> Iterator[None]:
 
 
 class Workbook:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, locale: str | None) -> None:
+        self.locale = locale
+        self.marks = _marks(locale)
         self._room = min(_MOST_UNPACKED, max(4 * MIB, _MOST_TIMES_PACKED * len(data)))
         with _reading():
             self._zip = zipfile.ZipFile(io.BytesIO(data))
@@ -66,8 +72,12 @@ class Workbook:
 
     def sheet(self, name: str) -> Sheet:
         with _reading():
+            path = self._parts[self._ids[name]]
             cells = _Cells(self, name)
-            _parse(self._part(self._parts[self._ids[name]]), cells.start, cells.end, cells.parts.append)
+            _parse(self._part(path), cells.start, cells.end, cells.parts.append)
+            links = self._links(path) if cells.table_ids else {}
+            for table_id in cells.table_ids:
+                cells.mark_table(self._tree(links[table_id]).attrib)
             return cells.sheet()
 
     def _part(self, path: str, most: int = _MOST_UNPACKED) -> bytes:
@@ -101,15 +111,17 @@ class Workbook:
         return found.strings
 
     @cached_property
-    def formats(self) -> dict[str, str]:
-        """The number format of each style."""
+    def styles(self) -> dict[str, styles.Style]:
         if "styles" not in self._parts:
             return {}
-        styles = self._tree(self._parts["styles"])
-        own = {int(f.attrib["numFmtId"]): f.attrib["formatCode"][:255] for f in styles.iterfind("{*}numFmts/*")}
-        codes = number_formats.BUILT_IN | own
-        used = styles.iterfind("{*}cellXfs/*")
-        return {str(n): codes.get(int(style.get("numFmtId", 0)), "") for n, style in enumerate(used)}
+        return styles.read(self._tree(self._parts["styles"]))
+
+
+def _marks(locale: str | None) -> number_formats.Marks:
+    if not locale:
+        return {}
+    marks = notation.marks(locale)
+    return {ord("."): marks.decimal, ord(","): marks.groups[0]}
 
 
 def _parse(
@@ -132,30 +144,58 @@ def _column(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**n for n, letter in enumerate(reversed(letters))) - 1
 
 
+def _area(reference: str) -> Area | None:
+    if corners := _RANGE.fullmatch(reference):
+        return Area(int(corners[2]), int(corners[4]), _column(corners[1]), _column(corners[3]))
+    return None
+
+
+def _is_hidden(attributes: dict[str, str], size: str) -> bool:
+    """Whether a row or a column is hidden, or has been dragged shut."""
+    return attributes.get("hidden") in styles.ON or float(attributes.get(size, 1)) < 0.5
+
+
+class _Runs(str):
+    """A text whose parts have fonts of their own. A part with none has its cell's."""
+
+    runs: list[tuple[str, styles.Marking | None]]
+
+
 class _Strings:
     """Collects texts from their runs, less the readings that Japanese has beside them."""
 
     def __init__(self) -> None:
         self.strings: list[str] = []
         self.parts: list[str] = []
-        self._text = self._before_reading = ""
+        self._runs: list[tuple[str, styles.Marking | None]] = []
+        self._marking: styles.Marking | None = None
+        self._is_reading = False
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.parts.clear()
         if tag == "rPh":
-            self._before_reading = self._text
+            self._is_reading = True
+        elif tag == "rPr":
+            self._marking = styles.UNMARKED
+        elif self._marking:
+            self._marking = self._marking.with_property(tag, attributes)
 
     def end(self, tag: str) -> None:
-        if tag == "t":
-            self._text += "".join(self.parts)
+        if tag == "t" and not self._is_reading:
+            self._runs.append(("".join(self.parts), self._marking))
+            self._marking = None
         elif tag == "rPh":
-            self._text = self._before_reading
+            self._is_reading = False
         elif tag == "si":
             self.strings.append(self.take())
 
     def take(self) -> str:
-        text, self._text = self._text, ""
-        return _unescaped(text)
+        runs, self._runs = self._runs, []
+        if len(runs) == 1 and runs[0][1] is None:
+            return _unescaped(runs[0][0])
+        text = _Runs("".join(part for part, _ in runs))
+        text.runs = [(_unescaped(part), marking) for part, marking in runs]
+        return text
 
 
 def _unescaped(text: str) -> str:
@@ -172,7 +212,12 @@ class _Cells(_Strings):
         self._book, self._name = book, name
         self._rows: dict[int, dict[int, str]] = {}
         self._faults: dict[tuple[int, int], TableError] = {}
-        self._merged: list[re.Match[str]] = []
+        self._merged: list[Area] = []
+        self._found = Sheet([], name)
+        self._hidden_columns = bytearray(_LAST_COLUMN)
+        self._invisible: list[tuple[int, int]] = []
+        self._has_conditional_colours = False
+        self.table_ids: list[str] = []
         self._number, self._column = 0, -1
         self._cell: dict[str, str] = {}
         self._value: str | None = None
@@ -186,22 +231,70 @@ class _Cells(_Strings):
             self.parts.clear()
         elif tag == "row":
             self._number, self._column = int(attributes.get("r", self._number + 1)), -1
+            if _is_hidden(attributes, "ht"):
+                self._found.hidden_rows.add(self._number)
         elif tag == "f":
             self._has_formula = True
-        elif tag == "mergeCell" and (corners := _RANGE.fullmatch(attributes["ref"])):
-            self._merged.append(corners)
+            self.parts.clear()
         else:
+            self._note_layout(tag, attributes)
             super().start(tag, attributes)
+
+    def _note_layout(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag == "mergeCell" and (area := _area(attributes["ref"])):
+            self._merged.append(area)
+        elif tag == "col" and _is_hidden(attributes, "width"):
+            first, end = int(attributes["min"]) - 1, min(int(attributes["max"]), _LAST_COLUMN)
+            self._hidden_columns[first:end] = b"\1" * (end - first)
+        elif tag == "tablePart":
+            self.table_ids += [value for key, value in attributes.items() if key.endswith(":id")]
+        elif tag.endswith("conditionalFormatting"):
+            self._has_conditional_colours = True
 
     def end(self, tag: str) -> None:
         if tag == "v":
             self._value = "".join(self.parts)
-        elif tag != "c":
+        elif tag == "c":
+            self._keep_cell()
+        elif tag == "f":
+            self._note_formula("".join(self.parts))
+        else:
             super().end(tag)
-        elif (text := self._shown()).strip():
-            self._rows.setdefault(self._number, {})[self._column] = text
 
-    def _shown(self) -> str:
+    def _note_formula(self, formula: str) -> None:
+        total = _SUM.fullmatch(formula.replace("$", ""))
+        if total and (area := _area(total[1])) and area.left == self._column and area.bottom < self._number:
+            self._found.total_rows.add(self._number)
+
+    def mark_table(self, about: dict[str, str]) -> None:
+        if not (area := _area(about["ref"])):
+            return
+        if about.get("totalsRowCount", "0") != "0":
+            self._found.total_rows.add(area.bottom)
+        if about.get("headerRowCount") != "0":
+            self._found.areas.append(area)
+
+    def _keep_cell(self) -> None:
+        style = self._book.styles.get(self._cell.get("s", "0"), styles.PLAIN)
+        text = self._shown(style)
+        if not text.strip():
+            return
+        if isinstance(text, _Runs):
+            text = styles.marked([(part, marking or style.marking) for part, marking in text.runs])
+        else:
+            if style.is_invisible:
+                self._invisible.append((self._number, self._column))
+            if style.marking != styles.UNMARKED:
+                text = style.marking.apply(text)
+        if style.code and self._cell.get("t") in ("s", "str", "inlineStr"):
+            text = number_formats.shown_text(text, style.code)
+        if not text:
+            return
+        if style.is_bold and self._number not in self._rows:
+            self._found.bold_rows.add(self._number)
+        self._rows.setdefault(self._number, {})[self._column] = text
+
+    def _shown(self, style: styles.Style) -> str:
         kind, value = self._cell.get("t", "n"), self._value
         if kind == "inlineStr":
             return self.take()
@@ -213,7 +306,7 @@ class _Cells(_Strings):
         if kind == "s":
             return self._book.strings[int(value)]
         if kind == "n":
-            return self._numeric(value)
+            return self._numeric(value, style.code)
         if kind == "e":
             return self._fault(value, f"shows the error {quoted(value)}", "Mend its formula, or type the value in.")
         if kind == "b":
@@ -225,12 +318,12 @@ class _Cells(_Strings):
             return value is not None
         return bool(value) and not (value == "0" and self._book.is_uncalculated)
 
-    def _numeric(self, value: str) -> str:
-        number, code = float(value), self._book.formats.get(self._cell.get("s", "0"), "")
+    def _numeric(self, value: str, code: str) -> str:
+        number, book = float(value), self._book
         try:
-            if code and (as_date := number_formats.date_writer(code, from_1904=self._book.from_1904)):
+            if code and (as_date := date_formats.writer(code, book.locale, from_1904=book.from_1904)):
                 return as_date(number)
-            cell = Number(number_formats.shown(number, code))
+            cell = Number(number_formats.shown(number, code, book.marks))
         except ArithmeticError:
             return self._fault("####", "holds a number that its format cannot show", "Give it the format General.")
         cell.number = int(number) if number.is_integer() else number
@@ -245,24 +338,38 @@ class _Cells(_Strings):
         numbers, columns = sorted(self._rows), sorted(set().union(*self._rows.values()))
         if len(numbers) * len(columns) > MOST_CELLS:
             raise too_large(f"{MOST_CELLS:,} cells")
+        self._refuse_invisible()
         self._unmerge(numbers, columns)
         rows = [Row(number, [self._rows[number].get(column, "") for column in columns]) for number in numbers]
         if sum(sum(map(len, row.cells)) for row in rows) > MOST_BYTES:  # one stored text can stand in every cell
             raise too_large(f"{MOST_BYTES // MIB} MiB of text")
         index = {column: n for n, column in enumerate(columns)}
         faults = {(number, index[column]): fault for (number, column), fault in self._faults.items()}
-        return Sheet(rows, self._name, columns=columns, faults=faults)
+        hidden = {n for n, column in enumerate(columns) if self._hidden_columns[column]}
+        return replace(self._found, rows=rows, columns=columns, faults=faults, hidden_columns=hidden)
+
+    def _refuse_invisible(self) -> None:
+        """Text in its background's colour. A rule or a table's style may give the cell another background."""
+        if self._has_conditional_colours:
+            return
+        headers = {area.top for area in self._found.areas}
+        for number, column in self._invisible:
+            if number not in headers:
+                help = "Give it a colour that can be seen, empty it, or hide its row or column."
+                place = cell_name(number, column, self._name)
+                self._faults[number, column] = TableError(f"The {place} has the colour of its background.", help)
 
     def _unmerge(self, numbers: list[int], columns: list[int]) -> None:
         """Give a merged cell to each row and column that it covers. A title, alone in its row, stays one cell."""
         room = len(numbers) * len(columns)
-        for corners in self._merged:
-            left, top, right, bottom = _column(corners[1]), int(corners[2]), _column(corners[3]), int(corners[4])
+        for top, bottom, left, right in self._merged:
             if (text := self._rows.get(top, {}).get(left)) is None:
                 continue
-            across = columns[bisect_left(columns, left) : bisect_right(columns, right)]
+            first, end = bisect_left(columns, left), bisect_right(columns, right)
             for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
-                if (room := room - len(across)) < 0:
+                if (room := room - (end - first)) < 0:
                     raise ValueError("merged cells overlap")
+                if end - first > 1:
+                    self._found.merged[number, first] = end - 1
                 if self._rows[number].keys() != {left}:
-                    self._rows[number].update(dict.fromkeys(across, text))
+                    self._rows[number].update(dict.fromkeys(columns[first:end], text))

@@ -79,16 +79,16 @@ def _replaced(request: Upload) -> str:
 
 def _usual_place(files: Files, request: Upload, used: list[str]) -> str:
     """Where the prompt has a file of this name already, or else beside it."""
-    name = _plain_name(request.name)
+    name = plain_name(request.name)
     if is_prompt(name) or is_misnamed_prompt(name) or name == SETTINGS:
         name = f"_{name}"  # or it would be read as a prompt itself
     beside = posixpath.join(posixpath.dirname(request.path), name)
-    in_use = (path for path in used if _plain_name(posixpath.basename(path)).casefold() == name.casefold())
+    in_use = (path for path in used if plain_name(posixpath.basename(path)).casefold() == name.casefold())
     there = (path for path in files.found if path.casefold() == beside.casefold())
     return next(chain(in_use, there), beside)
 
 
-def _plain_name(name: str) -> str:
+def plain_name(name: str) -> str:
     """The ending is taken apart from the rest, so that it survives a name that is too long or is all signs."""
     stem, _, ending = name.rpartition(".")
     return ".".join(prompt_name_from(part) for part in (stem, ending) if part) or "file"
@@ -127,22 +127,23 @@ def _kind(content: bytes) -> str:
 
 
 def _as_table(content: bytes, path: str) -> Json:
-    """The first column names the rows, if it can. Of several sheets the first is taken, and the form shows which."""
+    """The first column names the rows, if it can. A file that raises a question is taken, and its card asks it."""
     try:
-        shown = [tab.name for tab in tables.sheets(content, path, lambda cell: False) if not tab.is_hidden]
-        sheet = shown[0] if len(shown) > 1 else None
-        table = tables.read(content, path, sheet=sheet)
+        table = tables.read(content, path, tables.Options())
     except tables.TableError as error:
+        if error.answers:
+            return {}
         raise PromptcError(f"{error.message} {error.help}") from None
-    keys = {row[0].strip() for row in table.rows} - {""}
-    return {"sheet": sheet, "key": table.headings[0] if len(keys) == len(table.rows) else None}
+    first = next(n for n, heading in enumerate(table.headings) if heading not in table.hidden)
+    keys = {row[first].strip() for row in table.rows} - {""}
+    return {"key": table.headings[first] if len(keys) == len(table.rows) else None}
 
 
 def import_file(session: Session, request: Import) -> Json:
     from ...importers.run import import_prompts
 
     with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, _plain_name(request.name))
+        file = Path(folder, plain_name(request.name))
         file.write_bytes(request.content)
         columns = {"prompt": request.column} if request.column else None
         entries = import_prompts([file], session.workspace.folder, columns=columns, dry_run=not request.write)

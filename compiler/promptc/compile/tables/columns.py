@@ -1,0 +1,148 @@
+"""A column's one type and one convention, and the value that they give each of its cells."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from promptc_runtime import notation
+from promptc_runtime.tables import ColumnType
+from promptc_runtime.words import quoted
+
+from . import cells
+from .cells import CONVENTIONS, Kind, Readings
+from .grid import Answer, Options, TableError
+from .table import Table
+
+_EXAMPLES = {
+    cells.POINT: "1,234.50",
+    cells.COMMA: "1.234,50",
+    cells.DAY_FIRST: "31.12.2030",
+    cells.MONTH_FIRST: "12/31/2030",
+}
+
+
+@dataclass
+class Column:
+    type: ColumnType | None = None
+    """None for text."""
+    values: dict[Kind, list[str | None]] = field(default_factory=dict)
+    """For each kind of cell that it has, an item a row: the value, "" if that is in doubt, or None for another kind."""
+    doubt: TableError | None = None
+    """What to ask if a template calculates with it, or puts it in order."""
+    disorder: TableError | None = None
+    """What to ask only if a template puts it in order."""
+
+
+def column_of(table: Table, index: int, options: Options) -> Column:
+    heading = table.headings[index]
+    answer = options.read_as.get(heading)
+    if answer == "text":
+        return Column()
+    found = _read_all([row[index] for row in table.rows], options.locale)
+    column = Column()
+    for kind in ("number", "date", "time"):
+        rows = {n: readings for n, readings in found.items() if readings.kind == kind}
+        if not rows:
+            continue
+        try:
+            convention = _convention(table, index, rows, answer, options.locale)
+        except TableError as question:
+            if answer in CONVENTIONS[kind]:
+                raise
+            convention, column.doubt = "", question.with_traceback(None)
+        values = column.values[kind] = [None] * len(table.rows)
+        for n, readings in rows.items():
+            values[n] = readings.values.get("") or readings.values.get(convention, "")
+    _set_type(column, table, index, found, answer)
+    return column
+
+
+def _read_all(texts: Sequence[str], locale: str | None) -> dict[int, Readings]:
+    """By row. A workbook's values are read one by one, since two that show the same can differ."""
+    known = {text: cells.read(text, locale) for text in {text for text in texts if type(text) is str}}
+    every = (known[text] if type(text) is str else cells.read(text, locale) for text in texts)
+    return {n: readings for n, readings in enumerate(every) if readings}
+
+
+def _convention(table: Table, index: int, rows: dict[int, Readings], answer: str | None, locale: str | None) -> str:
+    """The one that the author names, or the locale's, or the only one that all cells fit."""
+    rows = {n: readings for n, readings in rows.items() if "" not in readings.values}
+    if not rows:
+        return ""
+
+    def cell(n: int) -> str:
+        return f"{quoted(table.rows[n][index].strip())} in {table.place(n, index)}"
+
+    first = next(iter(rows))
+    conventions = CONVENTIONS[rows[first].kind]
+    misfits = {way: next((n for n in rows if way not in rows[n].values), None) for way in conventions}
+    fitting = [way for way in conventions if misfits[way] is None]
+    usual = answer if answer in conventions else _of_locale(table, index, rows, locale)
+    if usual in fitting or (not usual and len(fitting) == 1):
+        return usual or fitting[0]
+    heading = table.headings[index]
+    answers = [Answer(f"Read {quoted(heading)} like {_EXAMPLES[way]}", ("read_as", heading), way) for way in fitting]
+    help = f"Say how the column is written, as in `read_as: {{{heading}: {(fitting or conventions)[0]}}}`."
+    if not fitting:
+        both = " and ".join(cell(n) for n in misfits.values() if n is not None)
+        message = f"The column {quoted(heading)} is written in two ways: {both}."
+        raise TableError(message, "Write all of its cells in the same way.", [_as_text(heading)])
+    if usual and (misfit := misfits[usual]) is not None:
+        expected = f"`{usual}` says" if usual == answer else f"{locale} writes it"
+        raise TableError(f"{cell(misfit)} is not written as {expected}.", help, answers)
+    readings = " or ".join(sorted(rows[first].values.values(), key=len))
+    raise TableError(f"{cell(first)} has two readings: {readings}.", help, answers)
+
+
+def _of_locale(table: Table, index: int, rows: dict[int, Readings], locale: str | None) -> str | None:
+    """The locale's convention. None if it has none for such cells, as Japanese has none for `03/04/2027`."""
+    if not locale:
+        return None
+    first = next(iter(rows))
+    if rows[first].kind == "number":
+        return cells.BY_MARK.get(notation.marks(locale).decimal)
+    separator = next((mark for mark in table.rows[first][index] if mark in "./-"), "/")
+    orders = notation.date_readings(separator.join(("01", "02", "2030")), locale)
+    return next(iter(orders)) if len(orders) == 1 else None
+
+
+def _as_text(heading: str) -> Answer:
+    return Answer(f"Take {quoted(heading)} as text", ("read_as", heading), "text")
+
+
+def _set_type(column: Column, table: Table, index: int, found: dict[int, Readings], answer: str | None) -> None:
+    """A column has the type of at least half of its cells. A word such as `n/a` counts only once."""
+    if not found:
+        return
+    counts = Counter(readings.kind for readings in found.values())
+    kind = next((kind for kind in counts if answer in CONVENTIONS.get(kind, ())), None)
+    words = {row[index].strip() for n, row in enumerate(table.rows) if n not in found} - {""}
+    others = [n for n, row in enumerate(table.rows) if n not in found and row[index].strip()]
+    if not kind and len(found) < len(words):
+        if len(found) < 2 or 3 * len(found) < len(words):
+            return
+        kind, unlike = "measure", [min(found), others[0]]
+    else:
+        kind = kind or counts.most_common(1)[0][0]
+        unlike = _unlike(found, kind)
+    if column.doubt:
+        column.type = "unclear"
+    elif kind == "measure" or unlike:
+        column.type = "mixed"
+        heading = table.headings[index]
+        examples = " and ".join(quoted(table.rows[n][index].strip()) for n in unlike or [min(found)])
+        message = f"The column {quoted(heading)} has no clear order, with cells such as {examples}."
+        help = "Write each cell as a number in the same unit, with the unit in the heading, or as a whole date."
+        column.disorder = TableError(message, help, [_as_text(heading)])
+    else:
+        column.type = kind
+
+
+def _unlike(found: dict[int, Readings], kind: Kind) -> list[int]:
+    """Two rows whose cells cannot be compared, if there are such. A number without a currency goes with any."""
+    first: dict[tuple[Kind, str], int] = {}
+    for n, readings in found.items():
+        first.setdefault((readings.kind, readings.unit), n)
+    if kind == "number" and any(other == "number" and unit for other, unit in first):
+        first.pop(("number", ""), None)
+    return list(first.values())[:2] if len(first) > 1 else []

@@ -1,0 +1,139 @@
+"""A table's cells that have a value. Each prints as its sheet shows it, and is compared by that value."""
+
+import operator
+from collections.abc import Callable
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from . import notation
+from .dates import Date
+from .errors import RenderError
+from .values import NO_TEXT, AmbiguousText, Cell, number_in
+from .words import quoted
+
+_Compare = Callable[[Any, Any], bool]
+
+
+def _by_value(compare: _Compare) -> _Compare:
+    def method(cell: "Valued", other: Any) -> bool:
+        if pair := cell.pair_with(other):
+            return compare(*pair)
+        if compare in (operator.eq, operator.ne):
+            return compare(str(cell), other)
+        if isinstance(other, AmbiguousText):
+            other.refuse()
+        what = "an empty cell or value" if other is NO_TEXT else "something else"
+        raise RenderError(f"it compares {cell.kind} in a table with {what}")
+
+    return method
+
+
+def _equality(compare: _Compare) -> _Compare:
+    by_value = _by_value(compare)
+
+    def method(cell: "Valued", other: Any) -> bool:
+        """Plain text equals a number's cell only if it reads the same, since `007` and `7` may be two codes."""
+        if isinstance(cell, NumberCell) and isinstance(other, str) and not isinstance(other, Valued):
+            return compare(str(cell), other)
+        return by_value(cell, other)
+
+    return method
+
+
+class Valued(type(NO_TEXT)):  # type: ignore[misc]  # as a subclass, it is asked first in `empty < cell` too
+    kind: str
+    order: Any
+    """What it is sorted by."""
+
+    __eq__, __ne__ = map(_equality, (operator.eq, operator.ne))
+    __lt__, __le__, __gt__, __ge__ = map(_by_value, (operator.lt, operator.le, operator.gt, operator.ge))
+    __hash__ = str.__hash__
+
+    def pair_with(self, other: object) -> tuple[Any, Any] | None:
+        """Its value and the other's, if they can be compared."""
+        return (self.order, other.order) if type(other) is type(self) else None  # type: ignore[attr-defined]
+
+
+class NumberCell(Valued, Cell):
+    kind = "a number"
+
+    @property
+    def order(self) -> Decimal:
+        return Decimal(self.number)
+
+    def pair_with(self, other: object) -> tuple[Any, Any] | None:
+        if isinstance(other, str) and not isinstance(other, Valued):
+            other = number_in(other, notation.current.get())
+        if isinstance(other, int | Fraction):
+            return Fraction(self.order), other
+        return super().pair_with(other)
+
+
+class DateCell(Valued, Date):
+    """A day, with or without a time. Beside a plain date, only its day counts."""
+
+    kind = "a date"
+
+    def __new__(cls, text: str, value: str) -> "DateCell":
+        cell = super().__new__(cls, text)
+        moment = datetime.fromisoformat(value)
+        cell.day, cell.has_time = moment.date(), len(value) > len("2030-12-31")
+        cell.order = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return cell  # type: ignore[no-any-return]
+
+    @property
+    def value(self) -> date:
+        return self.day  # type: ignore[no-any-return]
+
+    def pair_with(self, other: object) -> tuple[Any, Any] | None:
+        if isinstance(other, DateCell) and self.has_time and other.has_time:
+            return self.order, other.order
+        if isinstance(other, Date):
+            return self.day, other.value
+        if not isinstance(other, str) or isinstance(other, Valued | AmbiguousText):
+            return None
+        days = set(notation.date_readings(other, notation.current.get()).values())
+        if len(days) == 1:
+            return self.day, days.pop()
+        if other[:4].isdecimal():  # the start of an ISO date, such as `2027-03`, or one with a time
+            return (self.order.isoformat(" ")[: len(self)] if self.has_time else self.day.isoformat()), str(other)
+        return None
+
+
+class TimeCell(Valued):
+    """A time of day, or a duration."""
+
+    kind = "a time"
+
+    def __new__(cls, text: str, value: str) -> "TimeCell":
+        cell = super().__new__(cls, text)
+        cell.order = _duration(value)
+        return cell  # type: ignore[no-any-return]
+
+    def pair_with(self, other: object) -> tuple[Any, Any] | None:
+        if isinstance(other, str) and ":" in other and not isinstance(other, Valued):
+            try:
+                return self.order, _duration(other)
+            except ValueError:
+                return None
+        return super().pair_with(other)
+
+
+def _duration(text: str) -> timedelta:
+    """Of `9:05`, or `-36:00:00`."""
+    parts = zip(("hours", "minutes", "seconds"), map(float, text.removeprefix("-").split(":")), strict=False)
+    return timedelta(**dict(parts)) * (-1 if text.startswith("-") else 1)
+
+
+class UnclearCell(AmbiguousText):
+    """A number or a date in a column whose convention is not known. It can only be printed."""
+
+    def refuse(self, *_: object) -> NoReturn:
+        raise RenderError(
+            f"it calculates with the cell {quoted(self.strip())}, whose column has two readings. "
+            "Say which with `read_as`"
+        )
+
+    __lt__ = __le__ = __gt__ = __ge__ = refuse
