@@ -133,3 +133,54 @@ def test_the_command_prints_the_request_and_shows_the_system_role(folder):
     printed = inline("render", folder, "standing", "--format", "anthropic").stdout
     assert json.loads(printed) == {"messages": [{"role": "user", "content": "Be brief."}]}
     assert inline("render", folder, "standing").stdout == "[system]\nBe brief.\n"
+
+
+SCORE = {"type": "integer", "minimum": 1}
+CLOSED = {"type": "object", "properties": {"score": SCORE}, "required": ["score"], "additionalProperties": False}
+OPEN = {"type": "object", "properties": {"score": SCORE, "notes": {"type": "array", "items": {"type": "string"}}}}
+TREE = {"type": "object", "properties": {"parts": {"type": "array", "items": {"$ref": "#"}}}}
+
+
+def with_output(folder, schema, messages="[user: Judge.]"):
+    files = {"prüfen.yaml": f"output: _a.json\nmessages: {messages}", "_a.json": json.dumps(schema)}
+    inline("build", write(folder / "c", files), "-o", folder / "b")
+    return compiler.load(folder / "b")
+
+
+@pytest.mark.parametrize(("schema", "is_strict"), [(CLOSED, True), (OPEN, False), (TREE, False)])
+def test_openai_gets_output_as_its_response_format(tmp_path, mock, schema, is_strict):
+    request = with_output(tmp_path, schema).messages("prüfen")
+    openai.OpenAI(**mock.options).chat.completions.create(model="m", **request)
+    wanted = {"type": "json_schema", "json_schema": {"name": "pr_fen", "schema": schema, "strict": is_strict}}
+    assert mock.received == {
+        "model": "m",
+        "messages": [{"role": "user", "content": "Judge."}],
+        "response_format": wanted,
+    }
+    assert as_declared(openai.types.shared_params.ResponseFormatJSONSchema, [wanted]) == [wanted]
+
+
+def test_anthropic_gets_output_in_the_form_that_its_sdk_would_give_it(tmp_path, mock):
+    request = with_output(tmp_path, OPEN).messages("prüfen", format="anthropic")
+    anthropic.Anthropic(**mock.options).messages.create(model="m", max_tokens=9, **request)
+    config = mock.received["output_config"]
+    assert as_declared(anthropic.types.OutputConfigParam, [config]) == [config]
+    wanted = anthropic.transform_schema(OPEN)
+    wanted["properties"]["score"]["description"] = '{"minimum": 1}'
+    assert config == {"format": {"type": "json_schema", "schema": wanted}}
+    assert mock.received["messages"] == [{"role": "user", "content": "Judge."}]
+
+
+@pytest.mark.parametrize(
+    ("format", "schema", "messages"),
+    [
+        ("openai", {"type": "array", "items": SCORE}, "[user: Judge.]"),
+        ("anthropic", TREE, "[user: Judge.]"),
+        ("anthropic", {"type": "object", "additionalProperties": SCORE}, "[user: Judge.]"),
+        ("anthropic", CLOSED, "[user: Judge., assistant: Gladly.]"),
+    ],
+)
+def test_output_that_an_api_cannot_take_is_a_last_instruction(tmp_path, format, schema, messages):
+    request = with_output(tmp_path, schema, messages).messages("prüfen", format=format)
+    assert list(request) == ["messages"]
+    assert request["messages"][-1]["content"].endswith(json.dumps(schema))

@@ -284,3 +284,16 @@ def test_the_commands_in_the_manual_run(server, tmp_path):
     page = (ROOT / "docs/authors/try.md").read_text("utf-8")
     commands = [shlex.split(line)[1:] for line in page.splitlines() if line.startswith("promptc ")]
     assert [inline(*words, cwd=tmp_path).returncode for words in commands] == [0, 0, 0]
+
+
+def test_try_says_whether_each_answer_fits_the_output(tmp_path, server):
+    schema = '{"type": "object", "properties": {"score": {"type": "integer"}}, "required": ["score"]}'
+    answers = ['{"score": 3}', '{"score": "high"}', "Three."]
+    write(tmp_path, {"p.yaml": prompt("{{ text }}", answers, output="_a.json"), "_a.json": schema})
+    result = inline("try", tmp_path, "p", "--model", "small")
+    _, fitting, wrong, prose = result.stdout.split("== Example")
+    assert ", fits the schema]" in fitting
+    assert "Failed: The answer does not fit `output` at `score`: 'high' is not of type 'integer'." in wrong
+    assert "Failed: The answer does not fit `output`: it is not JSON" in prose
+    assert result.returncode == 1
+    assert [each["response_format"]["type"] for each in server.requests] == ["json_schema"] * 3
