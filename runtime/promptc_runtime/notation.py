@@ -143,20 +143,26 @@ def with_decimal_mark(digits: str, locale: str | None) -> str:
 
 def format_grouped(number: Decimal, locale: str) -> str:
     """A number with the locale's marks, and exactly the decimals that it has."""
-    from babel.numbers import format_decimal
-
     whole, _, fraction = f"{number.copy_abs():f}".partition(".")
-    with localcontext(prec=len(whole) + 10):
-        text = format_decimal(Decimal(whole), locale=_data(locale))
+    text = _grouped(whole, locale)
     if fraction:
         text += marks(locale).decimal + fraction
     return f"-{text}" if number < 0 else text
 
 
-def is_currency(code: object) -> bool:
-    from babel import numbers
+def _grouped(digits: str, locale: str | None) -> str:
+    """Babel's own grouping takes the apostrophes of Switzerland's `1'234'567` for quotes, and drops them."""
+    data = _data(locale)
+    size, later_size = data.decimal_formats[None].grouping
+    groups: list[str] = []
+    while digits:
+        groups.insert(0, digits[-size:])
+        digits, size = digits[:-size], later_size
+    return str(data.number_symbols["latn"]["group"]).join(groups)
 
-    return isinstance(code, str) and code in _data(None).currencies and numbers.is_currency(code)
+
+def is_currency(code: object) -> bool:
+    return isinstance(code, str) and code in _data(None).currencies
 
 
 def currency_places(code: str) -> int:
@@ -170,7 +176,8 @@ def format_money(amount: Decimal, code: str, locale: str | None) -> str:
     from babel.numbers import format_currency
 
     with localcontext(prec=len(amount.as_tuple().digits) + 10):
-        return format_currency(amount, code, locale=_data(locale))
+        text = format_currency(amount, code, locale=_data(locale), group_separator=False)
+    return re.sub("[0-9]+", lambda whole: _grouped(whole[0], locale), text, count=1)
 
 
 def format_date(day: date, style: str, locale: str | None) -> str:
@@ -201,17 +208,23 @@ def date_readings(text: str, locale: str | None = None) -> dict[Order, date]:
     if len(numbers) not in (2, 3) or sorted(map(len, numbers))[-2:] not in ([1, 4], [2, 4]):
         return {}
     words = [part for part in parts if not part.isdecimal() and part not in _FILLERS]
-    if words and locale:
-        words = [word for word in words if word not in _literals(locale)]
+    if words and locale and (day := _as_printed(plain, numbers, locale)):
+        return _in_any_order(day)
     if len(numbers) == 3:
         found = _from_digits(numbers, plain, locale)
     else:
         found = _from_month_name(numbers, words.pop() if words else "", locale)
-    if len(words) > 1:
-        return {}
     for weekday in words:
         found = {order: day for order, day in found.items() if day.weekday() in _named(weekday, "days", locale)}
     return found
+
+
+def _as_printed(text: str, numbers: list[str], locale: str) -> date | None:
+    """The date that the locale prints as this text, whatever words it puts round the numbers."""
+    year = int(max(numbers, key=len))
+    days = [_date(year, month, int(number)) for month in range(1, 13) for number in set(numbers)]
+    printed = {day for day in days if day for style in DATE_STYLES if _plain(format_date(day, style, locale)) == text}
+    return printed.pop() if len(printed) == 1 else None
 
 
 def _in_any_order(day: date | None) -> dict[Order, date]:
@@ -266,14 +279,6 @@ def _from_month_name(numbers: list[str], word: str, locale: str | None) -> dict[
 
 def _folded(text: str) -> str:
     return without_accents(text.lower().replace("maerz", "marz"))
-
-
-@cache
-def _literals(locale: str) -> set[str]:
-    """The words that a locale puts between the parts of a date, such as the Russian one for "year"."""
-    formats = _data(locale).date_formats
-    between = " ".join(re.sub(r"%\(\w+\)s", " ", formats[style].format) for style in ("short", "medium", "long"))
-    return set(re.findall(_WORD, _folded(between)))
 
 
 @cache

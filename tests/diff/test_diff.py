@@ -531,3 +531,19 @@ def test_a_revision_outside_a_repository_gets_the_cause(tmp_path):
     done = inline("diff", "main:catalog", "catalog", cwd=write(tmp_path, {"catalog/p.yaml": prompt()}))
     assert done.returncode != 0
     assert "this folder is in no git repository" in done.stderr
+
+
+def test_changes_of_locale_default_from_and_output_are_shown(report):
+    arguments = {"n": {"type": "number"}, "who": {"default_from": "user.name"}}
+    old = {
+        "p.yaml": prompt("{{ n }} {{ who }}", arguments=arguments, output="_a.json"),
+        "_a.json": '{"type": "string"}',
+    }
+    changed = {
+        "promptc.yaml": "locale: de-DE",
+        "p.yaml": old["p.yaml"].replace("user.name", "user.email"),
+        "_a.json": '{"type": "number"}',
+    }
+    shown = report(old, changed, as_markdown)
+    for words in ("de-DE", "default_from: user.email", '"type": "number"', "no longer reads `1.5` as it did"):
+        assert words in shown

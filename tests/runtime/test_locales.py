@@ -60,8 +60,7 @@ def days(seed, count=12):
 @pytest.mark.parametrize("locale", LOCALES)
 def test_what_is_printed_in_a_locale_is_read_back_as_the_same_value(give, locale):
     for number in numbers(locale):
-        by_babel = format_decimal(number, locale=Locale.parse(locale, sep="-"), decimal_quantization=False)
-        for text in [*give("print", locale, number).split("|"), by_babel]:
+        for text in give("print", locale, number).split("|"):
             assert Decimal(give("read", locale, text)) == number, text
     for day in days(locale):
         for text in give("spell", locale, day).split("|"):
@@ -193,7 +192,7 @@ async def test_every_route_reads_in_the_catalogs_locale(tmp_path):
     catalog = promptc_runtime.load(tmp_path / "b")
     assert catalog.text("offer", read_line(catalog.find("offer").entry, "12.345 03.04.2027")) == right
     assert inline("render", folder, "offer", "amount=12.345", "due=03.04.2027").stdout.strip() == right
-    async with connect("serve", tmp_path / "b") as client:
+    async with connect(tmp_path / "b") as client:
         [listed] = (await client.list_prompts()).prompts
         hints = [argument.description for argument in listed.arguments]
         assert hints == ["A number, such as 1.234,5.", "A date, such as 31.12.2030."]
