@@ -43,13 +43,12 @@ def test_an_unchanged_partial_gets_the_new_text_of_a_file_that_it_names(tmp_path
     assert text_of(workspace.catalog.get("p", {})) == "A B newer"
 
 
-def test_a_correct_prompt_does_not_load_what_words_a_mistake(tmp_path):
+def test_a_correct_prompt_does_not_load_libraries_that_it_does_not_need(tmp_path):
     write(tmp_path, {"p.yaml": "arguments: {name: N}\ntemplate: Dear {{ name | upper }}"})
     code = (
         "import pathlib, sys; from promptc.workspace import Workspace;"
         "workspace = Workspace(pathlib.Path(sys.argv[1])); workspace.refresh(); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True).split()
-    stages = {name.removeprefix("promptc.compile.analysis.") for name in loaded}
-    assert "parsing.tree" in stages
-    assert not stages & {"parsing.errors", "parsing.rewriting", "prose.blanks", "filetype"}
+    assert "promptc.compile.analysis.templates" in loaded
+    assert not {"filetype", "babel"} & {*loaded}

@@ -33,7 +33,7 @@ class Messages:
         if definition.template is not None and definition.messages:
             help = "Move the template's text into `messages`, as a `- user:` item."
             move = partial(_with_last_message, len(definition.messages), definition.template)
-            fix = edits.fix(root.source, "Make the template the last message", move, sure=False)
+            fix = edits.fix(root.source, "Make the template the last message", move)
             self._conflict(root, "messages", "template", "A prompt has `template` or `messages`, not both.", help, fix)
         elif not (definition.template or "").strip() and not definition.messages and not self.validated.lost:
             key = next((key for key in ("template", "messages", *root.pairs) if key in root.pairs), "")
@@ -85,7 +85,7 @@ class Messages:
         def join(text: str) -> str:
             return edits.remove(edits.put(text, (*location, "for"), joined), (*location, "when"))
 
-        fix = edits.fix(node.source, f"Write `for: {joined}`", join, sure=False) if " if " not in loop else None
+        fix = edits.fix(node.source, f"Write `for: {joined}`", join) if " if " not in loop else None
         message = f"This is tested once, before the loop, where there is no `{item[1]}` yet."
         self.found.error("unknown-variable", node.at("when").span, message, "Make it part of `for`.", fix)
         return True
@@ -97,7 +97,7 @@ class Messages:
         for second in kinds[1:]:
             span = node.key_at(second).span
             dash = span.source.span(span.start - 2, span.start)
-            fix = dash.fix("Start a new message with `-`", "- ", sure=False) if dash.text == "  " else None
+            fix = dash.fix("Start a new message with `-`", "- ") if dash.text == "  " else None
             related = Related(node.key_at(kinds[0]).span, "this message starts here")
             text = f"One message cannot hold both `{kinds[0]}` and `{second}`."
             self.found.error("two-messages", span, text, "", fix, related)
@@ -119,7 +119,9 @@ class Messages:
             help = "Add a line such as `for: row in tickets`, or move these messages out to the list above."
             self.found.error("missing-key", node.key_at("messages").span, "These messages need a `for`.", help)
         elif strays:
-            fix = edits.fix(node.source, "Put it under `messages`", partial(_nested, self.validated.root, node, strays))
+            fix = edits.fix(
+                node.source, "Put it under `messages`", partial(_nested, self.validated.root, node, strays), sure=True
+            )
             span, text = node.key_at(strays[0]).span, f"`{strays[0]}` cannot stand beside `for`."
             self.found.error("conflicting-keys", span, text, "What `for` repeats goes under `messages`.", fix)
         else:

@@ -124,11 +124,19 @@ class _Search:
     def _form_at(self, start: int, end: int) -> Placeholder | None:
         for opener, closer, style in _MARKS:
             if self.text.startswith(opener, start) and (match := _pattern(opener, closer).match(self.text, start, end)):
-                return Placeholder(start, match.end(), match[1].strip(), style)
+                extra = opener == "{" and self._has_extra_brace(match, end)
+                return Placeholder(start, match.end() + extra, match[1].strip(), style)
         for pattern, style in _UNCLOSED:
             if match := pattern.match(self.text, start, end):
                 return Placeholder(start, match.end(), match[1], style)
         return None
+
+    def _has_extra_brace(self, match: re.Match[str], end: int) -> bool:
+        """As `{name}}` has, unless that brace closes some JSON round it."""
+        if not self.text.startswith("}", match.end(), end):
+            return False
+        before = self.text[max(0, match.start() - 2000) : match.start()]
+        return before.count("{") <= before.count("}")
 
     def _is_other_notation(self, found: Placeholder) -> bool:
         """Markup that has its closing tag, a link, an index as in `items[first]`, or a citation."""

@@ -39,6 +39,9 @@ class Walker(Generic[Value]):
     def tested(self, node: nodes.Node, names: ChainMap[str, Value]) -> None:
         self.value_of(node, names)
 
+    def otherwise(self, node: nodes.If) -> None:
+        """Visit the start of an `else`."""
+
     def item_of(self, loop: nodes.For, names: ChainMap[str, Value]) -> Value:
         self.value_of(loop.iter, names)
         return self.unknown
@@ -78,7 +81,7 @@ class Walker(Generic[Value]):
                     if not isinstance(child, nodes.TemplateData):
                         self.printed(child, names)
             case nodes.If():
-                self.branches(node, names, macros)
+                self._branches(node, names, macros)
             case nodes.For():
                 self._loop(node, names)
             case nodes.Assign():
@@ -102,7 +105,7 @@ class Walker(Generic[Value]):
                 for name in imported_names(node):
                     self.define(node, name, values.get(name, self.unknown), names)
 
-    def branches(self, node: nodes.If, names: ChainMap[str, Value], macros: list[nodes.Macro]) -> None:
+    def _branches(self, node: nodes.If, names: ChainMap[str, Value], macros: list[nodes.Macro]) -> None:
         """Visit an `if`. What a branch sets is visible after it."""
         outcomes = []
         with self.block():
@@ -112,6 +115,8 @@ class Walker(Generic[Value]):
                     self.assume(branch.test, names)
                     outcomes.append(self._branch(branch.body, names, macros))
                 self.assume(branch.test, names, holds=False)
+            if node.else_:
+                self.otherwise(node)
             outcomes.append(self._branch(node.else_, names, macros))
         for name in {name for outcome in outcomes for name in outcome}:
             values = [outcome[name] for outcome in outcomes if name in outcome]

@@ -76,6 +76,7 @@ Code = Literal[
     "exact-text",
     "list-in-loop",
     "bare-value",
+    "two-readings",
     "said-in-words",
     "includes-prompt",
     # Attachments

@@ -66,11 +66,15 @@ class Parts(TypedDict, total=False):
 
 
 class Fix(NamedTuple):
-    """Edits to the diagnostic's file. `--fix` makes only those that are `sure`: no other meaning is likely."""
+    """Edits to the diagnostic's file.
+
+    `--fix` makes only those that are `sure`, which needs the mistake to have one meaning. A sure fix changes no number,
+    no condition's grouping and no word of the wording.
+    """
 
     title: str
     edits: tuple[Edit, ...]
-    sure: bool = True
+    sure: bool = False
     source: Source | None = None
     """The file to edit, if it is another, as for a partial's blank that a prompt must declare. Never `sure`."""
     parts: Parts | None = None
@@ -107,7 +111,7 @@ class Span(NamedTuple):
         """Where `text[start:end]` stands."""
         return self.source.span(self.start + start, self.start + end)
 
-    def fix(self, title: str, text: str, *, sure: bool = True) -> Fix:
+    def fix(self, title: str, text: str, *, sure: bool = False) -> Fix:
         return Fix(title, (Edit(self.start, self.end, text),), sure)
 
 

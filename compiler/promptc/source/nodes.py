@@ -148,7 +148,7 @@ class Scalar(Node):
         spans = [unit.span() for unit in units if not _BLANK_ESCAPE.fullmatch(unit[0])]
         return [n for n, character in enumerate(self.value) if character not in " \t\n"], spans
 
-    def fix(self, title: str, *changes: tuple[int, int, str], sure: bool = True) -> Fix | None:
+    def fix(self, title: str, *changes: tuple[int, int, str], sure: bool = False) -> Fix | None:
         """A fix that replaces parts of the value, spelt as this scalar's style needs."""
         if len(changes) > _MOST_CHANGES:
             return None

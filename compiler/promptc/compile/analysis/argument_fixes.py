@@ -2,25 +2,33 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from promptc_runtime import RequestError, model
+from promptc_runtime.argument_types import TYPES
 from promptc_runtime.arguments import convert
 
-from ...diagnostics import Findings, Fix, Source, fixes
+from ...diagnostics import Code, Findings, Fix, Offer, Source, Span
 from ...source import edits
 from ...source.nodes import Location, Map, Node, Scalar
-from .guesses import default_as_expression
 
 Keys = Mapping[str, str | Sequence[str] | None]
 """For an argument. None takes a key away."""
 
-SAMPLES = {"text": "x", "number": "1", "boolean": "yes", "list": "x", "date": "2000-01-01"}
+
+def change_file(found: Findings, source: Source, title: str, change: Callable[[str], str]) -> Fix | None:
+    if not edits.is_affordable(found, source):
+        return None
+    return edits.fix(source, title, change, sure=False)
 
 
-def change_file(
-    found: Findings, source: Source, title: str, change: Callable[[str], str], *, sure: bool = False
-) -> Fix | None:
-    return edits.fix(source, title, change, sure=sure) if edits.is_affordable(found, source) else None
+def about_keys(fix: Fix | None, names: Sequence[str], keys: Keys) -> Fix | None:
+    """The fix, with the first of the keys that it sets or removes as its parts."""
+    key, value = next(iter(keys.items()))
+    if value is None:
+        return fix and fix.about(kind="remove-key", arguments=tuple(names), key=key)
+    text = value if isinstance(value, str) else ", ".join(value)
+    return fix and fix.about(kind="set-key", arguments=tuple(names), key=key, value=text)
 
 
 def set_keys(text: str, name: str, keys: Keys) -> str:
@@ -33,7 +41,7 @@ def set_keys(text: str, name: str, keys: Keys) -> str:
     return text
 
 
-def with_argument(text: str, name: str, keys: Mapping[str, str | list[str]]) -> str:
+def with_argument(text: str, name: str, keys: Mapping[str, Any]) -> str:
     """The file with a new argument, and a value for it in each example."""
     if "arguments" not in (present := edits.tree(text).names()):
         first = next(n for n, key in enumerate([*present, "template"]) if key in ("template", "messages"))
@@ -42,7 +50,7 @@ def with_argument(text: str, name: str, keys: Mapping[str, str | list[str]]) -> 
     text = edits.put(text, ("arguments", name), {"description": description, **keys} if keys else description)
     for place in _example_places(text, name):
         if not edits.tree(text).find(*place):
-            text = edits.put(text, place, keys.get("choices", [SAMPLES[str(keys.get("type", "text"))]])[0])
+            text = edits.put(text, place, TYPES[keys.get("type", "text")].sample)
     return text
 
 
@@ -55,11 +63,14 @@ def _in_words(name: str) -> str:
     return name.replace("_", " ").strip().capitalize()
 
 
-def fits(argument: model.Argument, kind: model.ArgumentType) -> bool:
+def fits(argument: model.Argument, kind: model.ArgumentType, locale: str | None) -> bool:
     """Whether its default and its choices could stay if it had this type."""
+    retyped = model.Argument(name=argument["name"], required=True, type=kind)
+    if locale:
+        retyped["locale"] = locale
     try:
         for value in filter(None, (argument.get("default"), *argument.get("choices", ())[:100])):
-            convert(model.Argument(name=argument["name"], required=True, type=kind), value)
+            convert(retyped, value)
     except RequestError:
         return False
     return True
@@ -71,41 +82,18 @@ class Declared:
     def __init__(self, found: Findings, argument: model.Argument, node: Node) -> None:
         self.found, self.argument, self.node, self.name = found, argument, node, argument["name"]
 
-    def give(self, title: str, keys: Keys, *, sure: bool = False) -> Fix | None:
-        return change_file(self.found, self.node.source, title, lambda text: set_keys(text, self.name, keys), sure=sure)
-
-    def default_in_template(self) -> Fix | None:
-        """Make the argument optional, and move its default to each tag that uses it."""
-        expression = default_as_expression(self.argument.get("default", ""))
-        new = f"{self.name} | default({expression})"
-        use = re.compile(rf""""[^"]*"|(?<![\w.]){re.escape(self.name)}\b""")
-
-        def change(text: str) -> str:
-            made = []
-            for scalar in _templates_in(text):
-                changes = [
-                    (*word.span(), new if tag[1].strip() == self.name else f"({new})")
-                    for tag in re.finditer(r"\{[{%]([^{}]*)[%}]\}", scalar.value)
-                    for word in use.finditer(scalar.value, *tag.span())
-                    if word[0] == self.name
-                ]
-                made += [scalar.fix("", *changes)] if changes else []
-            if not made or not all(made):
-                raise edits.CannotEdit("Its uses are in other files.")
-            text = fixes.apply(text, (edit for fix in made if fix for edit in fix.edits))
-            return set_keys(text, self.name, {"required": "no", "default": None})
-
-        title = f"Make it optional, and write `{{{{ {new} }}}}`"
-        return change_file(self.found, self.node.source, title, change) if expression else None
+    def give(self, title: str, keys: Keys) -> Fix | None:
+        fix = change_file(self.found, self.node.source, title, lambda text: set_keys(text, self.name, keys))
+        return about_keys(fix, [self.name], keys)
 
     def default_advice(self) -> str:
-        expression = default_as_expression(self.argument.get("default", "")) or "..."
-        return f"Put `required: no` in its place, and `{{{{ {self.name} | default({expression}) }}}}` in the template."
+        """For a default that was meant to be worked out."""
+        tag = f"{{{{ {self.name} | default(today) }}}}"
+        return f"Only a template works things out. That takes `required: no` here, and a tag such as `{tag}`."
 
-
-def _templates_in(text: str) -> list[Scalar]:
-    root = edits.tree(text)
-    return [scalar for key in ("template", "messages") if (node := root.child(key)) for scalar in node.scalars()]
+    def report_default(self, code: Code, span: Span, message: str, fixes: Offer = None) -> None:
+        help = self.default_advice()
+        self.found.warning(code, span, message, help, fixes, kind="default-is-text", arguments=(self.name,))
 
 
 def for_unused(found: Findings, root: Map, name: str) -> list[Fix | None]:
@@ -122,13 +110,13 @@ def for_unused(found: Findings, root: Map, name: str) -> list[Fix | None]:
             return edits.put(text, ("template",), f"{old.value.rstrip()}\n{line}\n")
         return edits.put(text, ("messages", len(root.at("messages").data())), {"user": line})
 
-    bare = _without_braces(text.value, name) if isinstance(text := root.child("template"), Scalar) else None
-    blank = f"{{{{ {name} }}}}"
-    return [
-        root.scalar("template").fix(f"Write `{blank}` for `{bare[0]}`", (*bare.span(), blank)) if bare else None,
-        change_file(found, root.source, f"Put `{blank}` at the end", append),
-        change_file(found, root.source, f"Remove the argument `{name}`", remove),
-    ]
+    blank, fixes = f"{{{{ {name} }}}}", []
+    text = root.child("template")
+    if isinstance(text, Scalar) and (bare := _without_braces(text.value, name)):
+        fixes.append(text.fix(f"Write `{blank}` for `{bare[0]}`", (*bare.span(), blank)))
+    fixes.append(change_file(found, root.source, f"Put `{blank}` at the end", append))
+    removal = change_file(found, root.source, f"Remove the argument `{name}`", remove)
+    return [*fixes, removal and removal.about(kind="remove-argument", arguments=(name,))]
 
 
 def _without_braces(template: str, name: str) -> re.Match[str] | None:

@@ -1,15 +1,17 @@
-"""What an argument's description, default or choices say of it in words, where its keys say something else."""
+"""What an argument's description, default or choices say outright in words, where its keys say something else.
+
+Each leads to a question. No check takes a type or a value from a description.
+"""
 
 import re
 
 from promptc_runtime import model
 from promptc_runtime.words import quoted
 
-from ...diagnostics import Span
+from ...diagnostics import Offer, Span
 from ...format import definitions
 from ...source.nodes import List
-from .argument_fixes import Declared, fits
-from .guesses import default_as_expression
+from .argument_fixes import Declared
 from .parsing.tree import in_quotes
 
 _TYPE_WORDS: dict[str, model.ArgumentType] = {
@@ -21,31 +23,53 @@ _TYPE_WORDS: dict[str, model.ArgumentType] = {
 _OPTIONAL = re.compile(
     r"(?i)[(\[](?:optional|if any|if known|not required|facultatif|opcional)[)\]]|^optional(?=\s*(?:$|[.:,;(–-]))"
     r"|(?<=[.,;–-] )optional\.?$|\b(?:leave (?:it |this )?|(?:can|may) be (?:left )?)(?:blank|empty)\b"
+    r"|\b(?:default ?[:=]|defaults to|default is) *[\"']?[^\s\"'(),;][^\"'(),;]{0,40}?[\"']?(?=\)|\.?$)"
 )
-_DEFAULT = re.compile(
-    r"(?i)\b(?:default ?[:=]|defaults to|default is) *[\"']?([^\s\"'(),;][^\"'(),;]{0,40}?)[\"']?(?:\)|\.?$)"
-)
+_DAY = r"(?i)=?(?:today|now|current date|today's date|tomorrow|yesterday)(?:\(\))?(?: ?[-+] ?\d+(?: days?)?)?"
 _NOTHING = ("blank", "empty", "null", "nothing", "optional", "(blank)", "(empty)", "(optional)", "~")
 
 
 def check(declared: Declared, definition: definitions.Argument) -> None:
     argument, choices = declared.argument, declared.node.child("choices")
+    is_required_unasked = definition.required is None and definition.default is None
     if "default" in argument and "choices" not in argument and "suggestions" not in argument:
         _check_default(declared, argument["default"].strip())
     if isinstance(choices, List) and len(choices.items) == 1:
         _check_range(declared, choices.items[0].span)
-    if isinstance(choices, List) and definition.required is None and definition.default is None:
+    if isinstance(choices, List) and is_required_unasked:
         _check_marked_choice(declared, choices)
     if definition.description:
-        _check_description(declared, definition)
+        _check_type_word(declared, definition.description.strip())
+    if definition.description and is_required_unasked:
+        _check_optional(declared)
+
+
+def is_meant_to_be_worked_out(default: str) -> bool:
+    return "{{" in default or bool(re.fullmatch(_DAY, default.strip()))
+
+
+def says_yes_or_no(argument: model.Argument | None) -> bool:
+    answers = r"yes ?(?:/|or) ?no|y/n|true ?(?:/|or) ?false|ja ?(?:/|oder) ?nein|oui ?(?:/|ou) ?non|s[ií] ?(?:/|o) ?no"
+    return _says(argument, rf"\b(?:{answers})\b|^whether\b(?!.*\bor (?!not))")
+
+
+def says_list(argument: model.Argument | None) -> bool:
+    return _says(argument, r"\blist of\b|\bcomma|\bone (?:per|a|on each) line")
+
+
+def _says(argument: model.Argument | None, pattern: str) -> bool:
+    return bool(argument and re.search(pattern, argument.get("description", "")[:300].lower()))
+
+
+def _warn(declared: Declared, span: Span, message: str, help: str, fixes: Offer) -> None:
+    declared.found.warning("said-in-words", span, message, help, fixes, arguments=(declared.name,))
 
 
 def _check_range(declared: Declared, only: Span) -> None:
     """`1-5` as the only choice."""
-    ends = re.fullmatch(r"(\d\d?) ?(?:-|–|\.\.\.?|to) ?(\d\d?)", only.text)
-    if ends and (numbers := [*map(str, range(int(ends[1]), int(ends[2]) + 1))]):
-        offered = [declared.give("List each number", {"choices": numbers}), only.fix("Keep it", in_quotes(ends[0]))]
-        declared.found.warning("said-in-words", only, f"{quoted(ends[0])} is one choice, not a range.", "", offered)
+    if re.fullmatch(r"\d\d? ?(?:-|–|\.\.\.?|to) ?\d\d?", only.text):
+        message, help = f"{quoted(only.text)} is one choice, not a range.", "List each number, as in `[1, 2, 3]`."
+        _warn(declared, only, message, help, only.fix("Keep it as one choice", in_quotes(only.text)))
 
 
 def _check_marked_choice(declared: Declared, choices: List) -> None:
@@ -53,56 +77,47 @@ def _check_marked_choice(declared: Declared, choices: List) -> None:
     for item in choices.scalars():
         if marked := re.fullmatch(r"(?i)(.+?) ?\(default\)", item.value):
             plain = [marked[1] if choice == item.value else choice for choice in declared.argument["choices"]]
-            offered = [
-                declared.give(f"Give it `default: {marked[1]}`", {"choices": plain, "default": marked[1]}),
+            fixes = [
+                declared.give(f"Give it `default: {marked[1]}`", {"default": marked[1], "choices": plain}),
                 declared.give("Keep it required", {"required": "yes"}),
             ]
-            message = "`(default)` is only part of this choice's text, and is sent with it."
-            declared.found.warning("said-in-words", item.span, message, "", offered)
+            _warn(
+                declared, item.span, "`(default)` is only part of this choice's text, and is sent with it.", "", fixes
+            )
 
 
 def _check_default(declared: Declared, default: str) -> None:
+    is_day = re.fullmatch(_DAY, default)
+    if not is_day and default.lower() not in _NOTHING:
+        return
+    fixes = [
+        declared.give("Let it be left blank", {"required": "no", "default": None}),
+        declared.give("Keep the word", {"suggestions": [default]}),
+    ]
     span = declared.node.at("default").span
-    if "{" not in default and default_as_expression(default):
+    if is_day:
         message = f"This default is the word {quoted(default)}, and not a date."
-        keep = declared.give("Keep the word", {"suggestions": [default]})
-        help = f"{declared.default_advice()} If the word is meant, list it under `suggestions` too."
-        declared.found.warning("said-in-words", span, message, help, [declared.default_in_template(), keep])
-    elif default.lower() in _NOTHING:
-        offered = [
-            declared.give("Let it be left blank", {"required": "no", "default": None}),
-            declared.give("Keep the word", {"suggestions": [default]}),
-        ]
+        declared.report_default("said-in-words", span, message, fixes)
+    else:
         message = f"The word {quoted(default)} is sent when this is left blank."
-        declared.found.warning("said-in-words", span, message, "For nothing at all, put `required: no` here.", offered)
+        _warn(declared, span, message, "For nothing at all, put `required: no` here.", fixes)
 
 
-def _check_description(declared: Declared, definition: definitions.Argument) -> None:
-    text, words = declared.node.scalar("description"), definition.description.strip()
+def _check_type_word(declared: Declared, words: str) -> None:
+    """`seats: number`, where the short form makes `number` the description."""
     kind = _TYPE_WORDS.get(words)
     if kind and words != declared.name and not declared.node.child("description") and "type" not in declared.argument:
-        message = f"{quoted(words)} is this argument's description here, and its type is text."
-        offered = declared.give(f"Give it `type: {kind}`", {"type": kind, "description": None})
-        declared.found.warning("said-in-words", text.span, message, "", offered)
-    elif definition.required is not None or definition.default is not None:
-        return
-    elif said := _DEFAULT.search(text.value):
-        argument = declared.argument | {"default": said[1]}
-        is_choice = said[1].casefold() in map(str.casefold, argument.get("choices", [said[1]]))
-        is_usable = is_choice and fits(argument, argument.get("type", "text"))
-        keys = {"default": said[1]} if is_usable else {"required": "no"}
-        _report_required(declared, text.part(*said.span(1)), "has a default", keys)
-    elif said := _OPTIONAL.search(text.value):
-        _report_required(declared, text.part(*said.span()), "is optional", {"required": "no"})
+        message = f"{quoted(words)} is only the description of `{declared.name}`, which takes any text."
+        fix = declared.give(f"Give it `type: {kind}`", {"type": kind, "description": None})
+        _warn(declared, declared.node.span, message, "", fix)
 
 
-def _report_required(declared: Declared, span: Span, claim: str, keys: dict[str, str]) -> None:
-    [(key, value)] = keys.items()
-    message = f"The description says that `{declared.name}` {claim}, but it must be filled in."
-    offered = [declared.give(f"Give it `{key}: {value}`", keys), declared.give("Keep it required", {"required": "yes"})]
-    help = "Only `default` or `required: no` makes it optional."
-    declared.found.warning("said-in-words", span, message, help, offered)
-
-
-def is_meant_to_be_worked_out(default: str) -> bool:
-    return bool(default_as_expression(default))
+def _check_optional(declared: Declared) -> None:
+    text = declared.node.scalar("description")
+    if said := _OPTIONAL.search(text.value):
+        message = f"The description says that `{declared.name}` may be left out, but it must be filled in."
+        fixes = [
+            declared.give("Give it `required: no`", {"required": "no"}),
+            declared.give("Keep it required", {"required": "yes"}),
+        ]
+        _warn(declared, text.part(*said.span()), message, "Only `default` or `required: no` makes it optional.", fixes)

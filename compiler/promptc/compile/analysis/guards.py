@@ -25,7 +25,7 @@ class Guard(NamedTuple):
     """None where the conditions cannot be known, as in a macro."""
     holds: bool
     names: Mapping[str, Shape]
-    """The local names, as they stood at the test."""
+    """The names that the template and the `for` messages round it had set, as they stood at the test."""
 
 
 class Guards(list[Guard]):
@@ -56,7 +56,7 @@ class Guards(list[Guard]):
 
     def _given(self, guard: Guard, name: str, value: Any, names: Mapping[str, Shape]) -> dict[str, Any]:
         """A name that has been set again since the guard is another name."""
-        return {name: value} if guard.names.get(name) is names.get(name) else {}
+        return {name: value} if guard.names.get(name) is (names.get(name) or self.scope.local.get(name)) else {}
 
     def _can_be(self, guard: Guard, node: nodes.Node | None, wanted: bool, given: dict[str, Any]) -> bool:
         if isinstance(node, nodes.Not):
@@ -67,17 +67,17 @@ class Guards(list[Guard]):
         if node is None:
             return False
         others = names_in(node) - given.keys()
-        if any(name in guard.names or name in self.scope.local for name in others):
+        if any(name in guard.names for name in others):
             return False  # a local name may have been derived from the subject
         constants = {name: value for name in others if (value := self.scope.variable(name)) is not None}
         if others - constants.keys():
             return not names_in(node) & given.keys()
-        return _outcome(guard.parsed.typed(node), constants | given) == wanted
+        return _outcome(guard.parsed.typed(node), constants | given, self.scope.locale) == wanted
 
 
-def _outcome(condition: str, values: dict[str, Any]) -> bool | None:
+def _outcome(condition: str, values: dict[str, Any], locale: str | None) -> bool | None:
     try:
-        with budget({}):
+        with budget({}, locale=locale):
             return bool(_compiled(condition).render(values))
     except (PromptcError, ScanError, TemplateSyntaxError, SyntaxError, KeyError):  # its mistakes are reported elsewhere
         return None

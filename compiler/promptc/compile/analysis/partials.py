@@ -1,8 +1,9 @@
 """The files that a template puts in: partials, which are templates too, and `verbatim` text."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from jinja2 import nodes
 
@@ -12,23 +13,21 @@ from ...diagnostics import Related, Source, Span
 from ...format.heading import is_surely_prompt
 from ...source.files import SETTINGS, is_prompt
 from .. import documents
-from .context import Context
+from .context import Context, Included, PromptState
 from .parsing import parse_partial
-from .parsing.tree import in_quotes, whole_file
+from .parsing.tree import Parsed, in_quotes, whole_file
 from .prose import commands
 from .shapes import Locals, Shape
 
 _MOST_INCLUDES = 2000
 
-
-class Included(NamedTuple):
-    digest: str
-    exports: dict[str, Shape]
+Walk = Callable[[PromptState, Parsed, Locals, Related], model.Template]
+"""Checks a template, and gives its compiled form."""
 
 
-def include(here: Context, node: nodes.Expr, names: Locals) -> dict[str, Shape] | None:
+def include(here: Context, node: nodes.Expr, names: Locals, walk: Walk) -> dict[str, Shape] | None:
     """Walk the partial that `node` names. Gives the names that it defines, or None if it cannot be read."""
-    included, including = here.templates.included, here.templates.including
+    included, including = here.prompt.included, here.prompt.including
     span = here.parsed.span(node)
     path = _path(here, node, span)
     key = (path, *((name, shape.kind) for name, shape in names.items()))
@@ -38,9 +37,9 @@ def include(here: Context, node: nodes.Expr, names: Locals) -> dict[str, Shape] 
     elif len(including) >= limits.NESTING or len(included) > _MOST_INCLUDES:
         here.error("too-deep", node, "Partials include each other too deeply here.", "Use fewer levels.")
     elif path and key not in included and not here.found.full and (memo := _read_partial(here, node, path, span)):
-        included[key] = _walk(here, memo, names.new_child(), span)
+        included[key] = _walk(here.prompt, memo, names.new_child(), span, walk)
     if key not in included:
-        here.templates.is_whole = False
+        here.prompt.is_whole = False
         return None
     here.template.setdefault("partials", {})[node.as_const()] = included[key].digest
     return included[key].exports
@@ -63,18 +62,18 @@ def _read_partial(here: Context, node: nodes.Expr, path: str, span: Span) -> dic
     return content.memo
 
 
-def _walk(here: Context, memo: dict[str, Any], names: Locals, span: Span) -> Included:
-    templates, parsed = here.templates, memo["parsed"]
-    templates.including.append(parsed.text.source.path)
+def _walk(prompt: PromptState, memo: dict[str, Any], names: Locals, span: Span, walk: Walk) -> Included:
+    parsed = memo["parsed"]
+    prompt.including.append(parsed.text.source.path)
     try:
-        template = templates.walk(parsed, names, Related(span, "included here"))
+        template = walk(prompt, parsed, names, Related(span, "included here"))
     finally:
-        templates.including.pop()
+        prompt.including.pop()
     encoded, blob, digest = memo.get("stored", (None, b"", ""))
     if encoded != template:  # it holds the digests of the files that it names, which may have changed
         blob = model.encode(template)
         memo["stored"] = template, blob, (digest := model.digest(blob))
-    templates.blobs[digest] = blob
+    prompt.blobs[digest] = blob
     return Included(digest, {name: shape for name, shape in names.maps[0].items() if not name.startswith("_")})
 
 
@@ -89,7 +88,7 @@ def verbatim(here: Context, node: nodes.Expr) -> None:
         commands.report(here.found, whole_file(source))
         text = source.text
     if text is not None:
-        here.template.setdefault("verbatim", {})[node.as_const()] = here.templates.store(text.encode())
+        here.template.setdefault("verbatim", {})[node.as_const()] = here.prompt.store(text.encode())
 
 
 def _path(here: Context, node: nodes.Expr, span: Span) -> str | None:
@@ -99,7 +98,7 @@ def _path(here: Context, node: nodes.Expr, span: Span) -> str | None:
     fix = here.fix.write(node, in_quotes(typed), sure=True) if is_path else None
     help = "" if fix else 'It looks like `"tone.md"`. To choose between files, put each in a branch of an `{% if %}`.'
     here.error("not-available", node, "A file's path must be written out, between quotes.", help, fix)
-    here.templates.is_whole = False
+    here.prompt.is_whole = False
     return None
 
 
@@ -107,7 +106,7 @@ def _is_spreadsheet(here: Context, node: nodes.Expr, path: str) -> bool:
     """Reports it if so."""
     if is_spreadsheet := path.lower().endswith((".xlsx", ".xls")):
         help = f"Name it under `tables`, as in `prices: {path}`. Then `{{{{ prices }}}}` puts it in."
-        here.error("not-available", node, f"`{path}` is a spreadsheet, not text.", help)
+        here.error("not-available", node, f"`{path}` is a spreadsheet, not text.", help, parts={"kind": "spreadsheet"})
     return is_spreadsheet
 
 

@@ -88,9 +88,11 @@ class Scope:
 
     def _declared(self, name: str) -> Shape | None:
         if argument := self.argument(name):
-            return shapes.of_argument(argument)
+            return shapes.of_argument(argument, self.locale)
         if (value := self.variable(name)) is not None:
-            return shapes.of_table(value) if isinstance(value, Table) else shapes.of_values([value], "variable")
+            if isinstance(value, Table):
+                return shapes.of_table(value)
+            return shapes.of_values([value], "variable", self.locale)
         if not self._is_shared(name):
             return shapes.UNKNOWN
         return shapes.DATE if name == "today" else None

@@ -13,6 +13,7 @@ from typing import Any, Literal
 from jinja2 import nodes
 
 from promptc_runtime import dates, model
+from promptc_runtime.argument_types import TYPES
 from promptc_runtime.tables import Table
 from promptc_runtime.templating.library import LOOP_KEYS
 from promptc_runtime.values import number_in, parse_boolean, parse_number
@@ -20,18 +21,13 @@ from promptc_runtime.values import number_in, parse_boolean, parse_number
 Kind = Literal["text", "number", "boolean", "date", "list", "mapping", "macro", "module", "loop", "unknown"]
 Origin = Literal["argument", "variable", "table", ""]
 
-KIND_WORDS = {
-    "text": "text",
-    "number": "a number",
-    "boolean": "yes or no",
-    "date": "a date",
-    "list": "a list",
-    "mapping": "a group of keys",
-}
+KIND_WORDS: dict[str, str] = {kind: info.noun for kind, info in TYPES.items()}
+KIND_WORDS |= {"text": "text", "mapping": "a group of keys"}
 AMOUNT = re.compile(r"\W{0,2}\d[\d.,]*(?: ?\S{1,8})?")
 SAMPLE = 200
 """How many of a column's cells say what kind of thing it holds."""
-_PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d\d?)?")
+_WHOLE_NUMBER = re.compile(r"-?\d{1,15}")
+_PLAIN_NUMBER = re.compile(r"-?\d{1,15}\.\d\d?")
 _KINDS: dict[type, Kind] = {
     str: "text",
     bool: "boolean",
@@ -59,6 +55,8 @@ class Shape:
     """Whether a filter or a slice has let only some of `values` through."""
     is_set_in_loop: bool = False
     """Whether a loop has set this name since, which has no effect outside that loop."""
+    locale: str | None = None
+    """How `float` and `date` read its texts."""
 
     def each(self) -> "Shape":
         """What a loop over this gives."""
@@ -69,8 +67,12 @@ class Shape:
             return TEXT
         return self._inner([item for collection in collections for item in collection])
 
+    def part(self, values: Sequence[Any]) -> "Shape":
+        """The shape of some values from inside this one."""
+        return of_values(values, self.origin, self.locale)
+
     def _inner(self, values: Sequence[Any]) -> "Shape":
-        shape = of_values(values, self.origin)
+        shape = self.part(values)
         return shape.picked() if self.is_picked else shape
 
     def picked(self) -> "Shape":
@@ -133,13 +135,15 @@ class Shape:
     @property
     def reads_as_dates(self) -> bool:
         filled = filter(None, self.values[:SAMPLE])
-        return self.kind == "text" and any(self.values) and all(map(dates.parse_date, filled))
+        return self.kind == "text" and any(self.values) and all(dates.parse_date(text, self.locale) for text in filled)
 
     @cached_property
     def not_numbers(self) -> list[str]:
         """Those of its texts that `float` would refuse."""
-        doubtful = filterfalse(_PLAIN_NUMBER.fullmatch, self.values)  # much faster than parsing 100,000 cells
-        return [*islice((value for value in doubtful if value.strip() and number_in(value) is None), 1000)]
+        doubtful = filterfalse(_WHOLE_NUMBER.fullmatch, self.values)  # much faster than parsing 100,000 cells
+        if not self.locale:
+            doubtful = filterfalse(_PLAIN_NUMBER.fullmatch, doubtful)
+        return [*islice((text for text in doubtful if text.strip() and number_in(text, self.locale) is None), 1000)]
 
     @cached_property
     def reads_as_no(self) -> bool:
@@ -168,11 +172,11 @@ _LOOP_KEYS = {key: NUMBER if "index" in key or key == "length" else UNKNOWN for 
 LOOP = Shape("loop", exports=_LOOP_KEYS | {"first": BOOLEAN, "last": BOOLEAN})
 
 
-def of_values(values: Sequence[Any], origin: Origin = "") -> Shape:
+def of_values(values: Sequence[Any], origin: Origin = "", locale: str | None = None) -> Shape:
     kinds = {_KINDS.get(type(value), "unknown") for value in values}
     if len(kinds) != 1 or "unknown" in kinds:
         return UNKNOWN
-    return Shape(kinds.pop(), [Fraction(v) if isinstance(v, Decimal) else v for v in values], origin)
+    return Shape(kinds.pop(), [Fraction(v) if isinstance(v, Decimal) else v for v in values], origin, locale=locale)
 
 
 def of_table(table: Table) -> Shape:
@@ -184,17 +188,17 @@ def can_be_left_out(argument: model.Argument) -> bool:
     return not argument["required"] and not argument.get("default", "").strip()
 
 
-def of_argument(argument: model.Argument) -> Shape:
+def of_argument(argument: model.Argument, locale: str | None) -> Shape:
     kind, choices = argument.get("type", "text"), argument.get("choices", [])
     if kind == "list":
-        return Shape(kind, (), "argument", argument, Shape("text", choices, "argument"))
+        return Shape(kind, (), "argument", argument, Shape("text", choices, "argument", locale=locale))
     if kind == "date":
         return replace(DATE, origin="argument", argument=argument)
     if kind != "number":
-        return Shape(kind, choices, "argument", argument)
+        return Shape(kind, choices, "argument", argument, locale=locale)
     memo = choices.memo if isinstance(choices, model.SharedChoices) else {}
     if "as numbers" not in memo:
-        memo["as numbers"] = [*map(parse_number, choices)]
+        memo["as numbers"] = [parse_number(choice, argument.get("locale")) for choice in choices]
     return Shape(kind, memo["as numbers"], "argument", argument)
 
 

@@ -14,6 +14,7 @@ from promptc_runtime.templating import syntax
 from promptc_runtime.templating.sandbox import Compiled
 from promptc_runtime.values import to_text
 
+from ..scopes import names_of
 from .expressions import Writer
 
 
@@ -21,24 +22,13 @@ class _Parsed(NamedTuple):
     tree: nodes.Template
     loses_break: bool
     own_names: set[str]
-
-
-def own_names(node: nodes.Node) -> set[str]:
-    """The names that are given a value anywhere inside, and so may hide a variable."""
-    names: set[str] = set()
-    for inner in node.find_all((nodes.Name, nodes.Macro, nodes.Import, nodes.FromImport)):
-        match inner:
-            case nodes.Name(ctx="store" | "param", name=name) | nodes.Macro(name=name) | nodes.Import(target=name):
-                names.add(name)
-            case nodes.FromImport():
-                names.update(name if isinstance(name, str) else name[1] for name in inner.names)
-    return names
+    """Those that it gives a value anywhere, and so may hide a variable."""
 
 
 @lru_cache(maxsize=256)
 def parse(source: str) -> _Parsed:
     tree, loses_break = syntax.parse(source, syntax.scan(source))
-    return _Parsed(tree, loses_break, own_names(tree) if "{%" in source else set())  # only a tag gives a name
+    return _Parsed(tree, loses_break, names_of(tree).defined if "{%" in source else set())  # only a tag gives a name
 
 
 @lru_cache(maxsize=256)
@@ -52,6 +42,7 @@ class Place:
 
     template: model.Template
     constants: Mapping[str, Any]
+    locale: str | None
 
     def with_values(self, values: Mapping[str, Any]) -> "Place":
         return replace(self, constants={**self.constants, **values})
@@ -66,7 +57,7 @@ class Place:
         if not self.is_constant(node):
             return None
         try:
-            with budget(blobs):
+            with budget(blobs, locale=self.locale):
                 files = tuple(self.template.get("verbatim", {}).items())
                 return _compile(f"{{{{ {Writer(_as_path)(node)} }}}}", files).render(dict(self.constants))
         except PromptcError:

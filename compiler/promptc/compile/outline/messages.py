@@ -9,7 +9,8 @@ from jinja2 import TemplateSyntaxError, nodes
 from promptc_runtime import PromptcError, model, tables
 from promptc_runtime.templating import syntax
 
-from .constants import Place, own_names
+from ..scopes import names_of
+from .constants import Place
 from .page import Notation
 from .wording import Wording
 
@@ -39,7 +40,7 @@ def outline(prompt: model.Prompt, notation: Notation) -> Outline:
         # A table is read only once while something holds it, so the prompt does.
         prompt.memo["tables"] = {name: tables.load(key, prompt.blobs) for name, key in body.get("tables", {}).items()}
         constants |= prompt.memo["tables"]
-        wording = Wording(constants, prompt.blobs, notation)
+        wording = Wording(constants, prompt.blobs, notation, prompt.entry.get("locale"))
         steps = list(_steps(body["messages"], constants, wording))
         return Outline(steps, wording.extras(), wording.tables, wording.mentioned)
     except (LookupError, TypeError, ValueError, syntax.ScanError, TemplateSyntaxError) as error:
@@ -58,7 +59,7 @@ def _steps(messages: Sequence[model.Message], constants: Mapping[str, Any], word
     for message in messages:
         texts = {}
         if "when" in message:
-            place = Place(message["when"], constants)
+            place = Place(message["when"], constants, wording.locale)
             test = _parsed(syntax.parse_condition, place).test
             if (holds := place.holds(test, wording.blobs)) is False:
                 continue
@@ -69,16 +70,18 @@ def _steps(messages: Sequence[model.Message], constants: Mapping[str, Any], word
         else:
             templates: Mapping[str, Any] = message
             keys = [key for key in ("uri", "name", "description", "text") if key in message]
-            yield Step(message, texts | {key: wording.of(Place(templates[key], constants)) for key in keys})
+            yield Step(
+                message, texts | {key: wording.of(Place(templates[key], constants, wording.locale)) for key in keys}
+            )
 
 
 def _repeated(
     message: model.RepeatMessage, texts: dict[str, str], constants: Mapping[str, Any], wording: Wording
 ) -> list[Step]:
-    place = Place(message["loop"], constants)
+    place = Place(message["loop"], constants, wording.locale)
     loop = _parsed(syntax.parse_loop, place)
     if (rounds := wording.rounds(loop, place)) is None:
-        inside = place.without(own_names(loop) | {"loop"})
+        inside = place.without(names_of(nodes.Template([loop])).defined | {"loop"})
         texts["loop"], rounds = wording.writer(place).loop(loop), [inside]
     inner = [step for each in rounds for step in _steps(message["messages"], each.constants, wording)]
     return [Step(message, texts, inner)] if texts else inner

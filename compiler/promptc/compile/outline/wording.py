@@ -16,7 +16,8 @@ from promptc_runtime import limits
 from promptc_runtime.tables import Table
 
 from ...source.writer import dump
-from .constants import Place, look_up, loop_at, own_names, parse
+from ..scopes import names_of
+from .constants import Place, look_up, loop_at, parse
 from .expressions import Writer, constant
 from .page import Notation, Page
 
@@ -28,8 +29,10 @@ _MOST_EXPANSIONS = 20_000
 class Wording:
     """Writes out the templates of one prompt."""
 
-    def __init__(self, constants: Mapping[str, Any], blobs: Mapping[str, bytes], notation: Notation) -> None:
-        self.blobs = blobs
+    def __init__(
+        self, constants: Mapping[str, Any], blobs: Mapping[str, bytes], notation: Notation, locale: str | None
+    ) -> None:
+        self.blobs, self.locale = blobs, locale
         self.tables: dict[str, Table] = {}
         self.mentioned: set[str] = set()
         self._constants, self._notation = constants, notation
@@ -106,7 +109,7 @@ class Wording:
     def rounds(self, node: nodes.For, place: Place) -> list[Place] | None:
         """The values in each round of a loop, if they are the same for every request."""
         items = look_up(node.iter, place.constants)
-        if node.recursive or own_names(nodes.Template(node.body)):
+        if node.recursive or names_of(nodes.Template(node.body)).defined:
             return None
         if not (isinstance(node.target, nodes.Name) and isinstance(items, list)):
             return None

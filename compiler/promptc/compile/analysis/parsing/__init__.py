@@ -10,7 +10,7 @@ from promptc_runtime.templating import syntax
 
 from ....diagnostics import Source
 from ....source.nodes import Scalar
-from . import misread
+from . import blocks, errors, misread
 from .tree import BRACKETS, TAGS, Form, Parsed, report_too_deep, whole_file
 
 __all__ = ["parse", "parse_partial"]
@@ -27,9 +27,7 @@ def parse(text: Scalar, form: Form = "text") -> Parsed:
     try:
         parsed.pieces = (syntax.scan if form == "text" else syntax.scan_condition)(text.value)
     except syntax.ScanError as error:
-        from . import errors
-
-        errors.report_scan_error(parsed.found, text, error, form)
+        errors.report_scan_error(parsed, error)
         return parsed
     misread.check(parsed)
     if not parsed.found and (tree := _tree(parsed)):
@@ -52,16 +50,14 @@ def _tree(parsed: Parsed) -> nodes.Template | None:
             return syntax.parse(parsed.text.value, pieces)[0]
     except (TemplateSyntaxError, RecursionError) as error:
         failure = error
-    from . import blocks, errors
-
     if parsed.form == "text":
-        blocks.check(parsed.found, parsed.text, pieces)
+        blocks.check(parsed)
     if parsed.found:  # Jinja notices a mistake in the blocks too late to name the tag
         return None
     if isinstance(failure, TemplateSyntaxError):
         tags = [piece.start for piece in pieces if piece.kind in ("print", "block")]
         start = tags[max(0, bisect_right(tags, failure.lineno) - 1)]
-        errors.report_tag(parsed.found, parsed.text, start, failure.lineno, parsed.form)
+        errors.report_tag(parsed, start, failure.lineno)
     else:
         report_too_deep(parsed.found, parsed.text, next(piece.start for piece in pieces if piece.tokens))
     return None
@@ -71,8 +67,8 @@ def _measure(parsed: Parsed, tree: nodes.Template) -> None:
     """Check how deep the tree is, and note whether it needs a closer look."""
     stack: list[tuple[nodes.Node, int, int, int]] = [(tree, 0, 0, 0)]
     while stack:
-        node, depth, blocks, loops = stack.pop()
-        if blocks > limits.NESTING or depth > _DEEPEST_TREE:
+        node, depth, nesting, loops = stack.pop()
+        if nesting > limits.NESTING or depth > _DEEPEST_TREE:
             return report_too_deep(parsed.found, parsed.text, node.lineno)
         branches = set(map(id, node.elif_)) if isinstance(node, nodes.If) else ()
         parsed.is_unusual |= depth > 12 or len(branches) > 50 or isinstance(node, _UNUSUAL)
@@ -80,8 +76,8 @@ def _measure(parsed: Parsed, tree: nodes.Template) -> None:
         for child in node.nodes if isinstance(node, nodes.Output) else node.iter_child_nodes():
             if isinstance(child, _LEAVES):
                 continue
-            inner_blocks = blocks + 1 if isinstance(child, _BLOCKS) and id(child) not in branches else blocks
-            stack.append((child, depth + 1, inner_blocks, loops + 1 if isinstance(child, nodes.For) else loops))
+            is_block = isinstance(child, _BLOCKS) and id(child) not in branches
+            stack.append((child, depth + 1, nesting + is_block, loops + isinstance(child, nodes.For)))
     for piece in (piece for piece in parsed.pieces if len(piece.tokens) > limits.NESTING):
         if max(accumulate(BRACKETS.get(token.type, 0) for token in piece.tokens)) > limits.NESTING:
             return report_too_deep(parsed.found, parsed.text, piece.start)

@@ -1,4 +1,4 @@
-"""Says what to type, for a tag that cannot be parsed. None of Jinja's own wording gets through."""
+"""Says where a tag cannot be parsed, and shows the right form. None of Jinja's own wording gets through."""
 
 import re
 
@@ -6,135 +6,211 @@ from promptc_runtime import limits
 from promptc_runtime.templating.syntax import ScanError
 from promptc_runtime.words import quoted
 
-from ....diagnostics import Findings, Fix
+from ....diagnostics import Fix
 from ....source.advice import character_name
-from ....source.nodes import Scalar
 from ....source.writer import raw
-from . import handlebars, misread, rewriting
-from .tree import AS_TEXT, Form
+from ... import placeholders
+from . import respelling
+from .tree import AS_TEXT, Parsed
+
+DATE = r"\b(?:(?:19|20)\d\d[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d)\b"
 
 _NOUNS = {"text": "tag", "when": "condition", "for": "loop"}
-_CURLY = re.compile(r"""[“”„«][^“”„«»"]*[“”»"]|"[^“”"]*[“”]|[‘’‚](?:[^‘’']|’(?=\w))*[‘’']|'[^‘’']*[‘’]""")
-_CURLY_QUOTE = re.compile(r"[“”„«‘‚]|’(?!s\b| ?\}\})|(?<!s)’(?!s\b)")
-"""An apostrophe, as in `customer’s name`, is none."""
+_CURLY_PAIR = r"""[“”„«][^“”„«»"]*[“”»"]|"[^“”"]*[“”]|[‘’‚](?:[^‘’']|’(?=\w))*[‘’']|'[^‘’']*[‘’]"""
+_HANDLEBARS = r"\{\{~?(?:#\w|\s*(?:#(?:if|unless|each)\b|[/>^!@]))"
+_CONDITION = 'tone == "formal" and (seats >= 5 or not trial)'
 _EXAMPLES = {
-    "if": '`{% if tone == "formal" %}`',
-    "for": "`{% for item in items %}`",
-    "set": '`{% set greeting = "Hello" %}`',
-    "include": '`{% include "file.md" %}`',
+    "if": f"A condition looks like `{{% if {_CONDITION} %}}`.",
+    "for": "A loop looks like `{% for item in items %}`.",
+    "set": 'A name is set as in `{% set greeting = "Hello" %}`.',
+    "include": 'A file is put in as in `{% include "file.md" %}`.',
 }
+"""By the tag's first word."""
+CHOICE = 'A choice of two values looks like `{{ "many" if seats > 1 else "one" }}`.'
+CALCULATION = "A calculation looks like `{{ (price * seats) | round(2) }}`."
 
 
-def report_scan_error(found: Findings, text: Scalar, error: ScanError, form: Form) -> None:
-    source = text.value
+def report_scan_error(parsed: Parsed, error: ScanError) -> None:
+    span = parsed.text.part(error.start, error.end)
     if error.problem == "too-long":
         message = f"This template has more than {limits.TEMPLATE_TOKENS:,} words and signs in its tags."
-        found.error("too-large", text.part(error.start, error.end), message, "Use a loop, or split the prompt.")
+        parsed.found.error("too-large", span, message, "Use a loop, or split the prompt.")
     elif error.problem == "unclosed-raw":
-        span = text.part(error.start, error.end)
-        found.error("template-syntax", span, "This `raw` is never closed.", "Add `{% endraw %}` where it should end.")
-    elif source.startswith("{#", error.tag) and form == "text":
-        misread.report_accidental_comment(found, text, error.tag)
+        help = "Add `{% endraw %}` where it should end."
+        parsed.found.error("template-syntax", span, "This `raw` is never closed.", help)
+    elif parsed.text.value.startswith("{#", error.tag) and parsed.form == "text":
+        report_accidental_comment(parsed, error.tag)
     else:
-        report_tag(found, text, error.tag, error.start, form)
+        report_tag(parsed, error.tag, error.start)
 
 
-def report_tag(found: Findings, text: Scalar, start: int, at: int, form: Form) -> None:
+def report_accidental_comment(parsed: Parsed, start: int) -> None:
+    text = parsed.text
+    match = re.compile(r"\{#(?:[^\s{}]*\})?").match(text.value, start)
+    assert match
+    fix = text.fix("Keep it as text", (*match.span(), raw(match[0])), sure=len(match[0]) > 2)
+    help = "If it is meant as a comment, write it as in `{# a note #}`."
+    message = "`{#` starts a template comment, so the text from here on would be dropped."
+    parsed.found.error("accidental-comment", text.part(*match.span()), message, help, fix)
+
+
+def report_tag(parsed: Parsed, start: int, at: int) -> None:
     """The tag at `start` cannot be read from `at` on."""
-    source = text.value
-    end, is_closed = _extent(source, start) if form == "text" else (len(source.rstrip()), True)
-    tag = source[start:end]
-    span = text.part(start, end)
-
-    def fix(new: str, sure: bool = True) -> Fix | None:
-        return text.fix(f"Write `{new}`" if len(new) < 70 else "Rewrite the tag", (start, end, new), sure=sure)
-
-    as_text = text.fix("Keep it as text", (start, end, raw(tag)), sure=False) if tag.startswith("{{") else None
-    if form != "text" and (inner := re.fullmatch(r"\s*\{(?:\{|%\s*(?:if|for)\b)([^{}]*)[%}]\}\s*", tag)):
-        return found.error("template-syntax", span, f"A `{form}` is written without braces.", "", fix(inner[1].strip()))
-    is_hash = re.fullmatch(r"\{\{ *#(?:\w+| *of .*) *\}\}", tag) and not re.search(r"\{\{~?\s*/", source)
-    if form == "text" and not is_hash and re.match(r"\{\{~?\s*(?:[#/>^!@]|else\b)", tag):
-        return handlebars.report(found, text, start, end)
-    if not is_closed:
-        return _report_unclosed(found, text, start, end)
-    if quote := _CURLY_QUOTE.search(re.sub(rewriting.STRING, lambda match: " " * len(match[0]), tag)):
-        straight = _CURLY.sub(lambda match: '"' + match[0][1:-1] + '"', tag)
-        mark, message = text.part(start + quote.start(), start + quote.end()), "Inside a tag, quotes must be straight."
-        return found.error("curly-quotes", mark, message, "", fix(straight) if straight != tag else as_text)
-    if not source.endswith("$", 0, start) and (readings := rewriting.readings(tag, form)):
-        fixes = [fix(reading.tag, reading.is_sure) for reading in readings]
-        words = tag[2:-2].split() if as_text else []
-        if len(words) > 1 and all(f"{word}:" in text.source.text for word in words):  # each is an argument
-            fixes.insert(0, fix(" ".join(f"{{{{ {word} }}}}" for word in words)))
-        fixes += [as_text] if as_text and not readings[0].is_sure else []
-        return found.error("template-syntax", span, readings[0].reason, "", fixes)
-    return _report_unreadable(found, text, start, end, at, form, as_text)
+    tag = _BrokenTag(parsed, start)
+    if not tag.is_closed:
+        tag.report_unclosed()
+    elif not (tag.report_respelling() or tag.report_handlebars() or tag.report_words() or tag.report_curly_quotes()):
+        tag.report_unreadable(at)
 
 
-def _extent(source: str, start: int) -> tuple[int, bool]:
+class _BrokenTag:
+    """A tag that cannot be parsed. A method that gives a bool says whether it found its mistake."""
+
+    def __init__(self, parsed: Parsed, start: int) -> None:
+        self.found, self.text, self.form = parsed.found, parsed.text, parsed.form
+        self.start = start
+        self.end, self.is_closed = _extent(parsed, start)
+        self.typed = self.text.value[start : self.end]
+        self.span = self.text.part(start, self.end)
+
+    def write(self, new: str, *, sure: bool = False) -> Fix | None:
+        return self.text.fix(f"Write {quoted(new)}", (self.start, self.end, new), sure=sure)
+
+    def as_text(self) -> Fix | None:
+        return self.text.fix("Keep it as text", (self.start, self.end, raw(self.typed)))
+
+    def report_unclosed(self) -> None:
+        opener = self.typed[:2]
+        closer = "}}" if opener == "{{" else "%}"
+        fix = None
+        nearly_closed = re.fullmatch(r"(\{[{%][^{}%]*?[^\s{}%])\s*(?:%\s*)?\}*", self.typed)
+        if nearly_closed and respelling.parses(f"{nearly_closed[1]} {closer}"):
+            fix = self.write(f"{nearly_closed[1]} {closer}")
+        if opener == "{{" and "}" not in self.typed and (name := re.match(r"\{\{ ?\w+", self.typed)):
+            new = f"{name[0]} }}}}"
+            fix = self.text.fix(f"Write `{new}`", (self.start, self.start + name.end(), new))
+        message = f"This `{opener}` is not closed by a `{closer}`."
+        self.found.error("template-syntax", self.span, message, f"{self._example()} {AS_TEXT}", fix)
+
+    def report_respelling(self) -> bool:
+        new = respelling.respell(self.typed, self.form, self.text.value)
+        if new:
+            fix = self.write(new.tag, sure=new.is_sure)
+            self.found.error("template-syntax", self.span, new.reason, "" if fix else self._example(), fix)
+        return bool(new)
+
+    def report_handlebars(self) -> bool:
+        if not re.match(_HANDLEBARS, self.typed):
+            return False
+        word = "for" if "each" in self.typed else "if"
+        help = f"{_EXAMPLES[word]} It ends with `{{% end{word} %}}`. {AS_TEXT}"
+        self.found.error("template-syntax", self.span, "This tag is in Handlebars, another template language.", help)
+        return True
+
+    def report_words(self) -> bool:
+        """`{{ Customer's name }}`."""
+        found = placeholders.find(self.typed)
+        if not found or (found[0].style, found[0].start, found[0].end) != ("tag", 0, len(self.typed)):
+            return False
+        words = found[0].words
+        if re.search(r" - |[/&]|['’]s?$", words):  # a calculation, or a name and the start of a sentence
+            return False
+        fixes = [self.write(f"{{{{ {placeholders.name_for(words)} }}}}"), self.as_text()]
+        message, help = "A blank holds one name.", "A name has only letters, digits and `_`, as in `{{ first_name }}`."
+        self.found.error("template-syntax", self.span, message, help, fixes, kind="new-blank", words=words)
+        return True
+
+    def report_curly_quotes(self) -> bool:
+        unquoted = re.sub(respelling.STRING, lambda string: " " * len(string[0]), self.typed)
+        quote = re.search(r"[“”„«‘‚]|(?<!\w)’", unquoted)
+        if not quote:
+            return False
+        straight = re.sub(_CURLY_PAIR, lambda pair: f'"{pair[0][1:-1]}"', self.typed)
+        fix = None
+        if straight != self.typed:
+            # Beside straight quotes, some curly ones may belong to the quoted wording.
+            fix = self.write(straight, sure=unquoted == self.typed)
+        span = self.text.part(self.start + quote.start(), self.start + quote.end())
+        self.found.error("curly-quotes", span, "Inside a tag, quotes must be straight.", 'They look like `"so"`.', fix)
+        return True
+
+    def report_unreadable(self, at: int) -> None:
+        source = self.text.value
+        inside_end = self.end - 2 if self.form == "text" else self.end
+        word = re.compile(rf"{DATE}|{respelling.STRING}|[\d.]+%|[\w.]+|\S").match(source, at, inside_end)
+        span, help = self.span, self._example()
+        if re.fullmatch(r"\{\{\s*\}\}", self.typed):
+            message = "This blank is empty."
+        elif not word:
+            message = f"This {_NOUNS[self.form]} is not finished."
+        elif word[0] in ("else", "elif") and re.match(r"\{%[-+]?\s*el", self.typed):
+            message = "This follows an `else`, so it is never reached."
+            help = "`else` comes last, and once. Each branch before it is an `elif` with a condition of its own."
+        else:
+            span, message = self.text.part(*word.span()), _cannot_stand(word[0], source[word.end() : self.end])
+        if self.typed.startswith("{{"):
+            help += f" {AS_TEXT}"
+        fixes = [self._with_missing_mark()]
+        # Never for a formula, which the model would then get in place of its result.
+        if source.endswith("$", 0, self.start) or re.match(r'\{\{-?\s*(?:\.[A-Za-z]|"[^"]*":)', self.typed):
+            fixes.append(self.as_text())  # it is GitHub's, Go's or JSON
+        self.found.error("template-syntax", span, message, help, fixes)
+
+    def _example(self) -> str:
+        unquoted = re.sub(respelling.STRING, "", self.typed)
+        if re.search(DATE, unquoted):
+            return 'A date stands between quotes, as in `due < "2030-12-31"`.'
+        if re.search(r"\b\d+ ?(?:%(?!\})|[$€£]|(?!and|or|if|else|in)[^\W\d])|[$€£] ?\d", unquoted):
+            return "A number has only digits and a dot, and no unit, as in `total * 0.15 > 1500`."
+        if self.form == "when":
+            return f"A condition looks like `{_CONDITION}`."
+        if self.form == "for":
+            return "A loop looks like `row in tickets`."
+        if self.typed.startswith("{%"):
+            first = re.search(r"\w+", self.typed)
+            return _EXAMPLES.get(first[0].lower() if first else "", _EXAMPLES["if"])
+        if re.match(r"(?i)\{\{\s*if\b", self.typed):
+            return CHOICE
+        if re.search(r"\w\.\w+ \w", unquoted):
+            return 'A heading with spaces stands between brackets, as in `{{ row["Unit price"] }}`.'
+        if re.fullmatch(r"\{\{\W*\w+(?:\W*|['’]s *)\}\}", self.typed):
+            return "A sign or an ending goes outside the braces, as in `#{{ order }}` or `{{ name }}'s`."
+        if re.search(r"[=+*/&^]|[A-Z]\(", unquoted):
+            return CALCULATION
+        return 'A blank looks like `{{ name }}`, or with a filter `{{ name | default("you") }}`.'
+
+    def _with_missing_mark(self) -> Fix | None:
+        """For a tag that lacks only a closing quote or bracket."""
+        before = self.typed.rstrip("%}- ") if self.form == "text" else self.typed
+        if len(self.typed) >= 200 or not before.strip("{%"):
+            return None
+        whole = {"text": "{}", "when": "{{% if {} %}}", "for": "{{% for {} %}}"}[self.form]
+        for at in (len(before.rstrip(")]")), len(before)):  # a quote is likelier to end inside the brackets
+            for mark in ('"', "'", ")", "]", '")'):
+                new = self.typed[:at] + mark + self.typed[at:]
+                if respelling.parses(whole.format(new)) and "'s" not in new:
+                    return self.write(new)
+        return None
+
+
+def _extent(parsed: Parsed, start: int) -> tuple[int, bool]:
     """Where a person would say that the tag at `start` ends, and whether it is closed."""
+    source = parsed.text.value
+    if parsed.form != "text":
+        return len(source.rstrip()), True
     closed = r"\{\{\{.*?\}\}\}|\{\{(?:\{\{[\w. ]+\}\}|(?!\{\{).)*?\}\}|\{%(?:(?!\{%).)*?%\}"
     if match := re.compile(closed).match(source, start, start + 2000):
+        return match.end(), True
+    over_lines = r"\{\{(?:(?!\{\{)[^}])*\}\}|\{%(?:(?!\{%)[^}])*%\}"
+    if match := re.compile(over_lines).match(source, start, start + 2000):
         return match.end(), True
     match = re.compile(r"..(?:[^\n{}]{0,200}\}+|.{0,60})").match(source, start)
     return match.end() if match else len(source), False
 
 
-def _report_unclosed(found: Findings, text: Scalar, start: int, end: int) -> None:
-    source, tag = text.value, text.value[start:end]
-    closer = "}}" if tag.startswith("{{") else "%}"
-    nearly = re.fullmatch(r"(\{[{%]\s*[^{}%]*?[^\s{}%])\s*(?:%\s*)?\}+", tag)
-    message = f"This `{tag[:2]}` is not closed by a `{closer}`."
-    if closer in source[start + 2 :].partition(tag[:2])[0] and not nearly:
-        message = "This tag cannot be read."
-    fix = None
-    opening = r"(\{\{ ?\w+)(?: ?(?:\)\)|\]\]))?" if closer == "}}" else r"(\{%[^{}%]*[^\s{}%]) ?%?$"
-    if meant := nearly or re.match(opening, tag):
-        new = f"{meant[1]} {closer}"
-        if closer == "}}" and re.match(r"\{\{\s*(?:if|elif|else|for|end\w+)\b", new):
-            new = f"{{%{meant[1][2:]} %}}"
-        fix = text.fix(f"Write `{new}`", (start, start + meant.end(), new), sure=False)
-    found.error("template-syntax", text.part(start, end), message, AS_TEXT, fix)
-
-
-def _report_unreadable(
-    found: Findings, text: Scalar, start: int, end: int, at: int, form: Form, as_text: Fix | None
-) -> None:
-    source = text.value
-    word = re.compile(r"[\w.]+|\S").match(source, at, end)
-    if not word or (at >= end - 2 and form == "text"):
-        span, message = text.part(start, end), f"This {_NOUNS[form]} is not finished."
-    elif word[0] in "\"'" and word[0] not in source[at + 1 : end]:
-        span, message = text.part(*word.span()), "This quote is never closed."
-    else:
-        odd = not word[0].isascii() and len(word[0]) == 1 and not word[0].isalnum()
-        span = text.part(*word.span())
-        message = f"{character_name(word[0]).replace('a', 'A', 1) if odd else quoted(word[0])} cannot stand here."
-    keyword = re.compile(r"\{%[-+]?\s*(\w+)").match(source, start)
-    if re.fullmatch(r"\{\{\s*\}\}", source[start:end]):
-        message = "This blank is empty. It needs an argument's name between the braces."
-    elif word and word[0] in ("else", "elif") and re.match(r"\{%[-+]?\s*el", source[start:end]):
-        help = "`else` comes last, and once. Each branch before it is an `elif` with a condition of its own."
-        message = "This follows an `else`, so it is never reached."
-        return found.error("template-syntax", text.part(start, end), message, help)
-    example = _EXAMPLES.get(keyword[1] if keyword else "", '`{{ name }}` or `{{ name | default("you") }}`')
-    help = {
-        "text": f"A tag looks like {example}. {AS_TEXT}",
-        "when": 'A condition looks like `urgent` or `tone == "formal"`.',
-        "for": "A loop looks like `row in tickets`.",
-    }[form]
-    found.error("template-syntax", span, message, help, [_with_missing_mark(text, start, end, form), as_text])
-    return None
-
-
-def _with_missing_mark(text: Scalar, start: int, end: int, form: Form) -> Fix | None:
-    """For a tag that lacks only a closing quote or bracket."""
-    tag = text.value[start:end]
-    before = tag.rstrip("%}- ") if form == "text" else tag
-    if len(tag) >= 200 or not before.strip("{%"):
-        return None
-    places = (len(before.rstrip(")]")), len(before))  # a quote is likelier to end inside the brackets
-    options = [tag[:at] + mark + tag[at:] for at in places for mark in ('"', "'", ")", "]", '")')]
-    whole = {"text": "{}", "when": "{{% if {} %}}", "for": "{{% for {} %}}"}[form]
-    new = next((option for option in options if rewriting.parses(whole.format(option))), None)
-    return text.fix(f"Write `{new}`", (start, end, new)) if new else None
+def _cannot_stand(word: str, rest: str) -> str:
+    if word in ('"', "'") and word not in rest:
+        return "This quote is never closed."
+    if len(word) == 1 and not word.isascii() and not word.isalnum():
+        return f"{character_name(word).replace('a', 'A', 1)} cannot stand here."
+    return f"This cannot be read from {quoted(word)} on."

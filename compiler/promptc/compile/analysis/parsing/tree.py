@@ -18,7 +18,8 @@ from promptc_runtime.templating.sandbox import Compiled, Loop
 
 from ....diagnostics import Findings, Source, Span
 from ....source.nodes import Scalar
-from ..prose import Marks, find_marks
+from ...placeholders import Placeholder, find_between
+from ...scopes import names_of
 
 Form = Literal["text", "when", "for"]
 """A message's `when` and `for` are the inside of one tag."""
@@ -102,8 +103,10 @@ class Parsed:
         return found
 
     @cached_property
-    def marks(self) -> Marks:
-        return find_marks(self.text.value, self.pieces)
+    def placeholders(self) -> list[Placeholder]:
+        """Those outside its tags."""
+        stretches = [(piece.start, piece.end) for piece in self.pieces if piece.kind == "text"]
+        return find_between(self.text.value, stretches)
 
     @cached_property
     def _tokens(self) -> tuple[list[Token], list[int]]:
@@ -121,6 +124,10 @@ class Parsed:
         for node in self.tree.find_all(nodes.Name) if self.tree else ():
             uses[node.name].append(node)
         return uses
+
+    @cached_property
+    def defined_names(self) -> set[str]:
+        return names_of(self.tree).defined if self.tree else set()
 
     @property
     def is_partial(self) -> bool:

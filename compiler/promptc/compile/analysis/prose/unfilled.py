@@ -11,27 +11,27 @@ from ..argument_fixes import Declared
 from ..scope import Scope
 
 _TAG = re.compile(r"\{\{\s*([^\W\d][\w.]*)\s*(\|[^{}]*)?\}\}|\{%\s*(?:if|for|include)\b[^{}]*%\}")
-_WRITE_IT = "Write the text itself here."
 
 
 def warn_of_tags(found: Findings, node: Node | None, what: str) -> None:
     for text, tag in _tags(node):
-        is_prose = what in ("`title`", "`description`")
-        fix = text.fix("Take the braces away", (*tag.span(), tag[0].strip("{%} ")), sure=False) if is_prose else None
-        _report(found, text, tag, what, _WRITE_IT, fix)
+        fix = None
+        if what in ("`title`", "`description`"):
+            fix = text.fix("Take the braces away", (*tag.span(), tag[0].strip("{%} ")))
+        _report(found, text, tag, what, "Write the text itself here.", fix)
 
 
 def check_default(declared: Declared) -> None:
-    for text, tag in _tags(default := declared.node.child("default")):
-        advice = (declared.default_advice(), declared.default_in_template()) if text is default else (_WRITE_IT, None)
-        _report(declared.found, text, tag, "`default`", *advice)
+    for text, tag in _tags(declared.node.child("default")):
+        message = f"A default is plain text, so {quoted(tag[0])} is sent as it stands."
+        declared.report_default("not-a-template", text.part(*tag.span()), message)
 
 
 def check_variables(scope: Scope, node: Node) -> None:
     help = "Write the text itself here, or move it to a file that templates `include`, where tags do work."
     for text, tag in _tags(node):
         value = _text_of(scope, tag[1]) if tag[1] and not tag[2] else None
-        fix = text.fix(f"Write {quoted(value)}", (*tag.span(), value), sure=False) if value else None
+        fix = text.fix(f"Write {quoted(value)}", (*tag.span(), value)) if value else None
         _report(scope.reader.found, text, tag, "A variable", help, fix)
 
 
@@ -53,4 +53,4 @@ def _tags(node: Node | None) -> Iterator[tuple[Scalar, re.Match[str]]]:
 
 def _report(found: Findings, text: Scalar, tag: re.Match[str], what: str, help: str, fix: Fix | None) -> None:
     message = f"{what} is not a template, so {quoted(tag[0])} is sent as it stands."
-    found.warning("not-a-template", text.part(*tag.span()), message, help, fix)
+    found.warning("not-a-template", text.part(*tag.span()), message, help, fix, kind="plain-text", words=tag[0])

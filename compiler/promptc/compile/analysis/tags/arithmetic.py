@@ -1,30 +1,32 @@
 """What `+`, `-`, `*` and their like give, and where that is not what their author meant."""
 
-from jinja2 import nodes
+from decimal import Decimal
 
-from promptc_runtime import model
+from jinja2 import nodes
 
 from ....diagnostics import Fix
 from ..context import Context
-from ..guesses import described_type
+from ..parsing.tree import in_quotes
 from ..shapes import DATE, NUMBER, UNKNOWN, Operand, Shape
+from ..tag_fixes import Advice
 from . import numbers
 
 
 def check(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> Shape:
     sign, shapes = node.operator, (left[1], right[1])
     kinds = {shape.kind for shape in shapes}
-    if _may_be_an_amount(left[1]) and _rounds_only_the_last(here, node, left[1]):
+    if _report_range(here, node) or (_may_be_an_amount(left[1]) and _report_rounded_term(here, node)):
         return UNKNOWN
-    if sign in "+-" and ("date" in kinds or (sign == "-" and all(map(_may_be_a_date, shapes)))):
+    if (sign in "+-" and "date" in kinds) or (sign == "-" and _are_dates_as_text(*shapes)):
         return _with_dates(here, node, left, right)
-    if sign == "+" and kinds == {"text"} and _is_doubtful_sum(here, node, left, right):
+    if sign == "+" and _may_be_a_sum(*shapes):
+        _report_sum_or_join(here, node, left, right)
         return UNKNOWN
     if _joins_or_repeats(node, *shapes):
         return Shape("text" if "text" in kinds else "list")
     if sign == "+" and any(shape.kind == "text" and not shape.origin for shape in shapes):
         other = left[0] if left[1].kind != "text" else right[0]
-        fix = _joined(here, node, sure=True)
+        fix = _joined(here, node)
         here.error("text-as-number", other, "`+` cannot join this to text.", "`~` joins anything.", fix)
         return UNKNOWN
     numbers.check(here, *left)
@@ -49,8 +51,41 @@ def _may_be_an_amount(shape: Shape) -> bool:
     return shape.is_free_text or shape.reads_as_amounts or shape.kind not in ("text", "date")
 
 
-def _rounds_only_the_last(here: Context, node: nodes.BinExpr, left: Shape) -> bool:
-    """Report `total / 3 | round(2)`, where the filter takes only the 3."""
+def _report_range(here: Context, node: nodes.BinExpr) -> bool:
+    """`10-50` may be a range, a text or minus 40. Between brackets, it is the subtraction."""
+    low, high, parent = node.left, node.right, here.parsed.parent(node)
+    if not (isinstance(node, nodes.Sub) and isinstance(low, nodes.Const) and isinstance(high, nodes.Const)):
+        return False
+    if not all(isinstance(end.value, int | Decimal) for end in (low, high)) or low.value >= high.value:
+        return False
+    start, end = here.parsed.extent(node)
+    before, after = here.text.value[:start].rstrip(), here.text.value[end:].lstrip()
+    is_bracketed = before.endswith("(") and after.startswith(")")
+    if is_bracketed or isinstance(parent, nodes.Add | nodes.Sub):
+        return False
+    typed, fixes = here.parsed.typed(node), []
+    if isinstance(parent, nodes.Compare) and len(parent.ops) == 1:
+        other = parent.ops[0].expr if parent.expr is node else parent.expr
+        between = f"{here.parsed.typed(low)} <= {here.parsed.operand(other)} <= {here.parsed.typed(high)}"
+        if parent.ops[0].op in ("eq", "in"):
+            fixes.append(here.fix.write(parent, between))
+        elif parent.ops[0].op in ("ne", "notin"):
+            fixes.append(here.fix.write(parent, f"not ({between})"))
+        shape = here.scope.peek(here.parsed.typed(other))
+        if shape and shape.kind == "text" and shape.values:  # such as the choices `1-9` and `10-50`
+            fixes = [here.fix.write(node, in_quotes(typed))]
+        else:
+            fixes.append(here.fix.write(node, f"({typed})"))
+    else:
+        fixes = [here.fix.write(node, in_quotes(typed)), here.fix.write(node, f"({typed})")]
+    message = f"`{typed}` is a subtraction here, which gives {low.value - high.value}."
+    help = "A range looks like `10 <= seats <= 50`, text has quotes, and a subtraction that is meant has brackets."
+    here.error("two-readings", node, message, help, fixes)
+    return True
+
+
+def _report_rounded_term(here: Context, node: nodes.BinExpr) -> bool:
+    """In `total / 3 | round(2)`, the filter takes only the 3."""
     last = node.right
     if not (isinstance(last, nodes.Filter) and last.name in ("round", "decimals") and last.node):
         return False
@@ -63,46 +98,45 @@ def _rounds_only_the_last(here: Context, node: nodes.BinExpr, left: Shape) -> bo
             break
         whole = parent
     first, bar = here.parsed.extent(whole)[0], source.rfind("|", start, last.lineno)
-    fixes = [here.fix.write((first, end), f"({source[first:bar].rstrip()}) {source[bar:end]}", sure=True)]
-    may_join = node.operator == "+" and left.is_free_text and described_type(left.argument) != "number"
-    is_sure = isinstance(last.node, nodes.Const) or (last.name == "decimals" and not may_join)
-    if not is_sure:
+    fixes = [here.fix.write((first, end), f"({source[first:bar].rstrip()}) {source[bar:end]}")]
+    is_constant = isinstance(last.node, nodes.Const)
+    if not is_constant and (last.name == "round" or node.operator == "+"):
         fixes.append(here.fix.write(last, f"({source[start:end]})"))
     message = f"`{last.name}` takes only {here.named(last.node)} here, and not the result."
-    report = here.error if is_sure else here.warning
+    report = here.error if is_constant or last.name == "decimals" else here.warning
     report("text-as-number", last, message, "Brackets say what a filter takes.", fixes)
     return True
 
 
-def _joined(here: Context, node: nodes.BinExpr, *, sure: bool = False) -> Fix | None:
+def _joined(here: Context, node: nodes.BinExpr) -> Fix | None:
     """The same with `~` for each `+` of its chain."""
     while isinstance(parent := here.parsed.parent(node), nodes.Add) and parent.left is node:
         node = parent
     parts: list[nodes.Expr] = [node]
     while isinstance(first := parts[0], nodes.Add):
         parts[:1] = first.left, first.right
-    return here.fix.write(node, " ~ ".join(map(here.parsed.operand, parts)), sure=sure)
+    return here.fix.write(node, " ~ ".join(map(here.parsed.operand, parts)))
 
 
-def _is_doubtful_sum(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> bool:
-    """Report `net + tax`, where people type both as text, or one of them and the other is an amount."""
-    shapes = (left[1], right[1])
-    if not any(s.is_free_text for s in shapes) or not all(s.is_free_text or s.reads_as_amounts for s in shapes):
-        return False
-    meant = described_type(left[1].argument) or described_type(right[1].argument)
-    is_sum = meant == "number" or any(shape.reads_as_amounts for shape in shapes)
-    message = f"{here.named(left[0])} and {here.named(right[0])} are text, so `+` joins them: 40 and 5 give `405`."
-    free = next(shape for shape in shapes if shape.is_free_text)
-    help = f"{here.fix.type_advice(free, 'number').replace('the argument', 'each argument')} To join text, write `~`."
+def _may_be_a_sum(left: Shape, right: Shape) -> bool:
+    """Whether people type one side as text, and the other is typed too or is an amount."""
+    if left.is_free_text:
+        return right.is_free_text or right.reads_as_amounts
+    return right.is_free_text and left.reads_as_amounts
+
+
+def _report_sum_or_join(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> None:
+    both = f"{here.named(left[0])} and {here.named(right[0])}"
+    message = f"Are {both} numbers to add, or texts to join? As text, 40 and 5 give `405`."
+    free = left[1] if left[1].is_free_text else right[1]
     fixes = [here.fix.retype_terms(node, "number"), _joined(here, node)]
-    report = here.error if is_sum else here.warning
-    report("text-as-number", node, message, help, fixes)
-    return True
+    here.error("text-as-number", node, message, *here.fix.type_advice(free, "number", fixes, "`~` joins texts."))
 
 
-def _may_be_a_date(shape: Shape) -> bool:
-    is_described_so = shape.is_free_text and described_type(shape.argument) == "date"
-    return shape.kind == "date" or shape.reads_as_dates or is_described_so
+def _are_dates_as_text(left: Shape, right: Shape) -> bool:
+    if left.reads_as_dates:
+        return right.reads_as_dates or right.is_free_text
+    return right.reads_as_dates and left.is_free_text
 
 
 def _with_dates(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> Shape:
@@ -117,15 +151,15 @@ def _with_dates(here: Context, node: nodes.BinExpr, left: Operand, right: Operan
         here.error("text-as-number", node, "A date cannot be taken from a number.", "", fix)
     elif other.kind in ("date", "number", "unknown"):
         return DATE if other.kind == "number" else NUMBER if other.kind == "date" else UNKNOWN
-    elif sign == "-" and (other.is_free_text or _may_be_a_date(other)):
+    elif sign == "-" and (other.is_free_text or other.reads_as_dates):
         if "date" in kinds and not other.is_free_text:
             return NUMBER
         _report_text_as_date(here, node, other_node, other)
-    elif sign == "+" and other.is_free_text and described_type(other.argument) != "number":
+    elif sign == "+" and other.is_free_text:
         message = f"{here.named(other_node)} is text, so `+` puts it after the date, and adds no days."
         fixes = [here.fix.retype_terms(other_node, "number"), _joined(here, node)]
-        here.warning("text-as-number", node, message, here.fix.type_advice(other, "number"), fixes)
-    elif sign == "+" and other.kind == "text" and not (other.is_free_text or other.reads_as_numbers):
+        here.error("text-as-number", node, message, *here.fix.type_advice(other, "number", fixes))
+    elif sign == "+" and other.kind == "text" and not other.reads_as_numbers:
         return Shape("text")
     else:
         numbers.check(here, other_node, other)
@@ -133,13 +167,10 @@ def _with_dates(here: Context, node: nodes.BinExpr, left: Operand, right: Operan
 
 
 def _report_text_as_date(here: Context, node: nodes.BinExpr, other_node: nodes.Expr, other: Shape) -> None:
-    help, fixes = "`date` makes it one.", [here.fix.filtered(other_node, "date", sure=True)]
+    advice = Advice("`date` makes it one.", here.fix.filtered(other_node, "date"))
     if other.is_free_text:
-        meant = described_type(other.argument)
-        kinds: list[model.ArgumentType] = [meant] if meant in ("date", "number") else ["date", "number"]
-        help = f"{here.fix.type_advice(other, 'date')} For a number of days, give it `type: number`."
-        fixes = [
-            here.fix.retype_terms(node, kind, sure=True) for kind in kinds if kind == "date" or other_node is node.right
-        ]
-    message = f"{here.named(other_node)} is text, but is used as a date."
-    here.error("text-as-number", other_node, message, help, fixes)
+        fixes = [here.fix.retype_terms(node, "date")]
+        if other_node is node.right:
+            fixes.append(here.fix.retype_terms(node, "number"))
+        advice = here.fix.type_advice(other, "date", fixes, "For a number of days, give it `type: number`.")
+    here.error("text-as-number", other_node, f"{here.named(other_node)} is text, but is used as a date.", *advice)

@@ -6,32 +6,37 @@ from functools import cache
 
 from jinja2 import nodes
 
-from promptc_runtime.tables import Table
 from promptc_runtime.templating import library
 from promptc_runtime.words import closest, listed, quoted
 
-from ....diagnostics import Code, Fix
+from ....diagnostics import Code
 from ..context import Context
-from ..parsing import formulas
-from ..parsing.tree import in_quotes, names_in, with_key
-from ..shapes import TEXT, Locals, Shape
+from ..parsing.errors import CALCULATION, CHOICE
+from ..parsing.tree import in_quotes, names_in
+from ..shapes import Locals, Shape
+from ..spelling import choice_called
 from ..tag_fixes import Advice
 
 INSTEAD = {
     **dict.fromkeys(("now", "datetime"), "`today` gives the date."),
     **dict.fromkeys(
         ("vlookup", "xlookup", "hlookup", "lookup"),
-        "Name the sheet under `tables`, with the column to search as its `key`. Then write `prices[plan].Price`.",
+        "Name the sheet under `tables`, with the column to search as its `key`. A cell is then `prices[plan].Price`.",
     ),
     **dict.fromkeys(
         ("sumif", "countif", "sumifs", "countifs"),
         'Pick the rows first, as in `rows | selectattr("Region", "eq", region) | length`.',
     ),
-    **dict.fromkeys(("strftime", "text"), "A date has `.day`, `.month` and `.year`. A number has `| decimals(2)`."),
+    **dict.fromkeys(
+        ("strftime", "text"), 'A date is printed as in `due | date("long")`, and a number as in `total | decimals(2)`.'
+    ),
+    "currency": 'An amount is printed as in `total | money("EUR")`.',
     **dict.fromkeys(
         ("workday", "networkdays", "edate", "eomonth", "weekday", "weeknum"),
         "Dates count only calendar days, as in `today + 3`. For the rest, ask the AI in words to work it out.",
     ),
+    "if": CHOICE,
+    **dict.fromkeys(("and", "or"), "Conditions are joined as in `seats > 1 and not trial`."),
     "namespace": "Use `loop.index`, or a filter such as `sum` or `selectattr`.",
     "dict": 'Write `{"key": value}`.',
     "cycler": "Use `loop.cycle(...)`.",
@@ -56,38 +61,33 @@ def check_exists(here: Context, node: nodes.Filter | nodes.Test, name: str, offs
         code: Code = "unknown-filter" if is_filter else "unknown-test"
         place = here.parsed.word_at(offset, name)
         is_test = isinstance(node, nodes.Test) and not node.args
-        help, fixes = _test_advice(here, node, place) if is_test else _filter_advice(here, name, table, place)
-        here.error(code, place, f"There is no {what} {quoted(name)}.", help, fixes)
+        advice = _test_advice(here, node, place) if is_test else _filter_advice(here, name, table, place)
+        here.error(code, place, f"There is no {what} {quoted(name)}.", *advice)
     elif offset == node.lineno:
         _check_call(here, node, table[name], what)
     return name in table
 
 
 def _filter_advice(here: Context, name: str, table: Collection[str], place: tuple[int, int]) -> Advice:
-    is_filter = table is library.FILTERS
-    if is_filter and (meant := formulas.filter_for(name)):
-        return f"Did you mean `{meant}`?", [here.fix.write(place, meant, sure=meant == name.lower())]
     if name not in INSTEAD and (guess := closest(name, table)):
-        return f"Did you mean `{guess}`?", [here.fix.write(place, guess)]
+        return Advice(f"Did you mean `{guess}`?", here.fix.write(place, guess, sure=guess == name.lower()))
+    what = "filters" if table is library.FILTERS else "tests"
     every = listed(sorted(filter(str.isidentifier, table)), "and", 99)
-    others = f"The {'filter' if is_filter else 'test'}s are {every}."
-    return INSTEAD.get(name, others), []
+    return Advice(INSTEAD.get(name, f"The {what} are {every}."))
 
 
 def _test_advice(here: Context, node: nodes.Filter | nodes.Test, place: tuple[int, int]) -> Advice:
     """`is` was likely meant as it is in English."""
     assert node.node
-    name, subject, parent = node.name, here.parsed.operand(node.node), here.parsed.parent(node)
-    is_negated = isinstance(parent, nodes.Not) and parent.lineno == node.lineno
-    is_about_empty = name.lower() in ("empty", "blank", "missing", "null", "unticked", "unchecked")
-    if is_about_empty or name.lower() in ("filled", "set", "given", "provided", "present", "ticked", "checked"):
-        new = subject if is_about_empty == is_negated else f"not {subject}"
-        return "A name alone asks whether it is filled in.", [here.fix.write(node, new, sure=True)]
-    if guess := closest(name, library.TESTS, 0.8):
-        return f"Did you mean `{guess}`?", [here.fix.write(place, guess)]
-    new = f"{subject} {'!=' if is_negated else '=='} {name if here.scope.peek(name) else in_quotes(name)}"
-    is_sure = (here.scope.peek(subject) or TEXT).kind == "text" or here.scope.peek(name)  # unlike `seats is positive`
-    return "To compare, write `==` or `!=`.", [here.fix.write(node, new, sure=bool(is_sure))]
+    if guess := closest(node.name, library.TESTS, 0.8):
+        return Advice(f"Did you mean `{guess}`?", here.fix.write(place, guess))
+    subject = here.parsed.operand(node.node)
+    shape, parent = here.scope.peek(subject), here.parsed.parent(node)
+    if shape and (choice := choice_called(node.name, shape)):
+        is_negated = isinstance(parent, nodes.Not) and parent.lineno == node.lineno
+        sign = "!=" if is_negated else "=="
+        return Advice("`==` and `!=` compare.", here.fix.write(node, f"{subject} {sign} {in_quotes(choice)}"))
+    return Advice('A comparison looks like `tone == "formal"`. A name alone asks whether it is yes, or filled in.')
 
 
 @cache
@@ -106,16 +106,8 @@ def _check_call(here: Context, node: nodes.Filter | nodes.Test, function: Callab
         signature.bind(*[None] * (hidden + len(node.args)), **{str(keyword.key): None for keyword in node.kwargs})
     except TypeError:
         help = f"It takes {listed(list(signature.parameters)[hidden:], 'and') or 'nothing between brackets'}."
-        place, fix = here.parsed.word_at(node.lineno, node.name), None
-        if node.name == "date" and node.node:
-            help, fix = f"{help} {INSTEAD['strftime']}", date_fix(here, node, node.node)
-        here.error("bad-call", place, f"The {what} `{node.name}` cannot be used with these values.", help, fix)
-
-
-def date_fix(here: Context, call: nodes.Call | nodes.Filter | nodes.Test, date: nodes.Expr) -> Fix | None:
-    form = next((str(part.value) for part in call.args if isinstance(part, nodes.Const)), "")
-    new = formulas.date_in_form(here.parsed.operand(date), form)
-    return here.fix.write(call, new) if new else None
+        place = here.parsed.word_at(node.lineno, node.name)
+        here.error("bad-call", place, f"The {what} `{node.name}` cannot be used with these values.", help)
 
 
 def check_macro(here: Context, node: nodes.Call, macro: nodes.Macro) -> None:
@@ -133,44 +125,21 @@ def check_macro(here: Context, node: nodes.Call, macro: nodes.Macro) -> None:
 
 
 def report_unknown_function(here: Context, node: nodes.Call, name: str, names: Locals) -> None:
-    from ..parsing import rewriting  # only a mistake needs it
-
-    start, end = here.parsed.tag_at(node.lineno)
-    tag = here.text.value[start:end]
-    call = f"{name}("
-    readings = [new for new in rewriting.readings(tag, here.parsed.form) if new.tag.count(call) < tag.count(call)]
-    guess = closest(name, [other for other, shape in names.items() if shape.macro])
-    place = here.parsed.word_at(node.node.lineno, name)
-    fixes = [here.fix.write((start, end), reading.tag, sure=reading.is_sure) for reading in readings]
-    help = INSTEAD.get(name.lower(), "Use a filter, as in `name | upper`, or ask the AI in words to work it out.")
-    if guess:
-        help, fixes = f"Did you mean `{guess}`?", [here.fix.write(place, guess)]
-    elif name.lower().endswith("lookup") and (cell := _looked_up(here, node)):
-        help, fixes = "A table's `key` is the column to search.", [here.fix.write(node, cell)]
-    elif readings:
-        help = ""
-    message = f"There is no function {quoted(name)}."
-    here.error("not-available", place, message, help, fixes)
-
-
-def _looked_up(here: Context, node: nodes.Call) -> str | None:
-    """`VLOOKUP(plan, prices, 2)` or `XLOOKUP(plan, prices.Plan, prices.EUR)`, for a table that has a key."""
-    match node.args:
-        case [key, nodes.Name(name=name), nodes.Const(value=column), *_]:
-            pass
-        case [key, nodes.Getattr(node=nodes.Name(name=name)), nodes.Getattr(attr=column), *_]:
-            pass
-        case _:
-            return None
-    if not isinstance(table := here.scope.variable(name), Table):
-        return None
-    heading = {str(n): heading for n, heading in enumerate(table.columns, 1)}.get(str(column), str(column))
-    return with_key(f"{name}[{here.parsed.typed(key)}]", heading) if heading in table.columns else None
+    place, word = here.parsed.word_at(node.node.lineno, name), name.lower()
+    if guess := closest(name, [other for other, shape in names.items() if shape.macro]):
+        advice = Advice(f"Did you mean `{guess}`?", here.fix.write(place, guess))
+    elif word == "today":
+        advice = Advice(INSTEAD["now"])
+    elif word in library.FILTERS and word not in INSTEAD:
+        advice = Advice(f"`{word}` is a filter, which follows its value, as in `{{{{ value | {word} }}}}`.")
+    else:
+        advice = Advice(INSTEAD.get(word, f"{CALCULATION} For the rest, ask the AI in words to work it out."))
+    here.error("not-available", place, f"There is no function {quoted(name)}.", *advice)
 
 
 def report_called_value(here: Context, node: nodes.Call, shape: Shape) -> None:
     help, new = "Remove the brackets after it.", here.parsed.typed(node.node)
     if len(node.args) == 1 and shape.kind in ("list", "mapping"):
         help, new = "To look something up in it, use square brackets.", f"{new}[{here.parsed.typed(node.args[0])}]"
-    fix = here.fix.write(node, new, sure=not node.args or "[" in new)
-    here.error("bad-call", node.node, f"{here.named(node.node)} is a value, so it cannot be called.", help, fix)
+    message = f"{here.named(node.node)} is a value, so it cannot be called."
+    here.error("bad-call", node.node, message, help, here.fix.write(node, new))

@@ -1,18 +1,15 @@
 """Comparisons that never hold, or that hold less often than their author would expect."""
 
 import re
-from itertools import filterfalse
 
 from jinja2 import nodes
 
 from promptc_runtime import model
 from promptc_runtime.dates import parse_date, readings
-from promptc_runtime.values import parse_boolean, parse_number, to_text
+from promptc_runtime.values import parse_boolean, to_text
 from promptc_runtime.words import closest, listed, quoted
 
-from ....diagnostics import Fix
 from ..context import Context
-from ..guesses import described_type, listed_in_description
 from ..parsing.tree import in_quotes
 from ..shapes import KIND_WORDS, Operand, Shape, can_be_left_out, of_values
 from ..tag_fixes import Advice
@@ -40,8 +37,8 @@ def check(here: Context, sign: str, left: Operand, right: Operand) -> None:
 def _quoted_name(here: Context, left: nodes.Const, right: nodes.Const) -> None:
     for node in (left, right):
         if isinstance(node.value, str) and here.scope.peek(node.value):
-            message = f"Between quotes, {here.named(node)} is a word and not the argument, so this never changes."
-            fix = here.fix.write(node, node.value, sure=True)
+            message = f"Between quotes, {here.named(node)} is a word and not a name, so this never changes."
+            fix = here.fix.write(node, node.value)
             return here.error("constant-condition", node, message, "", fix)
     return None
 
@@ -54,11 +51,9 @@ def _order_of_texts(here: Context, left: Operand, right: Operand) -> None:
     parent = here.parsed.parent(left[0])
     if left[1].is_free_text and right[1].is_free_text and left[1].argument and isinstance(parent, nodes.Compare):
         fixes = [here.fix.retype_terms(parent, "number"), here.fix.retype_terms(parent, "date")]
-        if described_type(left[1].argument) == "date":
-            fixes.reverse()
         message = f"{here.named(left[0])} and {here.named(right[0])} are text, in which `10` comes before `9`."
         help = "Give both `type: number` or `type: date`. For the alphabet's order, put `| string` after one."
-        here.warning("text-as-number", parent, message, help, fixes)
+        here.warning("text-as-number", parent, message, help, fixes, {"kind": "needs-type", "value": "number"})
     return None
 
 
@@ -67,11 +62,11 @@ def _with_date(here: Context, node: nodes.Expr, shape: Shape, *, is_order: bool)
     if shape.is_free_text and isinstance(node, nodes.Name):
         message = f"{here.named(node)} is text, so a date that is typed as `03/04/2030` compares wrongly."
         fix = here.fix.retype([node.name], "date")
-        here.warning("text-as-number", node, message, here.fix.type_advice(shape, "date"), fix)
+        here.warning("text-as-number", node, message, *here.fix.type_advice(shape, "date", fix))
     pattern = r"(?:\d{4}(?:-\d\d(?:-\d\d.*)?)?)?" if is_order else r"(?:\d{4}-\d\d-\d\d)?"
     others = (value for value in shape.values[:_MOST_CHOICES] if not re.fullmatch(pattern, value))
-    if wrong := next(filterfalse(parse_date, others), None):
-        days = readings(wrong) if isinstance(node, nodes.Const) else []
+    if wrong := next((text for text in others if not parse_date(text, here.scope.locale)), None):
+        days = readings(wrong, here.scope.locale) if isinstance(node, nodes.Const) else []
         fixes = [here.fix.write(node, in_quotes(day)) for day in days]
         message = f"A date cannot be compared with {quoted(wrong)}."
         here.error("impossible-comparison", node, message, "A date looks like `2030-12-31`.", fixes)
@@ -107,17 +102,17 @@ def _to_the_letter(here: Context, subject: Operand, others: list[Operand]) -> bo
         return False
     changes = [(*here.parsed.extent(other), in_quotes(word.lower())) for other, word in words]
     changes.append((*here.parsed.extent(node), f"{node.name} | lower"))
-    fixes = [here.text.fix("Ignore capitals", *changes, sure=False)]
+    fixes = [here.text.fix("Ignore capitals", *changes)]
     if parent.ops[0].op in ("eq", "ne") and (flag := parse_boolean(word)) is not None:
         fixes.insert(0, here.fix.retype([node.name], "boolean", here.fix.as_flag(parent, node, flag)))
     elif node is parent.expr:
-        choices = _words_compared(here, node.name, (*shown, *listed_in_description(argument, word)))
+        choices = _words_compared(here, node.name, shown)
         title = f"Offer {listed(choices, 'and')} as its choices"
         fixes.append(here.fix.give([node.name], title, {"choices": choices, "suggestions": None}))
     message = f"`{node.name}` is free text, so {quoted(word.title() if word.islower() else word.lower())} "
     message += f"does not count as {quoted(word)}."
     help = "Give it `choices`, or ignore capitals with `| lower`. If they matter, put `| string` after the name."
-    here.warning("exact-text", parent, message, help, [*fixes, None])
+    here.warning("exact-text", parent, message, help, fixes, {"kind": "free-text"})
     return True
 
 
@@ -150,7 +145,7 @@ def _with_word(here: Context, subject: Operand, other: nodes.Const) -> None:
     if isinstance(node, nodes.Filter) and node.name in ("lower", "upper"):
         if (changed := getattr(word, node.name)()) != word:
             reason = f"is all in {'small' if node.name == 'lower' else 'capital'} letters"
-            _report_never_equal(here, node, reason, other, ("", [here.fix.write(other, in_quotes(changed), sure=True)]))
+            _report_never_equal(here, node, reason, other, Advice("", here.fix.write(other, in_quotes(changed))))
     elif shape.origin == "table" and word and word not in shape.values:
         if guess := closest(word, shape.values[:_MOST_CHOICES], 0.8):  # otherwise the cell may be yet to come
             message, fix = f"No such cell holds {quoted(word)}.", here.fix.write(other, in_quotes(guess))
@@ -169,27 +164,18 @@ def _among_choices(here: Context, subject: Operand, other: Operand) -> None:
     choices, word = [to_text(value) for value in shape.values[:_MOST_CHOICES]], to_text(other_shape.values[0])
     by_label = {label: value for value, label in argument.get("labels", {}).items()} if argument else {}
     guess = closest(word, [*by_label, *choices])
-    help, fixes = "", list[Fix | None]()
+    help, fixes = "", []
     if isinstance(other_node, nodes.Const) and shape.kind == "text":
         meant = [by_label.get(guess, guess)] if guess else choices if len(choices) < 5 else []
-        is_sure = bool(guess and guess.casefold() == word.casefold())
+        is_sure = bool(guess and guess not in by_label and guess.casefold() == word.casefold())
         help = f"Did you mean `{in_quotes(meant[0])}`?" if guess else ""
         fixes = [here.fix.write(other_node, in_quotes(choice), sure=is_sure) for choice in meant]
-        if several := _any_of(here, node, re.split(r" ?[,;/] ?| or ", word), choices):
-            help, fixes = "`in` asks whether a value is one of a list.", [several]
+        if re.search(r"[,;/]| or ", word):
+            help = 'One of several values is tested as in `size in ["S", "M"]`.'
         if argument and word and not (is_sure or by_label) and isinstance(node, nodes.Name) and len(choices) < 100:
             title = f"Add {quoted(word)} to the choices"
             fixes.append(here.fix.give([node.name], title, {"choices": [*choices, word]}))
-    _report_never_equal(here, node, f"can only be {listed(choices)}", other_node, (help, fixes))
-
-
-def _any_of(here: Context, node: nodes.Expr, words: list[str], choices: list[str]) -> Fix | None:
-    """For `size == "S, M"`."""
-    parent = here.parsed.parent(node)
-    if not (isinstance(parent, nodes.Compare) and parent.ops[0].op in ("eq", "ne") and {*words} <= {*choices}):
-        return None
-    sign = "in" if parent.ops[0].op == "eq" else "not in"
-    return here.fix.write(parent, f"{here.parsed.operand(node)} {sign} [{', '.join(map(in_quotes, words))}]")
+    _report_never_equal(here, node, f"can only be {listed(choices)}", other_node, Advice(help, fixes))
 
 
 def _report_never_equal(here: Context, node: nodes.Expr, reason: str, other: nodes.Expr, advice: Advice) -> None:
@@ -203,22 +189,20 @@ def _kind_advice(here: Context, subject: Operand, other: Operand) -> Advice:
     word = to_text(other_shape.values[0]) if other_shape.values else other_typed
     is_blank = here.fix.as_flag(parent, node, False if word == "" else None)
     if shape.kind == "boolean":
-        help = f"Write just `{typed}` for yes, and `not {typed}` for no."
-        return help, [is_blank or here.fix.as_flag(parent, node, parse_boolean(word))]
+        help = f"`{typed}` alone tests for yes, and `not {typed}` for no."
+        return Advice(help, is_blank or here.fix.as_flag(parent, node, parse_boolean(word)))
     if shape.kind == "list" and isinstance(parent, nodes.Compare):
-        new = f"{other_typed} {'not in' if parent.ops[0].op == 'ne' else 'in'} {typed}"
-        fix = is_blank or (here.fix.write(parent, new, sure=True) if other_shape.kind == "text" else None)
-        return f"Write `{other_typed} in {typed}`, or `not {typed}` for an empty list.", [fix]
-    if isinstance(node, nodes.Getattr) and node.attr == "month" and (day := parse_date(f"1 {word} 2000")):
-        return "January is 1, and December is 12.", [here.fix.write(other_node, day[5:7].lstrip("0"))]
+        sign = "not in" if parent.ops[0].op == "ne" else "in"
+        fix = here.fix.write(parent, f"{other_typed} {sign} {typed}") if other_shape.kind == "text" else None
+        return Advice(f"`{other_typed} in {typed}` looks for an item, and `not {typed}` for none.", is_blank or fix)
     if shape.kind == "number":
-        fix = here.fix.write(other_node, word.strip(), sure=True) if parse_number(word) is not None else is_blank
-        return f"Write a number without quotes, or `{typed} is defined` to see if one was given.", [fix]
+        help = f"A number has no quotes, as in `{typed} == 10`. `{typed} is defined` asks whether one was given."
+        return Advice(help, is_blank or numbers.without_quotes(here, other_node))
     if other_shape.kind in ("number", "boolean") and shape.argument and shape.kind == "text":
         kind: model.ArgumentType = "number" if other_shape.kind == "number" else "boolean"
         fixes = [here.fix.retype([shape.argument["name"]], kind)]
         if isinstance(other_node, nodes.Const):
             spelt = next((choice for choice in shape.values if choice.casefold() == word), word)
             fixes.append(here.fix.write(other_node, in_quotes(spelt)))
-        return here.fix.type_advice(shape, kind), fixes
-    return 'Compare it with text between quotes, as in `"2030-12-31"` or `"yes"`.', []
+        return here.fix.type_advice(shape, kind, fixes)
+    return Advice('Compare it with text between quotes, as in `"2030-12-31"` or `"yes"`.')

@@ -1,7 +1,6 @@
 """Conditions that come out the same way whatever is entered."""
 
 import re
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from jinja2 import nodes
@@ -9,14 +8,18 @@ from jinja2 import nodes
 from promptc_runtime.values import parse_boolean
 from promptc_runtime.words import quoted
 
-from ....diagnostics import Fix
+from ....diagnostics import Related
+from .. import contradictions, descriptions
 from ..context import Context
-from ..guesses import described_type, tests_for_choice, without_commas
+from ..guards import Guard
 from ..parsing.tree import in_quotes, names_in
-from ..shapes import Shape
+from ..shapes import Locals, Shape
+from ..spelling import tests_for_choice
+from ..tag_fixes import Advice
 
 CONDITIONS = (nodes.If, nodes.CondExpr, nodes.Not, nodes.And, nodes.Or)
 
+_ONE_OF_SEVERAL = 'One of several values is tested as in `size in ["S", "M"]`.'
 _OPPOSITES = {"false": "true", "False": "True", "FALSE": "TRUE", "No": "Yes", "off": "on", "0": "1"}
 
 
@@ -26,14 +29,14 @@ def check(here: Context, node: nodes.Expr, shape: Shape) -> None:
         report_comma(here, node)
     elif isinstance(node, nodes.Const) and not shape.origin:
         _check_constant(here, node)
-    elif shape.reads_as_no or (_asks_yes_or_no(shape) and not _guards_itself(here, node)):
+    elif shape.reads_as_no or _asks_for_yes_or_no(here, node, shape):
         _report_text(here, node, shape)
-    elif isinstance(node, nodes.Name) and _is_required_text(here, shape) and not _guards_itself(here, node):
+    elif isinstance(node, nodes.Name) and is_required_text(here, shape) and not _guards_itself(here, node):
         _report_required_text(here, node, shape)
 
 
-def _asks_yes_or_no(shape: Shape) -> bool:
-    return shape.is_free_text and described_type(shape.argument) == "boolean"
+def _asks_for_yes_or_no(here: Context, node: nodes.Expr, shape: Shape) -> bool:
+    return shape.is_free_text and descriptions.says_yes_or_no(shape.argument) and not _guards_itself(here, node)
 
 
 def _guards_itself(here: Context, node: nodes.Expr) -> bool:
@@ -50,19 +53,17 @@ def _report_text(here: Context, node: nodes.Expr, shape: Shape) -> None:
     word = in_quotes(next(filter(parse_boolean, (*shape.values, *opposites, "yes"))))
     message = f"{here.named(node)} is text, and any text counts as true here, even `no`."
     if isinstance(node, nodes.Const):  # the key that `selectattr` looks at
-        help = "Say which text counts."
-        fixes = [here.fix.write(node, f'{here.parsed.typed(node)}, "eq", {word}')]
+        advice = Advice("Say which text counts.", here.fix.write(node, f'{here.parsed.typed(node)}, "eq", {word}'))
     elif shape.argument and isinstance(node, nodes.Name):
-        help = here.fix.type_advice(shape, "boolean")
-        fix = here.fix.retype([node.name], "boolean", sure=shape.is_free_text or len(shape.values) == 2)
-        fixes = [fix or here.fix.write(node, f"{node.name} == {word}")]
+        fix = here.fix.retype([node.name], "boolean") or here.fix.write(node, f"{node.name} == {word}")
+        advice = here.fix.type_advice(shape, "boolean", fix)
     else:
-        help = f"{'Cells' if shape.origin == 'table' else 'Variables'} are always text. Say which text counts."
-        fixes = [here.fix.write(node, f"{here.parsed.operand(node)} == {word}")]
-    here.error("text-as-condition", node, message, help, fixes)
+        fix = here.fix.write(node, f"{here.parsed.operand(node)} == {word}")
+        advice = Advice(f"Say which text counts, as in `== {word}`.", fix)
+    here.error("text-as-condition", node, message, *advice)
 
 
-def _is_required_text(here: Context, shape: Shape) -> bool:
+def is_required_text(here: Context, shape: Shape) -> bool:
     """In a partial, the same test may serve other prompts, in which the argument is optional."""
     if shape.kind != "text" or not shape.argument or here.parsed.is_partial or here.found.crowded:
         return False
@@ -93,30 +94,15 @@ def _check_constant(here: Context, node: nodes.Const) -> None:
         before = before.right
     if isinstance(before, nodes.Compare) and not isinstance(node.value, bool):
         message = f"{quoted(typed)} is not compared with anything, so it always counts as true."
-        here.error("text-as-condition", node, message, "Compare each.", _compared_too(here, node, before))
+        here.error("text-as-condition", node, message, _ONE_OF_SEVERAL)
     elif isinstance(node.value, str):
         tests = tests_for_choice(here.scope, node.value)
         if here.scope.peek(node.value) or re.search("==|[<>]", node.value):
             tests.append(node.value)
         message = f"{quoted(typed)} is text between quotes, so this condition is always the same."
-        help = f"Compare an argument with it, as in `size == {typed}`." if not tests else ""
-        fixes = [here.fix.write(node, test, sure=True) for test in tests]
+        help = f"A comparison looks like `size == {typed}`." if not tests else ""
+        fixes = [here.fix.write(node, test) for test in tests]
         here.error("constant-condition", node, message, help, fixes)
-
-
-def _compared_too(here: Context, node: nodes.Const, before: nodes.Compare) -> Fix | None:
-    """`tone == "a" or "b"` reads well."""
-    sign = {"eq": "==", "ne": "!="}.get(before.ops[0].op)
-    subject, typed, parent = here.parsed.operand(before.expr), here.parsed.typed(node), here.parsed.parent(node)
-    if before.ops[0].op == "in" and isinstance(before.expr, nodes.Const):
-        return here.fix.write(node, f"{typed} in {here.parsed.operand(before.ops[0].expr)}")
-    if sign and isinstance(parent, nodes.And | nodes.Or) and parent.left is before:
-        first = here.parsed.typed(before.ops[0].expr)
-        new = f"{subject} {'in' if sign == '==' else 'not in'} [{first}, {typed}]"
-        if not isinstance(getattr(here.parsed.parent(parent), "right", None), nodes.Const):
-            return here.fix.write(parent, new, sure=True)
-    is_mixed = parent is not None and parent.find(nodes.And)  # in `a and b == 1 or 2`, `a` may be meant for both
-    return here.fix.write(node, f"{subject} {sign} {typed}", sure=sign == "==" and not is_mixed) if sign else None
 
 
 class _WithConstant(NamedTuple):
@@ -144,35 +130,49 @@ def check_pair(here: Context, node: nodes.And | nodes.Or) -> None:
         word = "or" if is_and else "and"
         new = f"{here.parsed.typed(node.left)} {word} {here.parsed.typed(node.right)}"
         needs_brackets = isinstance(here.parsed.parent(node), nodes.And)
-        fix = here.fix.write(node, f"({new})" if needs_brackets else new, sure=True)
+        fix = here.fix.write(node, f"({new})" if needs_brackets else new)
         message = f"{here.named(left.subject)} has one value, so this {'never' if is_and else 'always'} holds."
         here.error("constant-condition", node, message, f"It needs `{word}`.", fix)
 
 
-def check_branches(here: Context, tests: list[nodes.Node]) -> None:
-    """After `if total > 50`, an `elif total > 100` is never reached."""
-    for (before, a), (test, b) in pairwise((test, _with_constant(test)) for test in tests):
-        if not (a and b and (a.subject, a.sign) == (b.subject, b.sign)):
-            continue
-        are_numbers = not isinstance(a.value, str | None) and not isinstance(b.value, str | None)
-        is_covered = are_numbers and a.sign.startswith("gt" if b.value > a.value else "lt")
-        if a.value == b.value or is_covered:
-            message = f"This is never reached, since {here.named(before)} above it holds first."
-            help = (
-                "Change one of the two." if a.value == b.value else "Move this branch, with its text, above that one."
-            )
-            here.warning("constant-condition", test, message, help)
+def check_can_hold(here: Context, test: nodes.Node, names: Locals) -> None:
+    """Report a condition that those round it, or its own parts, rule out."""
+    if here.found.crowded:
+        return
+    guard = Guard(here.parsed, test, True, {**here.scope.local, **names})
+    others = contradictions.excluding(here.scope, _own_guards(here), guard)
+    if others is not None:
+        _report_never_sent(here, test, others, f"{here.named(test)} never holds here, so what it guards is never sent.")
+
+
+def check_else(here: Context, node: nodes.If) -> None:
+    """Report an `else` that a condition further out rules out. One after branches that cover every case is harmless."""
+    *guards, last = _own_guards(here)
+    outer = guards[: len(guards) - len(node.elif_)]
+    if outer and not here.found.crowded and (others := contradictions.excluding(here.scope, outer, last)):
+        assert last.test
+        message = f"{here.named(last.test)} always holds here, so the text after its `else` is never sent."
+        _report_never_sent(here, last.test, others, message)
+
+
+def _own_guards(here: Context) -> list[Guard]:
+    """A partial's branch that this prompt rules out may serve another prompt."""
+    return [guard for guard in here.guards if guard.parsed is here.parsed or not here.parsed.is_partial]
+
+
+def _report_never_sent(here: Context, test: nodes.Node, others: list[Guard], message: str) -> None:
+    related = []
+    for other in others:
+        assert other.test
+        label = "it is reached only if this holds" if other.holds else "it is reached only if this does not hold"
+        related.append(Related(other.parsed.span(other.test), label))
+    help = "Change one of the conditions, or move the passage." if others else "No value meets all of its parts."
+    here.found.warning("constant-condition", here.parsed.span(test), message, help, None, *related)
 
 
 def report_comma(here: Context, node: nodes.Tuple) -> None:
     """`total > 1,000` and `size == "S", "M"` are each a pair of values, and a pair is always true."""
-    typed, fix = here.parsed.typed(node), None
-    first = node.items[0] if node.items else None
-    if (number := without_commas(typed)) != typed:
-        fix = here.fix.write(node, number)
-    elif isinstance(first, nodes.Compare) and first.ops[0].op in ("eq", "in"):
-        items = ", ".join(map(here.parsed.typed, (first.ops[0].expr, *node.items[1:])))
-        fix = here.fix.write(node, f"{here.parsed.operand(first.expr)} in [{items}]")
-    help = "A number has no commas, a list has `[ ]` round it, and conditions are joined by `and` or `or`."
-    message = "The comma splits this into separate values."
-    here.error("constant-condition", node, message, help, fix)
+    help = _ONE_OF_SEVERAL
+    if re.search(r"\d,\d", here.parsed.typed(node)):
+        help = "In a tag, a number has only digits and a dot, as in `1000.5`."
+    here.error("constant-condition", node, "The comma splits this into separate values.", help)

@@ -39,7 +39,7 @@ def shape_of(here: Context, node: nodes.Node | None, names: Locals, *, may_be_ab
         case nodes.Const():
             printing.check_quoted_tags(here, node)
             numbers.check_literal(here, node)
-            return shapes.of_values([node.value])
+            return shapes.of_values([node.value], locale=here.scope.locale)
         case nodes.Getattr():
             owner = _owner(here, node, names, may_be_absent)
             return keys.field(here, node, owner, node.attr, names, may_be_absent=may_be_absent)
@@ -178,7 +178,7 @@ def _call(here: Context, node: nodes.Call, names: Locals) -> Shape:
         shape = keys.method(here, callee, owner)
         if (callee.attr, owner.kind, shape) == ("get", "mapping", UNKNOWN) and given and given[0].kind == "text":
             found = [mapping.get(key) for mapping in owner.values[:100] for key in given[0].values[:100]]
-            return shapes.of_values(found, owner.origin)
+            return owner.part(found)
     else:
         shape = shape_of(here, callee, names)
     if shape.macro:

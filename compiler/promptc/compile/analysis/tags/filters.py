@@ -1,13 +1,15 @@
 """What each filter needs of the value that it is given, and what it gives."""
 
+from dataclasses import replace
 from operator import methodcaller
 
 from jinja2 import nodes
 
+from promptc_runtime import notation
 from promptc_runtime.templating import library
 
+from .. import descriptions
 from ..context import Context
-from ..guesses import described_type
 from ..shapes import DATE, LIST, NUMBER, TEXT, UNKNOWN, Locals, Shape
 from . import calls, comparisons, conditions, keys, loops, numbers
 
@@ -37,6 +39,8 @@ def apply(here: Context, node: nodes.Filter, subject: Shape, given: list[Shape],
             calls.check_exists(here, node, other, named.lineno, is_filter=name == "map")
     if name in _TAKE_NUMBERS and given:
         numbers.check(here, node.args[0], given[0])
+    if name in ("money", "date"):
+        _check_setting(here, node)
     if node.node:
         _check_subject(here, node, node.node, subject, items)
     if not _is_safe(node, subject):
@@ -45,18 +49,31 @@ def apply(here: Context, node: nodes.Filter, subject: Shape, given: list[Shape],
     return _result(node, subject, items)
 
 
+def _check_setting(here: Context, node: nodes.Filter) -> None:
+    """The currency of `money`, or the style of `date`."""
+    for setting in (*node.args, *(keyword.value for keyword in node.kwargs)):
+        if not isinstance(setting, nodes.Const):
+            continue
+        if node.name == "money" and not notation.is_currency(setting.value):
+            help = 'A currency has a code of three capitals, as in `money("EUR")`.'
+            here.error("bad-call", setting, f"{here.named(setting)} is not a currency's code.", help)
+        elif node.name == "date" and setting.value not in notation.DATE_STYLES:
+            help = 'There are `date("short")` and `date("long")`. A date also has `.day`, `.month` and `.year`.'
+            here.error("bad-call", setting, f"{here.named(setting)} is not a style of date.", help)
+
+
 def _check_subject(here: Context, node: nodes.Filter, value: nodes.Expr, subject: Shape, items: Shape) -> None:
     name, is_plain = node.name, not (node.args or node.kwargs)
     if name in ("round", "abs"):
         numbers.check(here, value, subject)
-    elif name == "decimals" or (name in ("int", "float") and is_plain):
+    elif name in ("decimals", "money") or (name in ("int", "float") and is_plain):
         numbers.check_convertible(here, value, subject)
     elif name in ("int", "float"):
         numbers.check_replaceable(here, value, subject)
     elif (
         name in _NEED_A_LIST
         or (name in ("length", "count") and subject.kind not in ("text", "date"))
-        or (name in ("length", "count", "first", "last") and described_type(subject.argument) == "list")
+        or (name in ("length", "count", "first", "last") and descriptions.says_list(subject.argument))
     ):
         loops.check_is_list(here, value, subject)
     if name in ("sum", "min", "max", "sort") and subject.kind == "list":
@@ -94,11 +111,11 @@ def _result(node: nodes.Filter, subject: Shape, items: Shape) -> Shape:
     if name in library.NUMBER_FILTERS or name == "wordcount":
         return NUMBER
     if name == "date":
-        return DATE
-    if name in ("default", "d") and subject.origin == "variable":
+        return TEXT if node.args or node.kwargs else DATE
+    if name in ("default", "d") and (subject.origin == "variable" or subject.is_free_text):
         return subject
     if name in ("lower", "upper", "trim") and subject.kind == "text" and subject.origin and not node.args:
         change = methodcaller("strip" if name == "trim" else name)
         values = [*map(change, subject.values)]
-        return Shape("text", values, subject.origin, subject.argument, is_picked=subject.is_picked)
+        return replace(subject, values=values, is_set_in_loop=False)
     return TEXT if name in library.TEXT_FILTERS else LIST if name in library.LIST_FILTERS else UNKNOWN

@@ -17,12 +17,10 @@ from promptc_runtime.words import listed, quoted
 from ....source import edits
 from .. import shapes
 from ..context import Context
-from ..guesses import cells_called, likeliest
-from ..parsing import formulas
 from ..parsing.tree import in_quotes, with_key
 from ..shapes import UNKNOWN, Locals, Shape
+from ..spelling import cells_called, likeliest
 from ..tag_fixes import Advice
-from . import calls
 from .calls import INSTEAD
 
 Lookup = nodes.Getattr | nodes.Getitem
@@ -32,8 +30,6 @@ _METHODS: dict[str, Collection[str]] = {
     "date": library.TEXT_METHODS,
     "mapping": library.MAPPING_METHODS,
 }
-_PARTS = ("date", "title", "first", "last", "count", "number", "value", "size", "items", "currency")
-"""Filters whose names are likelier meant as a part of the thing, as in `order.date`."""
 _MOST_ROWS = 1000
 """Past this many keys, a lookup is taken to reach every row, whose columns are worked out once for all prompts."""
 
@@ -60,7 +56,7 @@ def method(here: Context, node: nodes.Getattr, owner: Shape) -> Shape:
         return shape
     if node.attr in _METHODS.get(owner.kind, ()):
         return UNKNOWN
-    return _report_missing(here, node, node.attr, "method", _method_advice(here, node, owner, node.attr))
+    return _report_missing(here, node, node.attr, "method", _method_advice(owner, node.attr))
 
 
 def chosen(
@@ -84,7 +80,7 @@ def chosen(
     if table is not None and not 0 < len(wanted) <= _MOST_ROWS:
         return owner.each().picked() if not wanted else owner.each()
     found = [entries[name] for value in wanted or entries if (name := to_text(value)) in entries]
-    shape = shapes.of_values(found, owner.origin) if table is None else replace(owner.each(), values=found)
+    shape = owner.part(found) if table is None else replace(owner.each(), values=found)
     return shape if wanted else shape.picked()
 
 
@@ -112,7 +108,7 @@ def _report_absent(here: Context, node: nodes.Getitem, owner: Shape, absent: lis
         fixes.append(here.fix.give([key], f"Make `{key}` required", {"required": None}))
         message = f"{quoted(key)} can be left out, and then {quoted(typed)} has no {what} for it."
         help = f"Give it a `default`, or put this inside `{{% if {key} %}}`."
-        here.error("unknown-field", node, message, help, fixes)
+        here.error("unknown-field", node, message, help, fixes, {"kind": "may-be-left-out"})
 
 
 def position(here: Context, node: nodes.Getitem, owner: Shape, key: Shape, names: Locals) -> Shape:
@@ -121,7 +117,9 @@ def position(here: Context, node: nodes.Getitem, owner: Shape, key: Shape, names
     if owner.kind != "list":
         return UNKNOWN
     if key.kind == "text":
-        advice = _table_key_advice(here, node, owner) if owner.table is not None else ("Items are counted from 0.", [])
+        advice = (
+            _table_key_advice(here, node, owner) if owner.table is not None else Advice("Items are counted from 0.")
+        )
         message = f"{here.named(node.node)} has no keys to look {here.named(node.arg)} up by."
         here.error("unknown-field", node, message, *advice)
     elif isinstance(node.arg, nodes.Const) and key.kind == "number" and owner.values:
@@ -129,7 +127,7 @@ def position(here: Context, node: nodes.Getitem, owner: Shape, key: Shape, names
         if not picked:
             message = f"{here.named(node.node)} has no item {key.values[0]}."
             here.error("unknown-field", node, message, "Items are counted from 0.")
-        return shapes.of_values(picked, owner.origin)
+        return owner.part(picked)
     elif node.arg == nodes.Const(1) and not re.search(r"\[0\]|first\b", here.text.value):
         subject = here.parsed.operand(node.node)
         fixes = [here.fix.write(node.arg, "0"), here.fix.write(node, f"({subject}[1:] | first)")]
@@ -165,15 +163,12 @@ def _report_missing(here: Context, node: Lookup, key: str, what: str, advice: Ad
     return UNKNOWN
 
 
-def _method_advice(here: Context, node: Lookup, owner: Shape, key: str) -> Advice:
-    call = here.parsed.parent(node)
+def _method_advice(owner: Shape, key: str) -> Advice:
     if key in INSTEAD:
-        return INSTEAD[key], [calls.date_fix(here, call, node.node)] if isinstance(call, nodes.Call) else []
-    if name := formulas.filter_for(key):
-        return _as_filter(here, node, name)
+        return Advice(INSTEAD[key])
     if methods := _METHODS.get(owner.kind):
-        return f"Its methods are {listed(sorted(methods), 'and', 99)}.", []
-    return "Only text and groups of keys have methods. Use `in`, or a filter such as `select` or `length`.", []
+        return Advice(f"Its methods are {listed(sorted(methods), 'and', 99)}.")
+    return Advice("Only text and groups of keys have methods. Use `in`, or a filter such as `select` or `length`.")
 
 
 def _advice(here: Context, node: Lookup, owner: Shape, key: str, names: Locals) -> Advice:
@@ -182,31 +177,28 @@ def _advice(here: Context, node: Lookup, owner: Shape, key: str, names: Locals) 
     is_column = key in owner.each().key_names() and not (argument and "choices" in argument)
     if keys and (argument or key in names) and not is_column:
         help = "To look up by a value, its name goes between square brackets, without quotes."
-        return help, [here.fix.write(node, f"{typed}[{key}]")]
+        return Advice(help, here.fix.write(node, f"{typed}[{key}]"))
     if owner.kind == "list" and (column := likeliest(key, owner.each().key_names())[0]):
         return _of_each_item(here, node, column, names)
     guess, is_respelt = likeliest(key, keys)
     if guess:
-        return f"Did you mean `{guess}`?", [here.fix.write(node, with_key(typed, guess), sure=is_respelt)]
-    is_part = key in _PARTS and not (owner.kind == "list" and key in ("first", "last", "count"))
-    if (name := formulas.filter_for(key)) and owner.kind != "mapping" and not is_part:
-        return _as_filter(here, node, name)
-    if key in _METHODS.get(owner.kind, ()) and key not in _PARTS:
-        return "A method is called with `()`.", [here.fix.write(node, f"{typed}.{key}()")]
+        return Advice(f"Did you mean `{guess}`?", here.fix.write(node, with_key(typed, guess), sure=is_respelt))
     if keys:
         fixes = [here.fix.write(node, with_key(typed, other)) for other in keys] if len(keys) < 5 else []
-        return f"Its {_key_word(owner)}s are {listed(keys, 'and')}.", [*fixes, None]
+        return Advice(f"Its {_key_word(owner)}s are {listed(keys, 'and')}.", fixes)
     if owner.table is not None:
         return _table_key_advice(here, node, owner)
+    if key in library.FILTERS:
+        return Advice(f"A filter follows a `|`, as in `{typed} | {key}`.")
     if owner.argument and owner.kind == "text":
         name = f"{owner.argument['name']}_{key}"
         fixes = [here.fix.retype([typed], "date")] if shapes.DATE.field(key) else []
         fixes += [here.fix.write(node, cell) for cell in cells_called(here.scope, key, names)]
         fixes += [here.fix.declare(name, also=here.fix.write(node, name)), here.fix.write(node, typed)]
-        return "An argument is one value. Ask for each part with an argument of its own.", fixes
+        return Advice("It is one value. Ask for each part on its own.", fixes)
     if owner.kind == "list" and key in names:
-        return f"Inside the loop, the item is just `{key}`.", [here.fix.write(node, key)]
-    return "Only a variable that is a group of keys, or a table's row, has keys.", []
+        return Advice(f"Inside the loop, the item is just `{key}`.", here.fix.write(node, key))
+    return Advice("Only a group of keys, or a table's row, has keys.")
 
 
 def _table_key_advice(here: Context, node: Lookup, table: Shape) -> Advice:
@@ -216,13 +208,8 @@ def _table_key_advice(here: Context, node: Lookup, table: Shape) -> Advice:
         return edits.put(edits.expand(text, ("tables", name), "file"), ("tables", name, "key"), first)
 
     help = f"To look a row up, the table needs a `key`: the column to search, as in `{{file: ..., key: {first}}}`."
-    return help, [here.fix.change(f"Give it `key: {first}`", give_key) if name in here.scope.variables else None]
-
-
-def _as_filter(here: Context, node: Lookup, name: str) -> Advice:
-    new = f"{here.parsed.typed(node.node)} | {name}"
-    is_owner = isinstance(here.parsed.parent(node), Lookup)
-    return "A filter follows a `|`.", [here.fix.write(node, f"({new})" if is_owner else new)]
+    fix = here.fix.change(f"Give it `key: {first}`", give_key) if name in here.scope.variables else None
+    return Advice(help, fix and fix.about(kind="table-key", value=first), {"kind": "needs-table-key"})
 
 
 def _of_each_item(here: Context, node: Lookup, key: str, names: Locals) -> Advice:
@@ -234,4 +221,4 @@ def _of_each_item(here: Context, node: Lookup, key: str, names: Locals) -> Advic
         wants_all = isinstance(parent, nodes.For) or getattr(parent, "name", "") in ("sum", "min", "max", "join")
         every = here.fix.write(node, f"{typed} | map(attribute={in_quotes(key)})")
         fixes.insert(0 if wants_all else len(fixes), every)
-    return f"Each of its rows has `{key}`. Say which one.", fixes
+    return Advice(f"Each of its rows has `{key}`. Say which one.", fixes)

@@ -7,23 +7,24 @@ from jinja2 import nodes
 from ....diagnostics import Source
 from ..context import Context
 from ..shapes import KIND_WORDS, Shape
+from ..tag_fixes import Advice
 
 
 def check_is_list(here: Context, node: nodes.Expr, shape: Shape) -> None:
     if shape.kind in ("number", "boolean"):
         message = f"{here.named(node)} is {KIND_WORDS[shape.kind]}, not a list."
         is_count = shape.kind == "number" and isinstance(here.parsed.parent(node), nodes.For)
-        fix = here.fix.write(node, f"range({here.parsed.typed(node)})", sure=True) if is_count else None
+        fix = here.fix.write(node, f"range({here.parsed.typed(node)})") if is_count else None
         here.error("text-as-list", node, message, "`range` counts." if fix else "", fix)
     elif shape.kind == "text" and shape.origin:
-        fixes = [here.fix.write(node, f'{here.parsed.operand(node)}.split(",") | map("trim")')]
-        help = "Write the variable as a list." if shape.origin == "variable" else ""
+        typed = here.parsed.operand(node)
+        letters = here.text.fix("Go letter by letter", (*here.parsed.extent(node), f"{typed} | list"))
         if shape.argument:
-            help, fixes = here.fix.type_advice(shape, "list"), [here.fix.retype([shape.argument["name"]], "list")]
-        message = f"{here.named(node)} is text, so this goes letter by letter."
-        letters = (*here.parsed.extent(node), f"{here.parsed.operand(node)} | list")
-        fixes.append(here.text.fix("Go letter by letter", letters))
-        here.warning("text-as-list", node, message, help, fixes)
+            advice = here.fix.type_advice(shape, "list", [here.fix.retype([shape.argument["name"]], "list"), letters])
+        else:
+            help = "Write it as a list where it is set." if shape.origin == "variable" else ""
+            advice = Advice(help, [here.fix.write(node, f'{typed}.split(",") | map("trim")'), letters])
+        here.warning("text-as-list", node, f"{here.named(node)} is text, so this goes letter by letter.", *advice)
 
 
 def report_lost(here: Context, node: nodes.Name) -> None:

@@ -1,15 +1,17 @@
 """A value that is used as a number, and is none or not the one that was meant."""
 
+import re
 from collections.abc import Sequence
 
 from jinja2 import nodes
 
+from promptc_runtime import notation
 from promptc_runtime.dates import readings
 from promptc_runtime.values import is_ambiguous, number_in
-from promptc_runtime.words import quoted
+from promptc_runtime.words import listed, quoted
 
+from ....diagnostics import Fix
 from ..context import Context
-from ..guesses import bare_number, described_type
 from ..shapes import AMOUNT, KIND_WORDS, SAMPLE, Shape
 from ..tag_fixes import Advice
 
@@ -25,36 +27,54 @@ def check(here: Context, node: nodes.Expr, shape: Shape) -> None:
 
 def _advice(here: Context, node: nodes.Expr, shape: Shape) -> Advice:
     if shape.kind == "date":
-        return "Take one date from another to get days, or use its `.year`, `.month` or `.day`.", []
+        return Advice("Take one date from another to get days, or use its `.year`, `.month` or `.day`.")
     if shape.kind != "text":
-        return "`length` counts its items.", [here.fix.filtered(node, "length")]
-    if shape.argument and isinstance(node, nodes.Name):
-        if (meant := described_type(shape.argument)) == "date":
-            fixes = [here.fix.retype_terms(node, "date"), here.fix.retype_terms(node, "number")]
-            return here.fix.type_advice(shape, "date"), fixes
-        is_sure = meant in (None, "number") and "today" not in here.parsed.typed_tag(node)
-        return here.fix.type_advice(shape, "number"), [here.fix.retype_terms(node, "number", sure=is_sure)]
-    if isinstance(node, nodes.Const) and (number := bare_number(node.value)):
-        return "A number has no quotes and no unit.", [here.fix.write(node, number, sure="," not in node.value)]
-    if shape.not_numbers and not any(map(number_in, shape.values)):
-        return f"It is {quoted(shape.not_numbers[0])}. It must be the number alone, with no commas and no units.", []
-    reason = f"{'Cells' if shape.origin == 'table' else 'Variables'} are always text. " if shape.is_data else ""
-    return f"{reason}`float` makes it a number.", [here.fix.filtered(node, "float", sure=shape.is_data)]
+        return Advice("`length` counts its items.", here.fix.filtered(node, "length"))
+    if shape.argument:
+        fixes = [here.fix.retype_terms(node, "number")]
+        parent = here.parsed.parent(node)
+        if isinstance(parent, nodes.Add | nodes.Sub):
+            fixes.append(here.fix.retype_terms(parent if isinstance(parent, nodes.Sub) else node, "date"))
+        return here.fix.type_advice(shape, "number", fixes)
+    if isinstance(node, nodes.Const):
+        return Advice("A number has no quotes, no commas and no unit, as in `1500.5`.", without_quotes(here, node))
+    if shape.not_numbers and not _has_numbers(shape):
+        return Advice(
+            f"It is {quoted(shape.not_numbers[0])}. It must be the number alone, with no commas and no units."
+        )
+    return Advice("`float` makes it a number.", here.fix.filtered(node, "float"))
+
+
+def _has_numbers(shape: Shape) -> bool:
+    return any(number_in(text, shape.locale) is not None for text in shape.values)
+
+
+def without_quotes(here: Context, node: nodes.Expr) -> Fix | None:
+    """For a number between quotes, unless it has two readings or leading zeros."""
+    if isinstance(node, nodes.Const) and re.fullmatch(r"(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,2})?", str(node.value)):
+        return here.fix.write(node, str(node.value), sure=True)
+    return None
 
 
 def check_literal(here: Context, node: nodes.Const) -> None:
     """`1.000` is a thousand in much of the world."""
-    if not isinstance(node.value, str) and is_ambiguous(typed := here.parsed.typed(node)):
-        large, small = typed.replace(".", ""), typed.rstrip("0").rstrip(".")
+    if isinstance(node.value, str):
+        return
+    typed, locale = here.parsed.typed(node), here.scope.locale
+    has_decimal_comma = locale and notation.with_decimal_mark("1.5", locale) != "1.5"
+    if is_ambiguous(typed) and (typed.endswith("0") or has_decimal_comma):
+        large, small = notation.clear_spellings(typed)
         fixes = [here.fix.write(node, large), here.fix.write(node, small)]
-        here.warning("text-as-number", node, f"`{typed}` is taken as {small}.", "", fixes)
+        here.warning(
+            "text-as-number", node, f"In a tag, a dot starts the decimals, so `{typed}` is not {large}.", "", fixes
+        )
 
 
 def check_convertible(here: Context, node: nodes.Expr, shape: Shape) -> None:
     """For `int`, `float` and `decimals`. Where a condition may keep a value away, a rendering has to tell."""
     if shape.kind != "text" or not shape.origin:
         return
-    is_sure = not (here.guards or shape.is_picked) or not any(number_in(v) is not None for v in shape.values)
+    is_sure = not (here.guards or shape.is_picked) or not _has_numbers(shape)
     if shape.origin != "table":
         _check_unambiguous(here, node, shape.values[:SAMPLE])
     if is_sure and shape.not_numbers:
@@ -76,11 +96,11 @@ def check_replaceable(here: Context, node: nodes.Expr, shape: Shape) -> None:
 
 
 def _check_unambiguous(here: Context, node: nodes.Expr, typed: Sequence[str]) -> None:
-    if value := next(filter(is_ambiguous, typed), None):
-        small = value.rstrip("0").rstrip(".")
-        message = f"{here.named(node)} can be `{value}`, which is taken as {small}."
-        help = f"Where it is set, change it to `{value.replace('.', '')}` or `{small}`."
-        here.warning("text-as-number", node, message, help)
+    if here.scope.locale:
+        return
+    if value := next((text for text in typed if is_ambiguous(text) and text.endswith("0")), None):
+        help = f"Where it is set, change it to {listed(notation.clear_spellings(value))}."
+        here.warning("text-as-number", node, f"{here.named(node)} can be `{value}`, which has two readings.", help)
 
 
 def check_items(here: Context, node: nodes.Filter, item: Shape, attribute: nodes.Const | None) -> None:
@@ -94,10 +114,10 @@ def check_items(here: Context, node: nodes.Filter, item: Shape, attribute: nodes
     if not node.node or item.kind != "text" or not (node.name == "sum" or is_disordered):
         return
     message = f"The items of {here.named(node.node)} are text, but are used as numbers."
-    help, fix = "`float` makes each a number.", here.fix.filtered(node.node, 'map("float")', sure=True)
+    help, fix = "`float` makes each a number.", here.fix.filtered(node.node, 'map("float")')
     if attribute:
         column = f'map(attribute={here.parsed.typed(attribute)}) | map("float")'
-        fix = here.fix.write(node, f"{here.parsed.operand(node.node)} | {column} | {node.name}", sure=True)
+        fix = here.fix.write(node, f"{here.parsed.operand(node.node)} | {column} | {node.name}")
     if attribute and node.name != "sum":
         help, fix = "As text, `10` comes before `9`. Put the rows in order where they are written.", None
     here.error("text-as-number", node.node, message, help, fix)

@@ -6,12 +6,74 @@ from jinja2 import nodes
 
 from promptc_runtime.words import quoted
 
+from ....diagnostics import Fix, Parts
+from ...placeholders import name_for
 from ..context import Context
-from ..guesses import default_as_expression
-from ..shapes import Shape
+from ..parsing.tree import names_in
+from ..shapes import Locals, Shape
 from . import conditions, loops
 
 _CASES = ("capitalize", "lower", "title", "trim", "upper")
+_VALUES = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Filter)
+
+
+def report_phrase(here: Context, node: nodes.Expr, names: Locals) -> bool:
+    """Report `{{ terms and conditions }}`, which prints only one of the two.
+
+    True if its words were meant as one name, and so need no check of their own.
+    """
+    if not isinstance(node, nodes.And | nodes.Or):
+        return False
+    typed = here.parsed.typed(node)
+    used = names_in(node)
+    is_only_words = all(word.isidentifier() for word in typed.split())
+    if is_only_words and (here.peek(name_for(typed), names) or not any(here.peek(name, names) for name in used)):
+        _report_as_one_name(here, node, typed)
+        return True
+    sides = _sides(node)
+    first = here.peek(sides[0].name, names) if isinstance(sides[0], nodes.Name) else None
+    if first and all(isinstance(side, _VALUES) for side in sides):
+        if isinstance(node, nodes.And) and first.kind not in ("boolean", "unknown"):
+            _report_and(here, node, sides)
+        if isinstance(node, nodes.Or) and conditions.is_required_text(here, first):
+            _report_or(here, node, sides)
+    return False
+
+
+def _sides(node: nodes.BinExpr) -> list[nodes.Expr]:
+    """The operands of a chain of `and`, or of `or`."""
+    if isinstance(node.left, type(node)):
+        return [*_sides(node.left), node.right]
+    return [node.left, node.right]
+
+
+def _report_as_one_name(here: Context, node: nodes.Expr, words: str) -> None:
+    tag, name = here.parsed.tag_at(node.lineno), name_for(words)
+    message = f"{quoted(words)} is not the name of an argument or a variable."
+    help = f"A name has no spaces, as in `{{{{ {name} }}}}`."
+    fixes = [here.fix.as_blank(tag, name), here.fix.as_text(tag)]
+    parts: Parts = {} if here.scope.peek(name) else {"kind": "new-blank", "words": words}
+    here.error("unknown-variable", node, message, help, fixes, parts)
+
+
+def _report_and(here: Context, node: nodes.And, sides: list[nodes.Expr]) -> None:
+    *tested, printed = map(here.parsed.typed, sides)
+    fixes = [_each_printed(here, node, sides), here.fix.write(node, f"{printed} if {' and '.join(tested)}")]
+    message = f"Inside a tag, `and` makes a condition, so only {quoted(printed)} is printed."
+    here.error("two-readings", node, message, "Each value that is to be printed needs braces of its own.", fixes)
+
+
+def _report_or(here: Context, node: nodes.Or, sides: list[nodes.Expr]) -> None:
+    name = here.parsed.typed(sides[0])
+    optional = here.fix.give([name], f"Let people leave `{name}` blank", {"required": "no"})
+    message = f"`{name}` must be filled in, so what follows `or` is never printed."
+    help = "Each value that is to be printed needs braces of its own."
+    here.warning("two-readings", node, message, help, [_each_printed(here, node, sides), optional])
+
+
+def _each_printed(here: Context, node: nodes.BinExpr, sides: list[nodes.Expr]) -> Fix | None:
+    blanks = [f"{{{{ {here.parsed.typed(side)} }}}}" for side in sides]
+    return here.fix.write(here.parsed.tag_at(sides[0].lineno), f" {node.operator} ".join(blanks))
 
 
 def check(here: Context, node: nodes.Expr, shape: Shape) -> None:
@@ -43,13 +105,11 @@ def _check_constant(here: Context, node: nodes.Const) -> None:
         fixes = [here.fix.write(node, node.value), here.text.fix("Keep the word", (*tag, node.value))]
         here.warning("bare-value", node, message, "", fixes)
     elif re.fullmatch(r"\{\{ *\d\d? *\}\}", here.parsed.typed_tag(node)):
-        names = list(here.scope.own)
-        if 0 < node.value <= len(names):
-            fix = here.fix.write(node, names[node.value - 1])
-        else:
-            fix = here.fix.declare(f"value_{node.value}", also=here.fix.write(node, f"value_{node.value}"))
+        name = f"value_{node.value}"
+        fixes = [here.fix.write(node, other) for other in list(here.scope.own)[:3]]
+        fixes += [here.fix.declare(name, also=here.fix.write(node, name)), here.fix.as_text(tag)]
         message = f"This only prints the number {node.value}. A blank has a name, as in `{{{{ customer }}}}`."
-        here.error("bare-value", tag, message, "", [fix, here.fix.as_text(tag)])
+        here.error("bare-value", tag, message, "", fixes)
 
 
 def check_quoted_tags(here: Context, node: nodes.Const) -> None:
@@ -57,5 +117,4 @@ def check_quoted_tags(here: Context, node: nodes.Const) -> None:
     blank = isinstance(node.value, str) and "{{" in node.value and re.search(r"\{\{ *(\w+) *\}\}", node.value)
     if blank and here.scope.peek(blank[1]) and not isinstance(here.parsed.parent(node), nodes.Output):
         message = f"Between quotes, {quoted(blank[0])} is sent as it stands."
-        fix = here.fix.write(node, f"({new})") if (new := default_as_expression(node.value)) else None
-        here.warning("not-a-template", node, message, "`~` joins text and values.", fix)
+        here.warning("not-a-template", node, message, '`~` joins text and values, as in `"Dear " ~ name`.')

@@ -12,18 +12,15 @@ from ....diagnostics import Fix
 from ....format.names import TABLES, argument_name_from
 from ....source import edits
 from ..context import Context
-from ..guesses import cells_called, choice_called, likeliest, plain, tests_for_choice
 from ..parsing.tree import AS_TEXT, in_quotes, names_in
 from ..shapes import UNKNOWN, Locals, Shape
+from ..spelling import cells_called, choice_called, likeliest, plain, tests_for_choice
 from ..tag_fixes import Advice
 from .calls import INSTEAD
 from .conditions import CONDITIONS
 
 _POSITIONS = ("index", "number", "counter", "position", "i", "n", "no", "nr", "num")
-_BOUNDS = {
-    **dict.fromkeys(("more", "above", "over", "higher", "greater", "later"), ">="),
-    **dict.fromkeys(("less", "fewer", "below", "under", "lower", "earlier"), "<="),
-}
+_BOUNDS = ("more", "above", "over", "higher", "greater", "later", "less", "fewer", "below", "under", "lower", "earlier")
 _TODAY = ("now", "date", "datetime", "day", "current_date", "todays_date", "today_date", "date_today")
 _TEXTS, _DOCUMENTS = (".md", ".txt", ".j2"), (".docx", ".pdf")
 
@@ -36,35 +33,35 @@ def report(here: Context, node: nodes.Name, names: Locals) -> Shape:
     start, end = here.parsed.word_at(node.lineno, word)
     here.reported = range(start + 1, end)
     message = f"There is no argument or variable called {quoted(word)}."
-    help, fixes = _advice(here, node, word, names)
-    here.error("unknown-variable", (start, end), message, help, fixes)
+    help, fixes, _ = _advice(here, node, word, names)
+    here.error("unknown-variable", (start, end), message, help, fixes, {"kind": "new-blank", "words": word})
     return UNKNOWN
 
 
 def _advice(here: Context, node: nodes.Name, word: str, names: Locals) -> Advice:
     place = here.parsed.word_at(node.lineno, word)
     parent = here.parsed.parent(node)
-    is_set = re.search(rf"\{{%[-+]?\s*(?:set|for|with)\s+{re.escape(word)}\b", here.text.value)
-    if is_set and not isinstance(parent, nodes.For):
-        return "A name exists only after its `set`, and one from a loop or a `with` only inside that block.", []
+    if word in here.parsed.defined_names and not isinstance(parent, nodes.For):
+        return Advice("A name exists only after its `set`, and one from a loop or a `with` only inside that block.")
     guess, is_respelt = likeliest(word, [*names, *here.scope])
-    guess = guess if is_respelt else _titled(here, word) or guess
     if guess and is_respelt:
-        return f"Did you mean `{guess}`?", [here.fix.write(place, guess, sure=True)]
-    advice = _compared_word(here, node, names) or _swapped(here, node) or _choices_in_blank(here, node)
-    if advice := advice or _bound(here, word, place):
+        return Advice(f"Did you mean `{guess}`?", here.fix.write(place, guess, sure=True))
+    if advice := _compared_word(here, node, names):
         return advice
+    if word in _BOUNDS and isinstance(parent, nodes.Or):
+        return Advice("A limit is tested as in `seats >= 3` or `seats <= 3`.")
     if word in ("else", "endif", "endfor") and isinstance(parent, nodes.Output):
-        fix = here.fix.write(here.parsed.tag_at(node.lineno), f"{{% {word} %}}", sure=word == "else")
-        return "A tag that decides or repeats is written `{% ... %}`.", [fix]
+        is_inside_a_block = isinstance(here.parsed.parent(parent), nodes.If | nodes.For)
+        tag = here.parsed.tag_at(node.lineno)
+        fix = here.fix.write(tag, f"{{% {word} %}}", sure=word == "else" and is_inside_a_block)
+        return Advice("A tag that decides or repeats is written `{% ... %}`.", fix)
     if word in ("loop", "range", "verbatim"):
-        return INSTEAD[word], []
+        return Advice(INSTEAD[word])
     if isinstance(parent, CONDITIONS) and (tests := tests_for_choice(here.scope, word)):
-        help = "That is a choice. Say which argument is to have it."
-        return help, [here.fix.write(place, test, sure=True) for test in tests]
+        return Advice("That is a choice. Say what is to have it.", [here.fix.write(place, test) for test in tests])
     if isinstance(parent, nodes.Getitem) and parent.arg is node and cells_called(here.scope, word, names):
-        return "A heading between square brackets needs quotes.", [here.fix.write(place, in_quotes(word))]
-    return _every_meaning(here, node, word, guess, names)
+        return Advice("A heading between square brackets needs quotes.", here.fix.write(place, in_quotes(word)))
+    return _every_meaning(here, node, word, _titled(here, word) or guess, names)
 
 
 def _every_meaning(here: Context, node: nodes.Name, word: str, guess: str | None, names: Locals) -> Advice:
@@ -80,7 +77,8 @@ def _every_meaning(here: Context, node: nodes.Name, word: str, guess: str | None
         fixes.append(here.fix.as_text(here.parsed.tag_at(node.lineno)))
     where = " in the prompt that includes this, or in `promptc.yaml`" if here.parsed.is_partial else ""
     help = f"Did you mean `{guess}`?" if guess else f"Add it under `arguments`{where}."
-    return help if any(fixes) else f"{help} {AS_TEXT}", [*dict.fromkeys(fixes), None]
+    distinct = {fix.edits: fix for fix in fixes if fix}
+    return Advice(help if distinct else f"{help} {AS_TEXT}", list(distinct.values()))
 
 
 def _titled(here: Context, word: str) -> str | None:
@@ -111,47 +109,12 @@ def _compared_word(here: Context, node: nodes.Name, names: Locals) -> Advice | N
     other = parent.ops[0].expr if node is parent.expr else parent.expr
     shape = here.peek(other.name, names) if isinstance(other, nodes.Name) else None
     if shape and shape.kind == "text" and (choice := choice_called(word, shape)):
-        return "A word to compare with needs quotes.", [here.fix.write(node, in_quotes(choice), sure=True)]
+        return Advice("A word to compare with needs quotes.", here.fix.write(node, in_quotes(choice), sure=True))
     is_answer = shape and shape.kind == "boolean" and word in ("yes", "no")
     if is_answer or word in ("empty", "blank", "null", "nothing"):
-        return "A name alone asks whether it is yes, or filled in.", [here.fix.as_flag(parent, other, word == "yes")]
+        fix = here.fix.as_flag(parent, other, word == "yes")
+        return Advice("A name alone asks whether it is yes, or filled in.", fix)
     return None
-
-
-def _bound(here: Context, word: str, place: tuple[int, int]) -> Advice | None:
-    """`seats == 3 or more`."""
-    start, end = place
-    before = re.compile(r'(?:==|[<>]=?) ?(\d[\d.]*|"\d[\d-]*"|today) or $')
-    if word not in _BOUNDS or not (match := before.search(here.text.value, max(0, start - 50), start)):
-        return None
-    fix = here.fix.write((match.start(), end), f"{_BOUNDS[word]} {match[1]}")
-    return f"`or {word}` is written `{_BOUNDS[word]}`, before the value.", [fix]
-
-
-def _swapped(here: Context, node: nodes.Name) -> Advice | None:
-    """`for items in item` or `upper | name`."""
-    match parent := here.parsed.parent(node):
-        case nodes.For(target=nodes.Name(name=items)) if (here.scope.peek(items) or UNKNOWN).kind == "list":
-            place = here.parsed.extent(parent.target)[0], here.parsed.extent(node)[1]
-            fix = here.fix.write(place, f"{node.name} in {items}", sure=True)
-            return "The item comes first, and then the list.", [fix]
-        case nodes.Filter(name=value) if (
-            parent.node is node and node.name in library.FILTERS and here.scope.peek(value)
-        ):
-            fix = here.fix.write(parent, f"{value} | {node.name}", sure=True)
-            return "The value comes first, and then the filter.", [fix]
-    return None
-
-
-def _choices_in_blank(here: Context, node: nodes.Name) -> Advice | None:
-    """`{{ formal/casual }}`."""
-    tag = here.parsed.tag_at(node.lineno)
-    options = re.fullmatch(r"\{\{ *([^\W\d]+(?:/[^\W\d]+)+) *\}\}", here.text.value[slice(*tag)])
-    if not options or any(map(here.scope.peek, choices := options[1].split("/"))):
-        return None
-    here.reported = range(*tag)
-    fix = here.fix.declare("option", {"choices": choices}, here.fix.write(tag, "{{ option }}"))
-    return "A blank holds an argument's name, and its choices go under `arguments`.", [fix]
 
 
 def _other_meanings(here: Context, node: nodes.Name, word: str, names: Locals) -> Iterator[Fix | None]:
@@ -170,10 +133,6 @@ def _other_meanings(here: Context, node: nodes.Name, word: str, names: Locals) -
     yield from _as_file(here, node, word)
     if word.lower() in _TODAY:
         yield here.fix.write(place, "today")
-    elif part := re.fullmatch(r"(?:current_|this_)?(year|month)", word.lower()):
-        yield here.fix.write(place, f"today.{part[1]}")
-    elif word.lower() in ("tomorrow", "yesterday") and isinstance(parent, nodes.Output):
-        yield here.fix.write(place, "today + 1" if word.lower() == "tomorrow" else "today - 1")
 
 
 def _may_be_a_word(here: Context, node: nodes.Name) -> bool:
@@ -241,7 +200,7 @@ def _keys_for(here: Context, node: nodes.Node) -> dict[str, str]:
         case nodes.Filter(name="default" | "d"):
             return {"required": "no"}
         case nodes.Sub(left=nodes.Name(name="today")) | nodes.Sub(right=nodes.Name(name="today")):
-            return {"type": "number" if "days" in here.parsed.typed(node) else "date"}
+            return {"type": "date"}
         case nodes.BinExpr() | nodes.Filter(name="round" | "abs" | "decimals"):
             return {"type": "number"}
         case nodes.Compare() if any(isinstance(part.value, int) for part in parent.find_all(nodes.Const)):
