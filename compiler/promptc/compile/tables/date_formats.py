@@ -63,6 +63,8 @@ def _moment(tokens: list[str], letters: set[str], places: int, locale: str, from
     time = f"{moment:%H:%M}"
     if "s" in letters:
         time = f"{moment:%H:%M:%S.%f}"[: 9 + places].rstrip(".")
+    if tokens[-1].startswith('"') and tokens[-1].isascii():  # such as a time zone
+        time = f"{time} {literal(tokens[-1]).strip()}"
     if not letters & {"y", "d"}:
         return _cell(time, moment.time().isoformat())
     clock = next(n for n, token in enumerate(tokens) if token[0] in "hs")

@@ -124,7 +124,9 @@ class Sheet:
     bold_rows: set[int] = field(default_factory=set)
     """Those whose first cell is bold."""
     total_rows: set[int] = field(default_factory=set)
-    """Those that the workbook marks as totals, or that have a formula for the sum of the cells above."""
+    """Those that the workbook marks as totals."""
+    sum_rows: set[int] = field(default_factory=set)
+    """Those with a formula for the sum of the cells above."""
     areas: list[Area] = field(default_factory=list)
 
     def below(self, header: Row) -> list[Row]:

@@ -86,6 +86,8 @@ def _choices(sheet: Sheet, rows: Sequence[Row]) -> list[Row]:
     while notes + 1 < len(full) and _is_note(sheet, full[notes], full[notes + 1]):
         notes += 1
     header = full[notes] if full else rows[0]
+    if len(full) > notes + 1 and _may_be_a_note(header, full[notes + 1]):
+        return [header, full[notes + 1]]
     above = next((row for row in rows if row.number == header.number - 1), None)
     if not above or above in full or _stands_out(sheet, header, rows):
         return [header]
@@ -112,13 +114,19 @@ def _is_note(sheet: Sheet, row: Row, below: Row) -> bool:
     if _is_labelled(row):
         return True
     if row.width == 1:  # a table of one column
-        return below.number > row.number + 1 and below.number in sheet.bold_rows
+        return sheet.has_gap(row, below) and below.number in sheet.bold_rows
     if has_values(below):
         return row.width == below.width == 2 and has_values(row) and _is_above_labels(sheet, below)
     if has_values(row):
-        return True
-    is_set_apart = below.number > row.number + 1 and row.width < below.width
+        return sheet.has_gap(row, below) or _stands_out(sheet, below, sheet.rows[:SAMPLE_ROWS])
+    is_set_apart = sheet.has_gap(row, below) and row.width < below.width
     return is_set_apart or (row.width == 2 and below.number in sheet.bold_rows and row.number not in sheet.bold_rows)
+
+
+def _may_be_a_note(row: Row, below: Row) -> bool:
+    """Whether it has labels and values in turn, and the row below has words alone."""
+    values = [index for index in row.filled if is_value(row.cells[index])]
+    return bool(values) and values == row.filled[1::2] and not has_values(below)
 
 
 def _is_above_labels(sheet: Sheet, row: Row) -> bool:

@@ -77,7 +77,7 @@ def data(sheet: Sheet, header: list[Row], body: list[Row], key: int | None, opti
     if left_out:
         _check_left_out(options.leave_out, {name for row in body for name in names(row, key)})
     body = _first_table(sheet, header, body, options)
-    repeated = [row.cells for row in header]
+    repeated = [row.cells for row in header if row.width > 1 or not headers.has_values(row)]
     body = [row for row in body if row.cells not in repeated]
     totals = dict(_totals(sheet, body, options.locale))
     notes = {row.number for row in _notes(sheet, header[-1], body)}
@@ -156,6 +156,8 @@ def _totals(sheet: Sheet, body: list[Row], locale: str | None) -> Iterator[tuple
         verdict = None
         if row.number in sheet.total_rows:
             verdict = True
+        elif row.number in sheet.sum_rows:
+            verdict = is_called_total or not _has_words(row)
         elif data and (is_called_total or is_unnamed or row is filled[-1]):
             is_sum = sums.fit(row, 0) or (section < len(data) and sums.fit(row, section))
             verdict = _verdict(row, data, is_sum=is_sum, is_named=is_called_total or is_unnamed)
@@ -168,7 +170,7 @@ def _totals(sheet: Sheet, body: list[Row], locale: str | None) -> Iterator[tuple
 
 def _verdict(row: Row, above: list[Row], *, is_sum: bool, is_named: bool) -> bool | None:
     """True for a total, False for what may be one, and None for data."""
-    words = [cell for cell in row.cells[row.filled[0] + 1 :] if cell.strip() and not cells.read(cell, None)]
+    words = _has_words(row)
     if is_sum and is_named and (len(above) > 1 or _TOTAL.fullmatch(label(row).rstrip(":"))):
         return not words
     if _TOTAL.fullmatch(label(row).rstrip(":")) and headers.has_values(row):
@@ -176,6 +178,11 @@ def _verdict(row: Row, above: list[Row], *, is_sum: bool, is_named: bool) -> boo
     if not is_sum or words or len(above) < 2 or headers.is_value(label(row)):
         return None
     return None if len(above) == 2 and _counts_up(above) else False
+
+
+def _has_words(row: Row) -> bool:
+    """Whether it has text after its first cell, which a total seldom has."""
+    return any(not cells.read(row.cells[index], None) for index in row.filled[1:])
 
 
 def _counts_up(rows: list[Row]) -> bool:

@@ -63,6 +63,7 @@ def read(root: Element) -> dict[str, Style]:
     codes = number_formats.BUILT_IN | own
     fonts = dict(enumerate(map(_font, root.iterfind("{*}fonts/*"))))
     backgrounds = dict(enumerate(map(_background, root.iterfind("{*}fills/*"))))
+    backgrounds[0] = _WHITE  # Excel takes the first fill as none, whatever the file says
     styles = {}
     for number, element in enumerate(root.iterfind("{*}cellXfs/*")):
         code = codes.get(int(element.get("numFmtId", 0)), "")

@@ -264,7 +264,7 @@ class _Cells(_Strings):
     def _note_formula(self, formula: str) -> None:
         total = _SUM.fullmatch(formula.replace("$", ""))
         if total and (area := _area(total[1])) and area.left == self._column and area.bottom < self._number:
-            self._found.total_rows.add(self._number)
+            self._found.sum_rows.add(self._number)
 
     def mark_table(self, about: dict[str, str]) -> None:
         if not (area := _area(about["ref"])):
