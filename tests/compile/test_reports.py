@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from promptc.diagnostics import Findings, Source, fixes, report
+from promptc.diagnostics import Edit, Findings, Fix, Source, fixes, report
 from promptc.format.definitions import PromptFile
 from promptc.format.document import read_document
 from promptc.workspace import Workspace
@@ -29,13 +29,14 @@ def test_each_fix_to_choose_from_is_shown_with_its_line():
 
 
 def test_a_fix_is_sure_only_where_there_is_no_other_meaning():
-    fix = WORD.fix("Write `name`", "name")
+    assert not fixes.compatible(reported(WORD.fix("Write `name`", "name")))
+    fix = WORD.fix("Write `name`", "name", sure=True)
     assert fixes.compatible(reported(fix)) and fixes.compatible(reported([fix]))
     assert not fixes.compatible(reported([fix, fix])) and not fixes.compatible(reported([None, fix]))
 
 
 def test_of_two_fixes_to_the_same_characters_only_the_first_is_made():
-    found = Findings([*reported(WORD.fix("Write `name`", "name")), *reported(WORD.fix("Write `me`", "me"))])
+    found = Findings(reported(WORD.fix("Write it", word, sure=True))[0] for word in ("name", "me"))
     assert fixes.compatible(found) == found[:1]
 
 
@@ -82,9 +83,12 @@ def test_a_file_that_may_be_no_prompt_is_told_how_to_be_left_out(tmp_path):
     assert [(d.code, "with `_`" in d.help) for d in prompt] == [("unknown-key", False)]
 
 
-def test_a_fix_that_moves_a_line_past_a_long_text_shows_where_it_lands(tmp_path):
-    found = checked(tmp_path, "description: Greet.\nowner: Al\ntemplate: |\n" + "  Hi\n" * 20)
-    assert report.record(found[0])["help"].endswith("Move it under `meta`:\nmeta:\n  owner: Al")
+def test_a_fix_that_moves_a_line_past_a_long_text_shows_where_it_lands():
+    source = Source("p.yaml", "owner: Al\ntemplate: |\n" + "  Hi\n" * 20)
+    end, found = len(source.text), Findings()
+    move = Fix("Move it", (Edit(0, 10, ""), Edit(end, end, "meta:\n  owner: Al\n")))
+    found.error("unknown-key", source.span(0, 5), "What?", "", move)
+    assert report.record(found[0])["help"] == "Move it:\nmeta:\n  owner: Al"
 
 
 def test_a_file_of_twenty_thousand_unknown_keys_reports_the_first_hundred(tmp_path):

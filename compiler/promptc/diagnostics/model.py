@@ -61,8 +61,6 @@ class Parts(TypedDict, total=False):
     key: str
     value: str
     """A key of the file, and the value that it has or needs."""
-    path: str
-    """A file that it is about."""
 
 
 class Fix(NamedTuple):

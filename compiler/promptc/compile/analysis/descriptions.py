@@ -61,8 +61,8 @@ def _says(argument: model.Argument | None, pattern: str) -> bool:
     return bool(argument and re.search(pattern, argument.get("description", "")[:300].lower()))
 
 
-def _warn(declared: Declared, span: Span, message: str, help: str, fixes: Offer) -> None:
-    declared.found.warning("said-in-words", span, message, help, fixes, arguments=(declared.name,))
+def _warn(declared: Declared, span: Span, message: str, help: str, fixes: Offer, kind: str = "") -> None:
+    declared.found.warning("said-in-words", span, message, help, fixes, kind=kind, arguments=(declared.name,))
 
 
 def _check_range(declared: Declared, only: Span) -> None:
@@ -100,7 +100,7 @@ def _check_default(declared: Declared, default: str) -> None:
         declared.report_default("said-in-words", span, message, fixes)
     else:
         message = f"The word {quoted(default)} is sent when this is left blank."
-        _warn(declared, span, message, "For nothing at all, put `required: no` here.", fixes)
+        _warn(declared, span, message, "For nothing at all, put `required: no` here.", fixes, "default-is-word")
 
 
 def _check_type_word(declared: Declared, words: str) -> None:
@@ -120,4 +120,11 @@ def _check_optional(declared: Declared) -> None:
             declared.give("Give it `required: no`", {"required": "no"}),
             declared.give("Keep it required", {"required": "yes"}),
         ]
-        _warn(declared, text.part(*said.span()), message, "Only `default` or `required: no` makes it optional.", fixes)
+        _warn(
+            declared,
+            text.part(*said.span()),
+            message,
+            "Only `default` or `required: no` makes it optional.",
+            fixes,
+            "says-optional",
+        )

@@ -24,12 +24,16 @@ def problems(diagnostics: Iterable[Diagnostic], edited: Source, tree: Node | Non
 
     shown = []
     for diagnostic in sorted(unique(diagnostics), key=lambda diagnostic: diagnostic.severity):
-        source, start, end = span = diagnostic.span
+        source, start, end = diagnostic.span
         is_here = source.path == edited.path
         field = ["description"] if diagnostic.code == "missing-description" else _field(tree, start)
-        here = {"field": field, "start": offset(start), "end": offset(end), "word": span.text[:100]}
+        here = {"field": field, "start": offset(start), "end": offset(end)}
         fixes = [
-            {"title": fix.title, "edits": [(offset(a), offset(b), text) for a, b, text in sorted(fix.edits)]}
+            {
+                "title": fix.title,
+                "parts": fix.parts or {},
+                "edits": [(offset(a), offset(b), text) for a, b, text in sorted(fix.edits)],
+            }
             for fix in diagnostic.fixes
             if (fix.source == edited if fix.source else is_here)
         ]
@@ -40,6 +44,7 @@ def problems(diagnostics: Iterable[Diagnostic], edited: Source, tree: Node | Non
                 "unwritten": is_unwritten(diagnostic),
                 "message": diagnostic.message,
                 "help": diagnostic.help,
+                "parts": diagnostic.parts,
                 "path": source.path,
                 "line": source.position(start)[0],
                 "here": here if is_here else None,

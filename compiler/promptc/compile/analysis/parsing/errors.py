@@ -115,7 +115,9 @@ class _BrokenTag:
         words = found[0].words
         if re.search(r" - |[/&]|['’]s?$", words):  # a calculation, or a name and the start of a sentence
             return False
-        fixes = [self.write(f"{{{{ {placeholders.name_for(words)} }}}}"), self.as_text()]
+        name = placeholders.name_for(words)
+        as_name = self.write(f"{{{{ {name} }}}}")
+        fixes = [as_name and as_name.about(kind="write-blank", arguments=(name,)), self.as_text()]
         message, help = "A blank holds one name.", "A name has only letters, digits and `_`, as in `{{ first_name }}`."
         self.found.error("template-syntax", self.span, message, help, fixes, kind="new-blank", words=words)
         return True

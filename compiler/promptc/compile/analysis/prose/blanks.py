@@ -125,7 +125,7 @@ def _report_declared(
     message = f"`{here.text.value[slice(*place)]}` is sent as it stands, not filled in with `{name}`."
     help = "If that is meant, put `{% raw %}` before it and `{% endraw %}` after."
     report = here.error if is_error else here.warning
-    report("single-braces", place, message, help, fixes, {"arguments": (name,)})
+    report("single-braces", place, message, help, fixes, {"kind": "placeholder", "arguments": (name,)})
 
 
 def _report_undeclared(here: Context, placeholder: Placeholder) -> None:
@@ -135,7 +135,7 @@ def _report_undeclared(here: Context, placeholder: Placeholder) -> None:
         fixes.insert(1, here.fix.write(place, f"{{{{ {near} }}}}"))
     message = f"`{here.text.value[slice(*place)]}` is sent as it stands, and nobody is asked to fill it in."
     help = f"A blank is written `{{{{ {name} }}}}`, and listed under `arguments`."
-    here.warning("single-braces", place, message, help, fixes)
+    here.warning("single-braces", place, message, help, fixes, {"kind": "placeholder"})
 
 
 def check_comments(here: Context) -> None:

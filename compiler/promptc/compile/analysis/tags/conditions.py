@@ -81,7 +81,7 @@ def _report_required_text(here: Context, node: nodes.Expr, shape: Shape) -> None
     message = f"`{name}` must be filled in, and any text counts as true here, even `no`."
     help = "Say which choice counts." if shape.values else "For yes or no, give it `type: boolean`."
     help += " If it may be left blank, give it `required: no`."
-    here.warning("constant-condition", node, message, help, fixes)
+    here.warning("constant-condition", node, message, help, fixes, {"kind": "required-text"})
 
 
 def _check_constant(here: Context, node: nodes.Const) -> None:

@@ -1,52 +1,116 @@
-// The compiler speaks of a file's keys. These are the form's words for them.
+// The compiler speaks of a file's keys. The form says the same with its own labels, from a problem's parts.
+
+import { listed } from "../common/words.js";
+import { openFile } from "./state.js";
+
+/**
+ * @import {Problem} from "./state.js"
+ *
+ * @typedef {object} Parts See `Parts` in diagnostics/model.py.
+ * @property {string} [kind]
+ * @property {string[]} [arguments]
+ * @property {string} [words]
+ * @property {string} [key]
+ * @property {string} [value]
+ *
+ * @typedef {{message?: string, help?: string}} Words What the form says in place of the compiler's sentence.
+ */
 
 /** @type {Record<string, string>} */
-const WORDS = { argument: "blank", variable: "fixed value", partial: "shared text" };
+const FIELDS = {
+  choices: "Choices",
+  choices_from: "Choices from a table",
+  default: "If left empty",
+  default_from: "For someone signed in",
+  required: "Must be filled in",
+  suggestions: "Suggestions",
+  type: "Kind",
+};
+/** @type {Record<string, string>} */
+const TYPES = { boolean: "Yes or no", date: "Date", list: "List", number: "Number" };
 
 const OPTIONAL = "untick “Must be filled in”";
-const KEY = "“Column that names each row”";
+const ROW_KEY = "“Column that names each row”";
+const AS_FILE = "To send it as it is, choose “The file itself” under “Send as”.";
+const AS_TABLE = "Add it with “Add a table” instead. “Table value” then puts it into the wording.";
 
-/** Keys, with the words around them where a blank could have the same name. */
-const PHRASES = Object.entries({
-  "`arguments`": "Blanks",
-  "`variables`": "Fixed values",
-  "Name it under `tables`, saved as `.xlsx` or CSV, and print that table in the text":
-    "Save it as `.xlsx` or CSV and add it with “Add a table” instead. “Table value” then puts it into the wording",
-  "under `tables`": "under Tables",
-  "under `suggestions`": "under Suggestions",
-  "`type: boolean`": "the kind “Yes or no”",
-  "`type: date`": "the kind “Date”",
-  "`type: list`": "the kind “List”",
-  "`type: number`": "the kind “Number”",
-  "Give it `choices`": "Make it a drop-down",
-  "an argument with `choices`": "a drop-down",
-  "an argument that has `choices` and is not a list": "a drop-down",
-  "give it `required: no`": OPTIONAL,
-  "add `required: no`": OPTIONAL,
-  "put `required: no` here": `empty this and ${OPTIONAL}`,
-  "Put `required: no` in its place, and": `Empty this, ${OPTIONAL}, and put`,
-  "Only `default` or `required: no` makes it optional": `To make it optional, ${OPTIONAL}`,
-  "Give it a `default`": "Fill in its “If left empty”",
-  "`default` is not a template": "“If left empty” is plain text",
-  "}}` in the template": "}}` in the wording",
-  "with a `when`": "with “Send only if…”",
-  "as the `key`": `as the ${KEY}`,
-  "a `key`": `a ${KEY}`,
-  "write `resource: {file: ..., as: file}`": "choose “The file itself” under “Send as”",
-  "Remove `as: text`": "Choose “The file itself” under “Send as”",
-  "give it a `name:`": "give it a “Name in apps” under More settings",
-});
+/**
+ * By a problem's kind, or else by its code.
+ * @type {Record<string, (parts: Parts) => Words>}
+ */
+const PROBLEMS = {
+  conflict: ({ key = "", value = "" }) => ({ message: `“${FIELDS[key]}” does not go with “${FIELDS[value]}”.` }),
+  "default-is-text": () => ({ help: `“If left empty” is plain text. To leave it out, empty this and ${OPTIONAL}.` }),
+  "default-is-word": () => ({ help: `For nothing at all, empty this and ${OPTIONAL}.` }),
+  "duplicate-name": () => ({ help: "Rename one, or give it a “Name in apps” under More settings." }),
+  "free-text": () => ({ help: "Make it a drop-down, or ignore capitals." }),
+  "may-be-left-out": () => ({ help: "Fill in its “If left empty”, or put this under “Only if…”." }),
+  "missing-description": () => ({
+    message: "Colleagues read this in their menu, so it is worth a sentence.",
+    help: "",
+  }),
+  "needs-table-key": () => ({ help: `To look a row up, the table needs a ${ROW_KEY}.` }),
+  "needs-type": (parts) => ({ help: `Give ${labels(parts)} the kind “${TYPES[parts.value ?? ""]}”.` }),
+  "new-blank": ({ words }) => ({
+    message: `\`${words}\` is not a blank yet.`,
+    help: openFile().kind === "shared" ? "Add it in Settings, as a shared blank or a fixed value." : "",
+  }),
+  "not-text": () => ({ help: AS_FILE }),
+  "office-file": () => ({ help: `Attach a copy as Word, PDF or plain text. ${AS_FILE}` }),
+  "open-path": () => ({ help: "Use a drop-down, or one message with “Send only if…” for each file." }),
+  placeholder: () => ({ help: "" }),
+  "plain-text": ({ words }) => ({
+    message: `This field is plain text, so \`${words}\` is sent as it stands.`,
+    help: "Write the text itself here.",
+  }),
+  "required-text": () => ({ help: `Say which answer counts. If it may be left blank, ${OPTIONAL}.` }),
+  "says-optional": () => ({ help: `To make it optional, ${OPTIONAL}.` }),
+  spreadsheet: () => ({ help: AS_TABLE }),
+  "unused-argument": () => ({ help: "Put it into the wording with the Blank button, or remove it." }),
+  unwritten: () => ({ message: "There is no wording here yet.", help: "" }),
+};
 
-/** What stands between backticks is the author's, or a key that has no phrase. */
-const TERM = new RegExp(`\`[^\`]*\`|\\b(an? )?(?<!environment |loop )(${Object.keys(WORDS).join("|")})(?=s?\\b)`, "gi");
-
-/** @param {string} text One of the compiler's sentences. */
-export function inFormsWords(text) {
-  if (/\bmacro\b/.test(text)) return text; // a macro's arguments are no blanks
-  const rephrased = PHRASES.reduce((said, [theirs, ours]) => said.replaceAll(theirs, ours), text);
-  return rephrased.replace(TERM, (found, article, word) => {
-    if (!word) return found;
-    const said = (article ? "a " : "") + WORDS[word.toLowerCase()];
-    return /^[A-Z]/.test(found) ? said[0].toUpperCase() + said.slice(1) : said;
-  });
+/**
+ * A problem's message and help, as the form says them.
+ * @param {Problem} problem
+ */
+export function problemInForm({ code, message, help, parts, unwritten }) {
+  const words = PROBLEMS[parts.kind ?? ""] ?? PROBLEMS[code] ?? (unwritten ? PROBLEMS.unwritten : undefined);
+  return { message: withLabels(message, parts), help, ...words?.(parts) };
 }
+
+/** @param {Problem["fixes"][number]} fix */
+export function fixInForm({ title, parts }) {
+  const { kind, key = "", value = "" } = parts;
+  if (kind === "add-argument") return `Add the blank \`${parts.arguments?.[0]}\``;
+  if (kind === "remove-argument") return `Remove the blank ${labels(parts)}`;
+  if (kind === "table-key") return `Make \`${value}\` the ${ROW_KEY}`;
+  if (kind === "remove-key")
+    return key === "required" ? "Go back to the usual “Must be filled in”" : `Empty “${FIELDS[key]}”`;
+  if (kind !== "set-key") return title;
+  if (key === "type") return `Give ${labels(parts)} the kind “${TYPES[value]}”`;
+  if (key === "required") return value === "no" ? `Let people leave ${labels(parts)} blank` : "Keep it required";
+  return `Set “${FIELDS[key]}” to \`${value}\``;
+}
+
+/** @param {string} name */
+function labelFor(name) {
+  const blank = openFile().scope.blanks.find((other) => other.name === name);
+  return blank ? `“${blank.label}”` : `\`${name}\``;
+}
+
+/** @param {Parts} parts */
+const labels = (parts) => listed((parts.arguments ?? []).map(labelFor));
+
+/**
+ * The sentence with a label in place of the name of each blank that it is about.
+ * @type {(text: string, parts: Parts) => string}
+ */
+function withLabels(text, parts) {
+  let said = text;
+  for (const name of parts.arguments ?? []) said = said.replaceAll(`\`${name}\``, () => labelFor(name));
+  return said;
+}
+
+/** @param {string} text */
+export const inFormsWords = (text) => text;
