@@ -29,7 +29,7 @@ class Version(NamedTuple):
 @dataclass
 class Case:
     name: str
-    values: Mapping[str, str]
+    values: Mapping[str, str | Decimal]
     answers: list[Answer] = field(default_factory=list)
     """One for each version."""
 
@@ -81,10 +81,13 @@ def _folded(heading: str) -> str:
     return "_".join(heading.casefold().split())
 
 
-def _value(cell: str, argument: Argument) -> str:
-    """A number argument would refuse `1,200.00`, so it gets the plain number behind such a cell."""
-    is_number = argument.get("type") == "number"
-    return f"{Decimal(str(cell.number)):f}" if is_number and isinstance(cell, tables.Number) else cell
+def _value(cell: str, argument: Argument) -> str | Decimal:
+    """A number or a date argument gets what a workbook's cell holds, which needs no locale to be read."""
+    if argument.get("type") == "number" and isinstance(cell, tables.Number):
+        return Decimal(str(cell.number))
+    if argument.get("type") == "date" and isinstance(cell, tables.Moment):
+        return cell.value
+    return cell
 
 
 def run(trial: Trial, on_answer: Callable[[], None]) -> None:

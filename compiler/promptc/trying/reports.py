@@ -96,7 +96,7 @@ def as_html(trial: Trial) -> bytes:
 
 def _case_html(trial: Trial, case: Case) -> Iterator[str]:
     yield f"<h2>{escape(case.name)}</h2>\n<dl>"
-    yield from (f'<dt>{escape(name)}</dt><dd dir="auto">{escape(value)}</dd>' for name, value in case.values.items())
+    yield from (f'<dt>{escape(name)}</dt><dd dir="auto">{escape(str(value))}</dd>' for name, value in case.values.items())
     yield '</dl>\n<div class="answers">\n'
     for version, answer in zip(trial.versions, case.answers, strict=True):
         problem = f'<p class="problem">Failed: {escape(answer.problem)}</p>' if answer.problem else ""
@@ -132,7 +132,7 @@ def _columns(trial: Trial) -> Iterator[tuple[str, int, Sequence[str | float | No
     """Each with its heading and its width. The answers stand next to each other."""
     yield "Case", 16, [case.name for case in trial.cases]
     for name in dict.fromkeys(name for case in trial.cases for name in case.values):
-        yield name, 30, [case.values.get(name, "") for case in trial.cases]
+        yield name, 30, [str(case.values.get(name, "")) for case in trial.cases]
     sides = [(each.heading, [case.answers[n] for case in trial.cases]) for n, each in enumerate(trial.versions)]
     yield from ((heading, 70, [answer.text for answer in answers]) for heading, answers in sides)
     for heading, answers in sides:
