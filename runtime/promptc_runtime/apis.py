@@ -19,13 +19,23 @@ _SOUNDS = {"audio/wav": "wav", "audio/mpeg": "mp3"}
 _PDF = "application/pdf"
 
 
-def request(prompt: Prompt, given: Mapping[str, object], format: Format, today: str | None = None) -> Json:
-    """The keyword arguments for the SDK's `create`, all but the model and its options."""
+def request(
+    prompt: Prompt,
+    given: Mapping[str, object],
+    format: Format,
+    today: str | None = None,
+    *,
+    only_messages: bool = False,
+) -> Json:
+    """The keyword arguments for the SDK's `create`, all but the model and its options.
+
+    With `only_messages`, the prompt's `output` is a last instruction and not structured output.
+    """
     if format not in _FILE_PARTS:
         raise RequestError(f"There is no format {quoted(str(format))}. It can be {listed(_FILE_PARTS)}.")
     prompt = prompt.ready()
     messages = written_messages(prompt, given, today, attach=_by_name)
-    structured = _structured_output(prompt, messages, format)
+    structured = {} if only_messages else _structured_output(prompt, messages, format)
     if "output" in prompt.entry and not structured:
         messages.append(output.instruction(prompt))
     if format == "openai":

@@ -56,7 +56,7 @@ def studio(tmp_path):
 def test_the_studio_reads_at_the_field_and_its_form_knows_the_formats_rules(browser, studio):
     with tab(browser, studio, "offer.yaml") as page:
         check_form(page, "try")
-        page.locator("summary", has_text="Signed").click()
+        page.get_by_role("group", name="Signed", exact=True).get_by_role("button").first.click()
         expect(page.get_by_label("Must be filled in")).to_be_checked()
         page.get_by_label("For someone signed in").select_option("user.name")
         page.screenshot(path="/tmp/values-studio.png")

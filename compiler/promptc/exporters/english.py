@@ -64,6 +64,8 @@ _FILTERS = {
     ("float", 0): "{} as a number",
     ("int", 0): "{} as a whole number",
     ("date", 0): "{} as a date",
+    ("date", 1): "{} as a {} date",
+    ("money", 1): "{} as an amount in the currency {}",
     ("round", 0): "{} rounded to a whole number",
     ("round", 1): "{} rounded to {} decimals",
     ("decimals", 0): "{} with 2 decimals",
@@ -99,6 +101,8 @@ class English(Notation):
         self.needs_values = False
         """Whether the template may go by the number or date that a cell holds, and not by its text."""
         self.calculations: dict[str, None] = {}
+        self.currencies: dict[str, None] = {}
+        self.date_styles: dict[str, None] = {}
         self.has_logic = self.has_marks_in_text = False
 
     def writer(self, instead: Instead) -> Writer:
@@ -147,6 +151,11 @@ class _Words(Writer):
         self._english.needs_values |= _goes_by_value(node)
         if (text := self.instead(node)) is not None:
             return text
+        match node:
+            case nodes.Filter(name="money", args=[nodes.Const(value=code)]):
+                self._english.currencies[code] = None
+            case nodes.Filter(name="date", args=[nodes.Const(value=style)]):
+                self._english.date_styles[style] = None
         if (phrase := self._phrase(node)) is None:
             return super().__call__(node, at_least)
         return f"({phrase})" if at_least and isinstance(node, _OPERATIONS) else phrase

@@ -4,9 +4,11 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
+from decimal import Decimal
 from itertools import count
 
-from promptc_runtime import model
+from promptc_runtime import model, notation, output
 from promptc_runtime.arguments import split_list
 from promptc_runtime.content import text_of, what_to_enter
 from promptc_runtime.flatten import block_text, flat_text, link_text, text_block
@@ -29,6 +31,7 @@ _MARKS = (
 )
 _JINJA = "In such a note, `|` applies a Jinja filter."
 _DATES = "Write dates as 2030-12-31. A date less a date is a number of days."
+_AMOUNT, _DAY = Decimal("1234.50"), date(2030, 12, 31)
 _EXACT = " Calculate and compare with the value in `(= …)`, where a cell has one, and never put that part in."
 _KINDS = {"number": "A number.", "list": "A list. Where it is put in whole, put commas between its items."}
 _ROLES = {
@@ -64,15 +67,32 @@ class Instructions:
         parts = list(self._steps(written.steps))
         parts += (f"{OPEN}{heading}, for the notes above:{CLOSE}\n{text}" for heading, text in written.extras)
         parts += (self._table(name, table, written.words) for name, table in written.tables.items())
+        if "output" in self._entry:
+            parts.append(output.instruction(self._prompt)["content"]["text"])
         body = "\n\n".join(parts)
         rules = [_MARKS]
         if re.search(f"{OPEN}[^{CLOSE}]* [|] ", body):
             rules.append(_JINJA)
         if "today" in written.words or "date" in english.types.values():
             rules.append(_DATES)
+        rules += self._notation_rules()
         inputs = [_INPUTS, "\n".join(map(self._input, arguments))] if arguments else []
         self._note_what_is_left_to_the_model()
         return "\n\n".join([*inputs, " ".join(rules), "---", body])
+
+    def _notation_rules(self) -> Iterator[str]:
+        """How the server would read and print numbers and dates, by example."""
+        english, locale = self._english, self._entry.get("locale")
+        if locale and (english.needs_values or {"number", "date"} & {*english.types.values()}):
+            number, day = notation.format_grouped(_AMOUNT, locale), notation.format_date(_DAY, "short", locale)
+            yield f"Inputs are written as in {locale}, like {number} and {day}: ask about one that is not."
+            yield f"In a note, a number has a decimal point. Write a result like {number}."
+        for code in english.currencies:
+            if notation.is_currency(code):
+                yield f'Write an amount in {code} like "{notation.format_money(_AMOUNT, code, locale)}".'
+        for style in english.date_styles:
+            if style in notation.DATE_STYLES:
+                yield f'Write a {style} date like "{notation.format_date(_DAY, style, locale)}".'
 
     def _note_what_is_left_to_the_model(self) -> None:
         english = self._english

@@ -54,7 +54,7 @@ def _cases(prompt: Prompt, examples: Sequence[tuple[str, Mapping[str, str]]]) ->
     cases, notes = [], []
     for n, (title, values) in enumerate(examples or [("", {})], 1):
         try:
-            messages = apis.request(prompt, values, "openai", TODAY)["messages"]
+            messages = apis.request(prompt, values, "openai", TODAY, only_messages=True)["messages"]
         except PromptcError as error:
             notes.append(f"Example {n} has no test. {error}")
         else:

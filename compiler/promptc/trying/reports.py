@@ -96,7 +96,9 @@ def as_html(trial: Trial) -> bytes:
 
 def _case_html(trial: Trial, case: Case) -> Iterator[str]:
     yield f"<h2>{escape(case.name)}</h2>\n<dl>"
-    yield from (f'<dt>{escape(name)}</dt><dd dir="auto">{escape(str(value))}</dd>' for name, value in case.values.items())
+    yield from (
+        f'<dt>{escape(name)}</dt><dd dir="auto">{escape(str(value))}</dd>' for name, value in case.values.items()
+    )
     yield '</dl>\n<div class="answers">\n'
     for version, answer in zip(trial.versions, case.answers, strict=True):
         problem = f'<p class="problem">Failed: {escape(answer.problem)}</p>' if answer.problem else ""

@@ -113,14 +113,12 @@ function checkboxes(field, value, enter, props) {
 function calendar(field, value, enter, props) {
   const id = `${props.id}-picker`;
   const open = () => /** @type {HTMLInputElement} */ (document.getElementById(id)).showPicker();
-  const picker = { id, type: "date", tabindex: -1, "aria-hidden": "true", value: "" };
-  return h(
-    "div",
-    { class: "date" },
+  const picker = { id, class: "picker", type: "date", tabindex: -1, "aria-hidden": "true", value: "" };
+  return [
     line(field, value, enter, props),
-    button("Pick", open, { "aria-label": `Pick ${field.label} from a calendar` }),
+    button("Calendar", open, { class: "plain pick", "aria-label": `Calendar for ${field.label}` }),
     h("input", { ...picker, onchange: (event) => event.target.value && enter(event.target.value) }),
-  );
+  ];
 }
 
 /** @type {Control} */
