@@ -209,3 +209,11 @@ catalog = promptc.load({str(tmp_path)!r})
 print(len(catalog.listing), catalog.text("p", {{"n": "2.5", "d": "24.3.2027"}}), "babel" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 2.502027-03-24 False\n"
+
+
+def test_a_skill_is_told_the_locales_forms_and_the_output(tmp_path):
+    files = OFFER | {"offer.yaml": OFFER["offer.yaml"] + "output: _a.json", "_a.json": '{"type": "string"}'}
+    inline("export", write(tmp_path / "c", files), "--to", "skills", "-o", tmp_path / "skills")
+    skill = (tmp_path / "skills/offer/SKILL.md").read_text(encoding="utf-8")
+    for words in ("like 1.234,50 and 31.12.2030", "1.234,50\N{NO-BREAK SPACE}€", "31. Dezember 2030", '"string"}'):
+        assert words in skill

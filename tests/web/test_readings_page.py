@@ -39,12 +39,9 @@ def test_the_colleagues_page_reads_at_the_field_and_copies_no_wrong_date(browser
     with serving(release(tmp_path / "b.promptc", FILES), "--web") as server, browser.new_page() as page:
         page.goto(f"{server.url.removesuffix('/mcp')}/p/offer")
         check_form(page, "fill")
-        page.screenshot(path="/tmp/values-team.png")
         page.locator("#fill-due").fill("12/20/26")
         page.get_by_role("button", name="Copy prompt").click()
         expect(page.locator("#form")).to_contain_text("“Due” must be a date")
-        page.set_viewport_size({"width": 380, "height": 700})
-        page.screenshot(path="/tmp/values-team2.png")
 
 
 @pytest.fixture
@@ -59,12 +56,10 @@ def test_the_studio_reads_at_the_field_and_its_form_knows_the_formats_rules(brow
         page.get_by_role("group", name="Signed", exact=True).get_by_role("button").first.click()
         expect(page.get_by_label("Must be filled in")).to_be_checked()
         page.get_by_label("For someone signed in").select_option("user.name")
-        page.screenshot(path="/tmp/values-studio.png")
         page.get_by_text("More settings").click()
         page.get_by_label("Numbers and dates are written as in").select_option("en-US")
         expect(page.locator("#try-amount")).to_have_accessible_description("Read as 12.345 (between 12 and 13)")
         settled(page)
-        page.screenshot(path="/tmp/values-studio2.png")
         page.keyboard.press("ControlOrMeta+s")
         expect(page.get_by_role("button", name="Save", exact=True)).to_be_disabled()
     saved = (studio.folder / "offer.yaml").read_text(encoding="utf-8")

@@ -116,7 +116,7 @@ class Instructions:
 
     def _allowed(self, argument: model.Argument) -> str:
         if "choices" not in argument:
-            return what_to_enter(argument)
+            return "" if argument.get("type") in _KINDS else what_to_enter(argument)
         labels = argument.get("labels", {})
         choices = [
             f'"{value}" (for {labels[value]})' if value in labels else f'"{value}"' for value in argument["choices"]
