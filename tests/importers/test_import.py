@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from promptc.importers.run import import_prompts
+from promptc.importers.columns import Columns
+from promptc.importers.run import Options, import_prompts
 from support import ROOT, needs_links, promptc, write
 from support.importing import Imported
 from support.inline import inline
@@ -55,11 +56,20 @@ def test_the_catalog_s_settings_do_not_change_an_imported_text(tmp_path):
     assert (result.text(company="X"), result.warnings) == ("[COMPANY] {tone} X", [])
 
 
-def test_a_prompt_that_breaks_a_house_rule_is_not_written(tmp_path):
+def test_a_prompt_that_breaks_house_rules_is_a_draft_and_the_catalog_still_builds(tmp_path):
     write(tmp_path / "catalog", {"promptc.yaml": "rules: _r.json", "_r.json": '{"required": ["tags"]}'})
     result = Imported(tmp_path, {"a.md": "Go.", "b.md": "---\ntags: x\n---\nGo."})
-    assert (result.status, list(result.units)) == (1, ["b"])
-    assert "house rule" in result.report
+    assert (result.status, {name: unit.draft for name, unit in result.units.items()}) == (0, {"a": True, "b": False})
+    assert "By the house rules, a prompt must have `tags`." in result.report and result.warnings == ["house-rule"]
+    served = (result.folder / "a.yaml").read_text().replace("draft: true", "")
+    assert "error[house-rule]" in inline("check", cwd=write(tmp_path, {"catalog/a.yaml": served})).stdout
+
+
+def test_a_house_rule_against_drafts_holds_for_an_import_too(tmp_path):
+    rules = '{"required": ["tags"], "properties": {"draft": {"const": false}}}'
+    write(tmp_path / "catalog", {"promptc.yaml": "rules: _r.json", "_r.json": rules})
+    result = Imported(tmp_path, {"a.md": "Go."})
+    assert (result.status, result.units) == (1, {}) and "house rules" in result.report
 
 
 def test_a_dry_run_reports_the_same_and_writes_nothing(tmp_path):
@@ -129,10 +139,24 @@ def test_from_overrides_what_a_file_looks_like(tmp_path):
 
 
 def test_a_name_in_another_script_is_written_in_any_locale(tmp_path):
-    write(tmp_path, {"t.csv": "title,prompt\n翻译,Go.\n"})
+    write(tmp_path, {"t.csv": "name,prompt\n翻译,Go.\n"})
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     assert promptc("import", "t.csv", "-o", "catalog", cwd=tmp_path, env=ascii_only).returncode == 0
     assert [path.name for path in (tmp_path / "catalog").iterdir()] == ["翻译.yaml"]
+
+
+def test_a_title_in_any_script_gives_a_name_that_passes(tmp_path):
+    titles = ["Rückerstattung für Große", "Smørrebrød", "退款回复", "道歉信", "Q3 报告", "Возврат", "CON", "!!!"]
+    result = Imported(tmp_path, {"t.csv": "title,prompt\n" + "".join(f"{title},Go.\n" for title in titles)})
+    assert sorted(unit.title for unit in result.units.values()) == sorted(titles) and result.warnings == []
+    assert {"ruckerstattung-fur-grosse", "smorrebrod"} < result.units.keys() and "taken" not in result.report
+
+
+def test_a_table_with_no_known_title_asks_for_that_column(tmp_path):
+    files = {"t.csv": "Anlass,Prompt\nAbschied,Go.\n"}
+    assert "If `Anlass` does, name it with `--title-column`" in Imported(tmp_path, files).report
+    again = Imported(tmp_path, files, "--title-column", "Anlass", "--update")
+    assert again.only.title == "Abschied" and "--title-column" not in again.report
 
 
 def test_finding_nothing_is_an_error(tmp_path):
@@ -142,9 +166,9 @@ def test_finding_nothing_is_an_error(tmp_path):
 
 def test_a_program_gets_the_report_as_values(tmp_path):
     paths, catalog = [write(tmp_path, {"t.csv": "Title,Wording\nA,Go.\n"}) / "t.csv"], tmp_path / "catalog"
-    [refused] = import_prompts(paths, catalog)
-    assert (refused.word, refused.headings) == ("failed", ["Title", "Wording"])
-    [entry] = import_prompts(paths, catalog, columns={"prompt": "Wording"}, dry_run=True)
+    [refused] = import_prompts(paths, catalog, Options())
+    assert (refused.word, refused.prompt_columns) == ("failed", ["Title", "Wording"])
+    [entry] = import_prompts(paths, catalog, Options(columns=Columns({"prompt": "Wording"}), dry_run=True))
     assert (entry.word, entry.place, entry.name, catalog.exists()) == ("imported", "row 2", "a", False)
 
 

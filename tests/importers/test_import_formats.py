@@ -27,7 +27,7 @@ def test_a_folder_names_its_system_file_and_its_user_file_follows(tmp_path):
 
 
 CLAUDE = [
-    ("", "Fix $ARGUMENTS for $1.50 or $1. {{ x }}", {"arguments": "it"}, "Fix it for $1.50 or $1. {{ x }}"),
+    ("", "Fix $ARGUMENTS for $1.50 or $15. {{ x }}", {"arguments": "it"}, "Fix it for $1.50 or $15. {{ x }}"),
     ("argument-hint: [pr] [due date]", "Do $1 by `$2`.", {"pr": "7", "due_date": "May"}, "Do 7 by `May`."),
     ("argument-hint: <a> <b>", "$0 $ARGUMENTS[1] ($ARGUMENTS) $5", {"a": "1", "b": "2"}, "1 2 (1 2) $5"),
     ("argument-hint: add [id] | list", "$1 $2", {"argument_1": "add", "argument_2": "7"}, "add 7"),

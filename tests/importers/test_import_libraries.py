@@ -99,7 +99,9 @@ def test_a_file_that_may_hold_several_prompts_is_named(tmp_path, name, text):
 
 
 def test_paragraphs_that_each_have_a_blank_are_prompts_of_their_own(tmp_path):
-    result = Imported(tmp_path, {"care.md": "## Oil\n**Prompt:** Oil the [Part].\n\n## Pump\nPump up {{part}}."})
+    result = Imported(
+        tmp_path, {"care.md": "## Oil\n**Prompt:** Oil the [Part].\n\n## Pump\nPump up {{part}}."}, "--blanks"
+    )
     assert [result.text(name, part="it") for name in ("oil", "pump")] == ["Oil the it.", "Pump up it."]
 
 
@@ -113,6 +115,37 @@ def test_files_of_settings_are_no_prompts(tmp_path):
     files["package.json"] = '{"scripts": {"test": "npm run lint && jest --ci"}}'
     result = Imported(tmp_path, files | {"a.md": "Go."})
     assert (result.status, list(result.units)) == (0, ["a"])
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("about.yml", "title: Menus\nsubcategories:\n  - Meal planning\n  - Cooking for large groups\n"),
+        ("all.json", '["Cooking for large groups", "Baking without an oven", "Wine and cheese"]'),
+        ("all.json", '[["Food", "Cooking for large groups"], ["Drink", "Wine and cheese"]]'),
+        ("all.yaml", "food: Cooking for large groups\ndrink: Wine and cheese\n"),
+        ("categories.md", "# Kitchen\n\n- Meal planning\n- Cooking for large groups\n"),
+        ("all.md", "# Prompts\n## Food\n- [Menus](menus.md)\n## Drink\n- [Wine](wine.md): what goes with what\n"),
+    ],
+)
+def test_a_list_of_categories_is_no_prompt(tmp_path, name, source):
+    result = Imported(tmp_path, {name: source})
+    assert result.units == {} and result.report.startswith("skipped")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_page"),
+    [
+        ("# Quiz\n\nBy the training team.\n\n## Prompt:\n\n```\nAsk one question.\n```", True),
+        ("# Quiz\n\n**Prompt**\n\n> Ask one question.\n\n## Tips\nBe patient.", True),
+        ("Paste this into a chat:\n\n```\nYou are a quiz master.\n```", True),
+        ("You are an editor. Improve this.\n\n## Prompt\n\n```\n{{text}}\n```", False),
+        ("- Be brief\n- Use British spelling", False),
+    ],
+)
+def test_a_page_about_one_prompt_gets_a_note(tmp_path, text, is_page):
+    result = Imported(tmp_path, {"a.md": text})
+    assert len(result.units) == 1 and ("may be a page about a prompt" in result.report) == is_page
 
 
 def test_a_file_with_a_project_s_name_is_imported_as_a_command_or_on_request(tmp_path):
@@ -216,9 +249,9 @@ def test_a_skill_comes_with_the_documents_that_it_refers_to(tmp_path):
     assert "Imported 0 prompts" in Imported(tmp_path, SKILLS).report
 
 
-def test_a_changed_document_comes_in_beside_the_old_one(tmp_path):
+def test_a_changed_document_can_come_in_beside_the_old_one(tmp_path):
     Imported(tmp_path, {"a/SKILL.md": "See b.md", "a/b.md": "Old."})
-    result = Imported(tmp_path, {"a/b.md": "New."}, paths=["library/a/SKILL.md"])
+    result = Imported(tmp_path, {"a/b.md": "New."}, "--keep-both", paths=["library/a/SKILL.md"])
     assert (result.attached("a"), result.attached("a-2")) == (["Old."], ["New."])
 
 

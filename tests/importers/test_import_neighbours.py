@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from support import write
 from support.importing import Imported, as_csv
 
 
@@ -72,7 +71,7 @@ def test_text_that_a_list_loses_is_named(tmp_path, name, source, named):
 @pytest.mark.parametrize(
     ("source", "messages"),
     [
-        ("system: Be brief.\nhuman: Sum {x}", [("system", "Be brief."), ("user", "Sum V")]),
+        ("system: Be brief.\nhuman: Sum {{x}}", [("system", "Be brief."), ("user", "Sum V")]),
         ("template: 'Put {x} in {{\"k\": 1}}'", [("user", 'Put V in {"k": 1}')]),
         ("template: Tell {{$x}} {{ '{{' }}", [("user", "Tell V {{")]),
         (
@@ -85,13 +84,6 @@ def test_text_that_a_list_loses_is_named(tmp_path, name, source, named):
 def test_a_file_that_does_not_name_its_tool_is_read_by_its_signs(tmp_path, source, messages):
     result = Imported(tmp_path, {"a.yaml": source})
     assert (result.messages(x="V"), result.only.draft) == (messages, False)
-
-
-def test_one_blank_in_two_spellings_is_one_argument_and_other_brackets_are_named(tmp_path):
-    cell = "[Customer Name] [CUSTOMER_NAME] {Order No.} [Agent\u2019s Name] for 【会社名】, <text> or [e.g. red]"
-    result = Imported(tmp_path, {"a.csv": as_csv([["prompt"], [cell]])})
-    assert result.text(customer_name="A", order_no="7", agent_s_name="B").startswith("A A 7 B for")
-    assert "fill in: `【会社名】`, `<text>` and `[e.g. red]`." in result.report
 
 
 def test_of_a_table_s_versions_the_one_in_production_has_the_name(tmp_path):
@@ -146,10 +138,3 @@ def test_a_chat_that_an_export_holds_as_text_is_a_conversation(tmp_path):
     assert (
         Imported(tmp_path, {"a.json": json.dumps({"name": "a", "type": "chat", "prompt": prompt})}).messages() == chat
     )
-
-
-def test_a_prompt_that_was_imported_without_its_inferred_arguments_does_not_come_twice(tmp_path):
-    old = "# Imported from commands/a.md [77516a7d054ee7ad]\ndescription: Audit it.\ntemplate: Audit it.\n"
-    write(tmp_path / "catalog", {"a.yaml": old})
-    result = Imported(tmp_path, {"commands/a.md": "Audit it.\n"})
-    assert list(result.units) == ["a"] and "lacks arguments or files" in result.report

@@ -199,7 +199,7 @@ def test_columns_are_kept_in_meta_only_on_request(tmp_path):
     ],
 )
 def test_sample_values_become_an_example(tmp_path, headings, cells):
-    result = Imported(tmp_path, {"t.csv": as_csv([["prompt", *headings], ["[City] on [Day]", *cells]])})
+    result = Imported(tmp_path, {"t.csv": as_csv([["prompt", *headings], ["[City] on [Day]", *cells]])}, "--blanks")
     assert result.only.examples == [("", {"city": "Oslo, Norway", "day": "Monday"})]
 
 
@@ -226,3 +226,8 @@ def test_a_name_that_loses_its_accents_keeps_them_as_the_title(tmp_path):
     rows = [["Name", "What it is for", "Prompt"], ["Übergabe", "At a shift's end.", "Hand over."]]
     entry = Imported(tmp_path, {"t.csv": as_csv(rows)}).units["Ubergabe"].prompt.entry
     assert (entry["title"], entry["description"]) == ("Übergabe", "At a shift's end.")
+
+
+def test_a_named_column_need_not_be_on_every_sheet(tmp_path):
+    book = as_xlsx(A=[["Anlass", "Prompt"], ["Farewell", "Go."]], B=[["Title", "Prompt"], ["Welcome", "Come."]])
+    assert sorted(Imported(tmp_path, {"t.xlsx": book}, "--title-column", "Anlass").units) == ["farewell", "welcome"]

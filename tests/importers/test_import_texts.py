@@ -1,6 +1,7 @@
 """No text, blank or input is lost or misread without a word in the report."""
 
 import json
+import random
 
 import pytest
 
@@ -65,28 +66,30 @@ def test_merged_keys_and_a_small_file_of_many_aliases_are_read(tmp_path):
 
 def test_a_label_keeps_its_vowel_signs_and_a_description_is_only_the_text(tmp_path):
     files = {"t.csv": "name,prompt\nhi,Hi {{किताब}} {{เพื่อน}} [ग्राहक का नाम]", "commands/trim.md": "Trim it."}
-    result = Imported(tmp_path, files)
+    result = Imported(tmp_path, files, "--blanks")
     assert [a["description"] for a in result.arguments("hi").values()] == ["किताब", "เพื่อน", "ग्राहक का नाम"]
     assert result.entry("trim")["description"] == "Trim it."
 
 
-def cell(tmp_path, text):
-    return Imported(tmp_path, {"t.csv": as_csv([["title", "prompt"], ["A", text]])})
+def cell(tmp_path, text, *options):
+    return Imported(tmp_path, {"t.csv": as_csv([["title", "prompt"], ["A", text]])}, *options)
 
 
 @pytest.mark.parametrize(
     ("text", "values", "expected"),
     [
         ("Dear [Guest Name], [GUEST NAME]: {Room}.", {"guest_name": "Al", "room": "7"}, "Dear Al, Al: 7."),
-        ("On [insert your topic here] by {dueDate}", {"topic": "t", "dueDate": "d"}, "On t by d"),
+        ("On [insert your topic here] by {dueDate}", {"topic": "t", "due_date": "d"}, "On t by d"),
         ("Fix this:\n[Code]\nThanks, {{first-name}}", {"code": "c", "first_name": "f"}, "Fix this:\nc\nThanks, f"),
         ("Run:\n```\n{script}\n```", {"script": "s"}, "Run:\n```\ns\n```"),
+        ("[Agent\u2019s Name] {{agentName}} {[Room]} {% x %}", {"agentName": "A", "room": "7"}, "A A {7} {% x %}"),
+        ("Run `echo ${dir}` in ${place}", {"dir": "d", "place": "p"}, "Run `echo d` in p"),
         ("请联系[客户]。", {"客户": "王"}, "请联系王。"),
         ("Ask {{$who}} in a {{tone: dry | warm}} way", {"who": "Al", "tone": "warm"}, "Ask Al in a warm way"),
     ],
 )
-def test_the_blanks_of_a_spreadsheet_become_arguments(tmp_path, text, values, expected):
-    result = cell(tmp_path, text)
+def test_the_blanks_of_a_spreadsheet_become_arguments_on_request(tmp_path, text, values, expected):
+    result = cell(tmp_path, text, "--blanks")
     assert (result.text(**values), result.warnings, "Left as text" in result.report) == (expected, [], False)
 
 
@@ -98,11 +101,10 @@ def test_the_blanks_of_a_spreadsheet_become_arguments(tmp_path, text, values, ex
         "- [ ] wash\n- [x] dry",
         'Use items[index], `{key}`, \\frac{one}{two} and {"a": 1}.',
         "[INST] Go. [/INST]",
-        "See [Guide].\n\n[Guide]: https://example.com",
     ],
 )
 def test_links_citations_and_code_are_no_blanks(tmp_path, text):
-    result = cell(tmp_path, text)
+    result = cell(tmp_path, text, "--blanks")
     assert (result.text(), result.arguments()) == (text, {})
 
 
@@ -114,7 +116,8 @@ def test_links_citations_and_code_are_no_blanks(tmp_path, text):
         ("t.csv", "[Rules]\nBe kind.", "[Rules]"),
         ("t.csv", "Greet <guest name> now.", "<guest name>"),
         ("t.csv", "Greet %GUEST% now.", "%GUEST%"),
-        ("t.csv", "Greet {{guest:Al}} now.", "{{guest:Al}}"),
+        ("t.csv", "Mark what you cannot check as [Unverified].", "[Unverified]"),
+        ("t.csv", "Explain `echo ${HOME}`.", "${HOME}"),
         ("a.md", "Greet [Guest Name].", "[Guest Name]"),
         ("a.md", "Greet {{guest name}}.", "{{guest name}}"),
         ("a/SKILL.md", "Greet $GUEST.", "$GUEST"),
@@ -122,9 +125,10 @@ def test_links_citations_and_code_are_no_blanks(tmp_path, text):
         ("a.prompty", "Greet {guest}.", "{guest}"),
     ],
 )
-def test_whatever_else_looks_like_a_blank_is_named(tmp_path, name, text, blank):
+def test_what_only_looks_like_a_blank_stays_text_and_is_counted(tmp_path, name, text, blank):
     result = Imported(tmp_path, {name: as_csv([["prompt"], [text]]) if name == "t.csv" else text})
-    assert result.text() == text and f"may be a blank to fill in: `{blank}`." in result.report
+    assert result.text() == text and f"Left as text: `{blank}`." in result.report
+    assert "1 possible blank in 1 prompt" in result.report
 
 
 def test_typed_blanks_keep_their_choices_defaults_and_hints(tmp_path):
@@ -148,21 +152,19 @@ COMMANDS = [
     ("commands/do.md", "Tidy up.", {"arguments": "the desk"}, "Tidy up.\n\nARGUMENTS: the desk"),
     ("commands/do.md", "Tidy up.", {}, "Tidy up."),
     ("do.toml", 'prompt = "Tidy up."', {"args": "the desk"}, "Tidy up.\n\nthe desk"),
-    ("commands/do.md", "$0 to $1 ($ARGUMENTS)", {"arguments": "a b c"}, "a to b (a b c)"),
-    ("commands/do.md", "$0 to $1 ($ARGUMENTS)", {"arguments": "a"}, "a to  (a)"),
+    ("commands/do.md", "$ARGUMENTS[0] to $ARGUMENTS[1] ($ARGUMENTS)", {"arguments": "a b c"}, "a to b (a b c)"),
+    ("commands/do.md", "$ARGUMENTS[0] to $ARGUMENTS[1] ($ARGUMENTS)", {"arguments": "a"}, "a to  (a)"),
     (
         "commands/do.md",
-        "---\nargument-hint: [from]\n---\n$0 ($ARGUMENTS)",
+        "---\narguments: [from]\n---\n$0 ($ARGUMENTS)",
         {"from": "a", "rest_of_input": "b c"},
         "a (a b c)",
     ),
     ("commands/do.md", r"$ARGUMENTS: \$3, \$ARGUMENTS, \$HOME", {"arguments": "a"}, r"a: $3, $ARGUMENTS, \$HOME"),
-    ("commands/do.md", "$ARGUMENTS costs $1 or $2 per month", {"arguments": "It"}, "It costs $1 or $2 per month"),
     ("commands/do.md", "---\narguments: [$CITY]\n---\n$CITY, ${CITY}, \\$CITY", {"CITY": "a"}, "a, a, $CITY"),
     ("do/SKILL.md", "Our fees are $0, $1 and $2.", {}, "Our fees are $0, $1 and $2."),
     ("do/SKILL.md", "Give each child $1.", {}, "Give each child $1."),
     ("do/SKILL.md", "---\nargument-hint: [a] [b]\n---\nMove $0 to $1.", {"a": "1", "b": "2"}, "Move 1 to 2."),
-    ("commands/do.md", "Free $0, Pro $15. See $ARGUMENTS", {"arguments": "a"}, "Free $0, Pro $15. See a"),
     (".codex/prompts/do.md", "$CITY for $$5\n```\necho $HOME\n```", {"CITY": "a"}, "a for $5\n```\necho $HOME\n```"),
     (".codex/prompts/do.md", "$1 of $ARGUMENTS", {"arguments": "a b"}, "a of a b"),
     ("do.md", '---\nargument-hint: CITY=<name> [DAY=""]\n---\n$CITY$DAY.', {"CITY": "a"}, "a."),
@@ -174,6 +176,12 @@ COMMANDS = [
 def test_all_that_is_typed_after_a_command_reaches_the_model(tmp_path, name, source, values, expected):
     result = Imported(tmp_path, {name: source})
     assert (result.text("do", **values), result.only.draft) == (expected, False)
+
+
+@pytest.mark.parametrize("text", ["$ARGUMENTS costs $1 or $2 per month", "Move $0 to $1 ($ARGUMENTS)"])
+def test_a_number_that_may_be_a_price_or_a_word_of_the_input_stays_text_in_a_draft(tmp_path, text):
+    result = Imported(tmp_path, {"commands/do.md": text})
+    assert (result.text(arguments="It"), result.only.draft) == (text.replace("$ARGUMENTS", "It"), True)
 
 
 def test_an_argument_is_called_unused_only_if_the_text_does_not_name_it(tmp_path):
@@ -193,3 +201,27 @@ def test_the_markers_of_a_git_conflict_make_a_draft_unless_they_are_a_sample(tmp
 def test_another_tool_s_spelling_of_an_argument_stays_text_and_draws_no_warning(tmp_path, text):
     result = Imported(tmp_path, {"a.md": "{{topic}} " + text})
     assert (result.text(topic="T"), result.warnings) == ("T " + text, [])
+
+
+def test_a_lookalike_is_never_given_a_name_that_the_template_sets(tmp_path):
+    source = "{% for item in items %}{{ item }} for [Item]. {% endfor %}"
+    result = Imported(tmp_path, {"a.prompty": source}, "--blanks")
+    assert result.text(items="tea", item_2="Ann") == "tea for Ann. "
+
+
+def test_a_name_that_a_loop_sets_is_still_an_argument_outside_it(tmp_path):
+    result = Imported(tmp_path, {"a.prompty": "{{ city }}: {% for city in stops %}{{ city }}{% endfor %}"})
+    assert (result.text(city="Rome", stops="Pisa"), result.only.draft) == ("Rome: Pisa", False)
+
+
+def test_any_choice_of_lookalikes_changes_just_those(tmp_path):
+    draw = random.Random(1)
+    blanks = {"[First Name]": "first_name", "{{due day}}": "due_day", "<<Town>>": "town"}
+    pieces = [*blanks, *blanks, "{", "}", "{{ 1 }}", "{% raw %}", "{% endraw %}", "{#", "\n", "  ", "so"]
+    texts = ["Go " + " ".join(draw.choices(pieces, k=8)) + " on" for _ in range(60)]
+    table = as_csv([["name", "prompt"], *((f"p{n}", text) for n, text in enumerate(texts))])
+    result = Imported(tmp_path, {"t.csv": table}, "--blank", "[First Name]", "--blank", "{{due day}}")
+    for n, text in enumerate(texts):
+        values = {name: name.upper() for blank, name in list(blanks.items())[:2] if blank in text}
+        expected = text.replace("[First Name]", "FIRST_NAME").replace("{{due day}}", "DUE_DAY")
+        assert result.text(f"p{n}", **values) == expected

@@ -1,11 +1,8 @@
 """House rules: a team's own JSON Schema, which every prompt file must also satisfy."""
 
-import json
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError, ValidationError
-from jsonschema.validators import validator_for
-from referencing import Registry
+from jsonschema import ValidationError
 from referencing.exceptions import Unresolvable
 
 from promptc_runtime.values import parse_boolean
@@ -13,6 +10,7 @@ from promptc_runtime.words import listed, quoted
 
 from ..diagnostics import Findings, Source, Span
 from ..source.nodes import Map
+from .json_schemas import read_schema, validator
 
 _DEMANDS = {
     "minLength": "must have at least {} characters",
@@ -33,9 +31,7 @@ _TYPES = {"string": "text", "array": "a list", "object": "a group of keys", "boo
 
 class Rules:
     def __init__(self, schema: Any, named_at: Span) -> None:
-        kind = validator_for(schema, default=Draft202012Validator)
-        kind.check_schema(schema)
-        self._validator = kind(schema, registry=Registry())  # an empty registry fetches nothing
+        self._validator = validator(schema)
         self._named_at = named_at
 
     def check(self, found: Findings, root: Map) -> None:
@@ -55,18 +51,8 @@ class Rules:
 
 
 def read_rules(found: Findings, source: Source, named_at: Span) -> Rules | None:
-    try:
-        return Rules(json.loads(source.text), named_at)
-    except json.JSONDecodeError as error:
-        help = "Write them as JSON: double quotes round each key and text, commas between items, and no comments."
-        found.error(
-            "bad-rules", source.span(error.pos, error.pos + 1), "The house rules cannot be read from here on.", help
-        )
-    except (SchemaError, TypeError, AttributeError, RecursionError, ValueError) as error:
-        where = "/".join(map(str, getattr(error, "absolute_path", ())))
-        help = f"Check the value at `{where}`." if where else "A schema is a JSON object."
-        found.error("bad-rules", named_at, f"`{source.path}` is not a valid JSON Schema.", help)
-    return None
+    schema = read_schema(found, "bad-rules", source, named_at)
+    return None if schema is None else Rules(schema, named_at)
 
 
 def _with_flags(data: dict[str, Any]) -> dict[str, Any]:

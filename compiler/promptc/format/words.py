@@ -8,9 +8,10 @@ from functools import lru_cache
 from promptc_runtime.words import listed
 
 _KEYS = {
-    "arguments": "args params parameters inputs input",
-    "template": "prompt text content body message instructions",
-    "description": "desc summary help",
+    "arguments": "args params parameters inputs input blanks",
+    "template": "prompt text content body message instructions wording",
+    "description": "desc summary help question",
+    "type": "kind",
     "choices": "enum options",
     "examples": "tests",
     "resource": "file files document attachment attachments",
@@ -19,7 +20,7 @@ _KEYS = {
     "title": "label",
     "meta": "metadata",
 }
-"""Each key, and the words that people try for it."""
+"""Each key, and the words that other tools or the studio's form have for it."""
 
 TYPES = {"string": "text", "int": "number", "integer": "number", "float": "number", "bool": "boolean", "array": "list"}
 """JSON Schema's and Python's types, and promptc's for each."""

@@ -44,6 +44,12 @@ class Columns(NamedTuple):
         wanted = self.given.get("prompt")
         return plain(heading) in ([plain(wanted)] if wanted else (*_HEADINGS["prompt"], *_PROMPT_IF_NO_OTHER))
 
+    def for_sheet(self, header: Sequence[str], everywhere: Sequence[str]) -> "Columns":
+        """These, less the columns that only other sheets of the workbook have."""
+        elsewhere = set(map(plain, everywhere)) - set(map(plain, header))
+        given = {role: name for role, name in self.given.items() if role == "prompt" or plain(name) not in elsewhere}
+        return Columns(given, [name for name in self.meta if plain(name) not in elsewhere])
+
     def layout(self, header: Sequence[str]) -> Layout:
         headings = [plain(cell) for cell in header]
         for wanted in (*self.given.values(), *self.meta):
@@ -65,7 +71,7 @@ class Columns(NamedTuple):
         found = exact or [n for n in fitting if headings[n] in _HEADINGS["prompt"]] or fitting
         if len(found) > 1:
             names = listed(header[n].strip() for n in found)
-            raise Unreadable(f"The prompts could be in the column {names}. Choose one with `--prompt-column`.")
+            raise Unreadable(f"The prompts could be in the column {names}.")
         return found[0]
 
 

@@ -26,7 +26,6 @@ def appended_input(definition: Definition, hint: str = "", label: str = "", key:
     """A command with no placeholder gets its input at its end."""
     if any(argument.is_used for argument in definition.arguments.values()):
         return ""
-    definition.inferred.add(key)
     return f"{{% if {key} %}}{{{{ '\\n\\n' }}}}{label}{whole_input(definition, hint, key)}{{% endif %}}"
 
 

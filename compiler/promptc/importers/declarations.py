@@ -42,7 +42,8 @@ def by_name(declared: Any) -> dict[str, Any]:
 def declare(definition: Definition, key: str, details: Mapping[str, Any], *, required: bool | None = None) -> None:
     """`required` holds where the declaration does not say."""
     argument = definition.argument(key)
-    kind = text(first(details, "input_type", "kind", "type")).lower()
+    kinds = items(first(details, "input_type", "kind", "type"))  # a JSON Schema may add `null` as a second type
+    kind = text(kinds[0]).lower() if kinds else ""
     argument.type = "list" if kind.endswith("[]") else _TYPES.get(kind, "")
     argument.description = text(details.get("description")).strip()
     argument.title = text(details.get("title")).strip()

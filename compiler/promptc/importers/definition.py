@@ -43,7 +43,7 @@ class Unreadable(Exception):
 
 @dataclass
 class Argument:
-    """Its fields, in this order, go into a prompt's mark: see `marks.fingerprint`."""
+    """Its fields, in this order, go into a prompt's mark: see `marks.of_wording`."""
 
     name: str
     description: str = ""
@@ -106,8 +106,12 @@ class Definition:
     left_out: list[str] = field(default_factory=list)
     """The names of settings and columns. Never their values, which may be secret."""
     notes: Notes = field(default_factory=dict)
-    inferred: set[str] = field(default_factory=set)
-    """The arguments that the source neither declares nor writes as plain placeholders."""
+    output: dict[str, Any] | None = None
+    """The JSON Schema of the model's answer."""
+    output_path: str = ""
+    """Where the destination puts that."""
+    title_columns: Sequence[str] = ()
+    """The columns that may hold its title, for a row of a table that has no column known to."""
     is_command: bool = False
     """Whether it is surely a prompt of its own, even if another prompt attaches its file."""
     has_logic: bool = False
@@ -161,6 +165,10 @@ class Definition:
             name = f"{wanted}_{number}"
         self._names.add(name)
         return name
+
+    def reserve(self, names: Iterable[str]) -> None:
+        """Keep names that a template sets from being given to a new argument."""
+        self._names.update(names)
 
     def fields(self, key: str) -> list[str]:
         return [other for other in self.arguments if other.startswith(f"{key}.")]

@@ -48,7 +48,7 @@ def walk(
         yield Entry({"messages": data}, name, place)
     elif _is_prompt(data) and not _is_index(data):
         yield Entry(data, "" if data.get("title") and is_item else name, place)
-    elif path and isinstance(data, list) and len(data) == 2 and _is_pair(data):
+    elif is_item and isinstance(data, list) and len(data) == 2 and _is_pair(data):
         yield Entry({"title": data[0], "prompt": data[1]}, "", place)
     elif isinstance(data, dict) and data and len(path) < _DEEPEST:
         yield from _by_name(data, name, path, is_text or _are_prose(data.values()) or _is_prompt(data))

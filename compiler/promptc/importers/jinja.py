@@ -6,9 +6,10 @@ from jinja2 import TemplateSyntaxError, nodes
 
 from promptc_runtime.templating import syntax
 
+from ..compile.scopes import names_of
 from .definition import Definition, refuse_too_long
 
-_BUILT_IN = {"loop", "range", "varargs", "kwargs", "caller", "self"}
+_BUILT_IN = {"loop", "range", "caller", "self"}
 
 
 def add(definition: Definition, role: str, source: str) -> None:
@@ -55,6 +56,8 @@ def adopt(definition: Definition) -> None:
     for n, places in found.items():
         message = definition.messages[n]
         definition.messages[n] = message._replace(template=uses.rewrite(message.template, places))
+    for tree in trees.values():
+        definition.reserve(names_of(tree).defined)
     for key, argument in definition.arguments.items():
         if argument.required is None and key in uses.guarded:
             argument.required = False
@@ -71,9 +74,7 @@ class _Uses:
 
     def find(self, tree: nodes.Template) -> list[tuple[int, list[str], bool]]:
         """Each use: its offset, its name and fields, and whether it is a whole condition."""
-        self._local = _BUILT_IN | {name.name for name in tree.find_all(nodes.Name) if name.ctx != "load"}
-        self._local |= {macro.name for macro in tree.find_all(nodes.Macro)}
-        self._local -= {name for name, key in self.keys.items() if not self.definition.fields(key)}
+        self._free = {use.lineno for use in names_of(tree).free if use.name not in _BUILT_IN}
         self._places: list[tuple[int, list[str], bool]] = []
         self._visit(tree, "")
         return sorted(self._places)
@@ -83,7 +84,7 @@ class _Uses:
 
     def _visit(self, node: nodes.Node, purpose: str) -> None:
         root, path = _path(node)
-        if root and root.ctx == "load" and root.name not in self._local:
+        if root and root.lineno in self._free:
             path = path[:-1] if purpose == "call" else path
             if path:
                 self._found(root.lineno, path, purpose)

@@ -7,11 +7,22 @@ from itertools import count
 
 from promptc_runtime.words import without_accents
 
-from ..format.names import is_prompt_name, prompt_name_from
+from ..format.names import is_prompt_name, name_from_title, prompt_name_from
 from ..source.files import WINDOWS_DEVICE
+from .definition import Definition
+from .prose import first_sentence
 
 _LONGEST = 64
 _MOST_BYTES = 200
+
+
+def wanted_name(definition: Definition) -> str:
+    """The name that the source gives, or else one made of the title or of the first words."""
+    if definition.name:
+        return safe_name(definition.name)
+    template = definition.messages[0].template if definition.messages else ""
+    words = definition.title or " ".join(first_sentence(template).split()[:6])
+    return safe_name(name_from_title(words))
 
 
 def safe_name(text: str) -> str:
@@ -32,6 +43,10 @@ def safe_name(text: str) -> str:
 def partial_paths(name: str) -> Iterator[str]:
     stem = safe_name(name).lower()
     return (f"_partials/{_numbered(stem, n)}.md" for n in count(1))
+
+
+def schema_paths(prompt: str) -> Iterator[str]:
+    return (f"_schemas/{_numbered(prompt, n)}.json" for n in count(1))
 
 
 def attachment_paths(prompt: str, path: str) -> Iterator[str]:

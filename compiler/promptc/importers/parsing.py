@@ -30,6 +30,7 @@ _JSON_TEXT = re.compile(r'(?s)"(?:[^"\\]++|\\.)*+"?')
 _NO_SENTENCE_BELOW = re.compile(
     r"(?i)(?:type|kind|role|required|requirement|version|model|format|key|id|tags?|tools|variables|path|schema)$"
 )
+_NOT_TEXT = re.compile(r"[Tt]rue|TRUE|[Ff]alse|FALSE|-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]+)?(?:[Ee][-+]?[0-9]{1,2})?")
 _PROSE = Slot(text=True, free=True)
 _MOST_BRACKETS = 5000
 _MOST_VALUES = 500_000
@@ -45,6 +46,10 @@ _DOUBTS = {
     "folded-lines": "YAML joins the line {lost} of {key} to the one above. If that is wrong, put the break back.",
     "backslash": "YAML takes {lost} in {key} for another character. If it is text, put it back.",
 }
+
+
+class Unquoted(str):
+    """A number, `true` or `false`, as it was typed. A schema needs to tell these from text."""
 
 
 def load(source: str, suffix: str) -> Any:
@@ -142,7 +147,11 @@ class _Values:
                 doubts[f"The text from `#` on is kept in {name}, though YAML takes it for a comment."] = False
             else:
                 doubts[_doubt(error, name)] = error.code == "backslash"
-        return None if text in ("", "~", "null", "Null", "NULL") and not node.style else text, doubts
+        if node.style:
+            return text, doubts
+        if text in ("", "~", "null", "Null", "NULL"):
+            return None, doubts
+        return Unquoted(text) if _NOT_TEXT.fullmatch(text) else text, doubts
 
 
 def _doubt(error: Diagnostic, key: str) -> str:
@@ -159,7 +168,9 @@ def _refuse_too_many_in_json(source: str, lines: int = 0) -> None:
 def load_json(source: str) -> Any:
     _refuse_too_many_in_json(source)
     try:
-        return json.loads(source, parse_int=str, parse_float=str, strict=False, object_pairs_hook=_json_object)
+        return json.loads(
+            source, parse_int=Unquoted, parse_float=Unquoted, strict=False, object_pairs_hook=_json_object
+        )
     except json.JSONDecodeError as error:
         is_after_comma = source[: error.pos].rstrip().endswith(",") and source.startswith(("]", "}"), error.pos)
         complaint = "a comma follows the last item" if is_after_comma else error.msg

@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Literal
 
+from ..compile.placeholders import code_samples
+
 SPEAKS_TO_THE_MODEL = re.compile(r"(?i)\W*(?:you are|act as|your (?:task|job|role)|i want you)\b")
 
-_CODE = re.compile(
-    r"(?m)^[ \t]*(?P<fence>`{3,}(?!.*`)|~{3,}).*(?s:.*?)(?:^[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)|`[^`\n]+`",
-)
 _NOT_A_SENTENCE = re.compile(r"[#|<`~]|\W*$|\W*[\w ]{1,30}:\W*$|\W*\{\{[^{}]*\}\}\W*$")
 _TAG = re.compile(r"""\{% if \w+ %\}\{\{ '.*|\{%.*?%\}|\{#.*?#\}|\{\{ ["'].*?\}\}""", re.DOTALL)
 _PLACEHOLDER = re.compile(r"\{\{+ *([^{}|]*?) *(?:\|[^{}]*)?\}\}+")
@@ -26,11 +25,11 @@ class Code:
 
     @cached_property
     def _samples(self) -> list[re.Match[str]]:
-        return list(_CODE.finditer(self._text))
+        return code_samples(self._text)
 
     @property
     def blocks(self) -> list[re.Match[str]]:
-        return [sample for sample in self._samples if sample["fence"]]
+        return [sample for sample in self._samples if sample[1]]
 
     def around(self, offset: int) -> re.Match[str] | None:
         index = bisect_right(self._samples, offset, key=re.Match.start) - 1
@@ -42,16 +41,16 @@ class Code:
 
     def kind(self, offset: int) -> Literal["block", "inline", ""]:
         sample = self.around(offset)
-        return "" if not sample else "block" if sample["fence"] else "inline"
+        return "" if not sample else "block" if sample[1] else "inline"
 
 
 def is_prose(value: object) -> bool:
-    """As against a label, a path or a shell command."""
+    """Whether it reads as a sentence, as against a label, a category, a path or a shell command."""
     head = value[:2000].strip() if isinstance(value, str) else ""
     unspaced = sum(1 for letter in head if "\u0e00" <= letter < "\uac00")  # Thai, Chinese and Japanese have no spaces
     words = len(head.split()) + unspaced // 3
     is_closed = head.endswith((".", "?", "!", ":", "}", "。"))
-    return (words > 1 and is_closed) or (words > 2 and not head[0].islower()) or words > 25
+    return (words > 1 and is_closed) or (words > 8 and not head[0].islower()) or words > 25
 
 
 def is_setting(value: str) -> bool:
@@ -85,7 +84,8 @@ def heading(text: str) -> str:
 
 
 def first_sentence(template: str) -> str:
-    prose = _CODE.sub(lambda sample: "" if sample["fence"] else sample[0], _TAG.sub("", template[:2000]))
+    text = _TAG.sub("", template[:2000])
+    prose = "".join(part for _, part in split_at(Code(text).blocks, text))
     lines = (line.strip() for line in prose.split("\n"))
     line = next((line for line in lines if not _NOT_A_SENTENCE.match(line)), "")
     plain = _PLACEHOLDER.sub(r"<\1>", line[: 2 * _LONGEST]).replace("**", "").lstrip("-*> ")

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..compile import placeholders
 from .prose import SPEAKS_TO_THE_MODEL, Code, is_prose, split_at, without_blank_ends
 
 _HEADING = re.compile(r"(?m)^(#{1,6}) +(.{1,200})$")
@@ -28,7 +29,10 @@ _ABOUT_THE_FILE = re.compile(
 )
 _ABOUT_A_PROJECT = re.compile(r"(?i)\W*(?:faq|features|resources|support|contact|development|testing|configuration)\W*")
 _SHOWS_AN_ANSWER = re.compile(r"(?i)\b(?:examples?|output|response|answer|result)\b[^\n]{0,20}\s*$")
-_BLANK = re.compile(r"\{\w|\{\{|\[[^\W\d][\w ]{1,40}\](?!\()")
+_PROMPT_LABEL = re.compile(r"(?im)^[^\w\n]*(?:(?:the|system|full) )?prompt(?: text| template)?[^\w\n]*$")
+_LIST_ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +(.*)")
+_LINK = re.compile(r"\[[^\[\]]+\]\([^()]+\)")
+_NAME_OF_AN_INDEX = re.compile(r"(?i)categor|\b(?:tags|index|contents|topics)\b")
 _LONGEST_INTRODUCTION = 500
 
 
@@ -70,14 +74,14 @@ class Outline(NamedTuple):
         if self.is_readme and all(section.quoted and is_prose(section.quoted[0]) for section in self.prompts):
             return True
         is_bare = all(section.title and section.quoted and len(section.prose) < 200 for section in self.sections)
-        is_plain = self.is_list and all(_BLANK.search(section.text) for section in self.sections)
+        is_plain = self.is_list and all(placeholders.find(section.text) for section in self.sections)
         return self.says_many or is_bare or is_plain or (self.has_forms and bool(self.sections[0].title))
 
     @property
     def has_forms(self) -> bool:
         """Whether three or more sections, and no other, each start with a sentence that has a blank in it."""
         starts = [section.text.partition("\n")[0] for section in self.prompts]
-        is_each = all(start[0].isalpha() and is_prose(start) and _BLANK.search(start) for start in starts)
+        is_each = all(start[0].isalpha() and is_prose(start) and placeholders.find(start) for start in starts)
         return len(starts) > 2 and is_each and not self.has_parts
 
     @property
@@ -101,6 +105,30 @@ def outline(text: str, file_name: str) -> Outline:
         sections.append(Section(title, line, body, *_quoted(body), bool(is_about)))
     has_parts = len(cuts) < len(headings) or any(heading[2].rstrip().endswith(":") for heading in headings)
     return Outline(sections, says_many, has_parts, is_readme)
+
+
+def is_index(text: str, title: str) -> bool:
+    """Whether a page only lists links, or lists categories under a title that says so."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    body = [line for line in lines if not line.startswith("#")]
+    items = [item[1] for item in map(_LIST_ITEM.fullmatch, body) if item]
+    if len(items) < max(2, len(body)):
+        return False
+    if all(map(_LINK.match, items)):
+        return True
+    return bool(_NAME_OF_AN_INDEX.search(title)) and not any(map(is_prose, items))
+
+
+def is_about_a_prompt(text: str) -> bool:
+    """Whether a page seems to present a prompt, under a label or in a block, with words of its own round it."""
+    code = Code(text)
+    labels = code.outside(_PROMPT_LABEL)
+    starts = [label.start() for label in labels]
+    starts += [block.start() for block in code.blocks if SPEAKS_TO_THE_MODEL.match(_inside(block[0]))]
+    if not starts:
+        return False
+    introduction = [line for line in text[: min(starts)].split("\n") if line.strip()]
+    return bool(introduction) and not any(map(SPEAKS_TO_THE_MODEL.match, introduction))
 
 
 def _with_hash_headings(text: str) -> str:

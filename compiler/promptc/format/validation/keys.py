@@ -139,6 +139,9 @@ def _ways_out(place: Place) -> list[Fix | None]:
     parent, key = place.parent, place.key.span
     if "user" in parent.slot.keys and not {*MESSAGE_KINDS} & {*parent.keys}:
         return [key.fix(f"Write `{role}`", role) for role in ("user", "assistant")]
+    lacks_text = place.in_prompt and not parent.location and not {"template", "messages"} & {*parent.keys}
+    if lacks_text and isinstance(place.node, Scalar):
+        return [key.fix("Write `template`", "template")]
     if len(parent.keys) > 1 or parent.slot.text:
         return [place.fix("Remove it", edits.remove)]
     return []

@@ -13,7 +13,6 @@ from ..commands import appended_input, hint_in, opened, whole_input, word_of_inp
 from ..data import described, mapping, text
 from ..declarations import by_name, declare_all
 from ..definition import Definition, PlainText, fill
-from ..prices import is_beside_a_price, is_price
 from ..prose import Code
 from ..sources import File
 from .exported_skill import read_back
@@ -30,6 +29,10 @@ _FILE = re.compile(
     r"(?<!\S)@((?:[\w.~/-]{0,200}\.[A-Za-z]\w{0,7}|[.~]?[\w./-]{0,200}/|[\w./-]{0,200}\$\w+)(?![\w/(@-]))"
 )
 _OWN_VARIABLE = re.compile(r"\$\{(CLAUDE_\w+)\}/?([\w./-]*)")
+_PRICE_OR_WORD = (
+    "{} may be a price or a word of the input, and is left as text. "
+    "If it is the first word, write `{{{{ arguments.split()[0] }}}}` in its place."
+)
 _HAS_ITS_OWN_NUMBERS = re.compile(r"\b(?:awk|sed|perl|replace|SELECT|WHERE|VALUES)\b|\{ *print")
 
 
@@ -96,17 +99,13 @@ class _Command:
         if not is_from_zero:
             definition.note("`$1` is taken as the first argument, though Claude Code counts from `$0`.")
         if numbered and not self.names:
-            definition.note(f"Taken as input, and not as a price: {listed(sorted({m[0] for m in numbered}), 'and')}.")
+            definition.note(f"Taken as input, as Claude Code does: {listed(sorted({m[0] for m in numbered}), 'and')}.")
         if left := sorted({m[0] for m in matches if m["digit"] and m.start() not in self.positions}):
             definition.note(f"Left as text, as a price or a part of a program: {listed(left, 'and')}.")
 
     def _numbered(self, matches: list[re.Match[str]]) -> list[re.Match[str]]:
-        """Prices and the parameters of shell samples look the same as arguments."""
-        candidates = [m for m in matches if m["digit"] and not self._is_in_a_program(m) and not is_price(m)]
-        if self.has_whole:  # the input has another place
-            candidates = [match for match in candidates if not is_beside_a_price(match)]
-        elif any(match["digit"] != "0" for match in candidates):
-            candidates = [match for match in candidates if match["digit"] != "0" or not is_beside_a_price(match)]
+        """Those of `$0` to `$9` that stand for arguments. Prices and the parameters of shell samples look the same."""
+        candidates = [match for match in matches if match["digit"] and not self._is_in_a_program(match)]
         in_prose = {match["digit"] for match in candidates if not self.code.kind(match.start())}
         found = [match for match in candidates if self.code.kind(match.start()) != "block"]
         if not self.names:
@@ -114,9 +113,12 @@ class _Command:
         elif not found and not self.has_whole and not any(match["name"] in self.declared for match in matches):
             found = candidates  # or the input would go nowhere
         digits = {int(match["digit"]) for match in found}
-        unbroken = next(n for n in range(11) if n + 1 not in digits)  # a `$5` with no `$4` is likelier a price
-        last = max(len(self.names), unbroken)
-        return [match for match in found if int(match["digit"]) <= last]
+        unbroken = next(n for n in range(11) if n + 1 not in digits)  # a `$5` with no `$4` is no fifth argument
+        found = [match for match in found if int(match["digit"]) <= max(len(self.names), unbroken)]
+        if found and self.has_whole and not self.declared and len(self.names) < 2:  # the input has another place
+            self.definition.hold_back(_PRICE_OR_WORD.format(quoted(found[0][0])))
+            return []
+        return found
 
     def _is_in_a_program(self, match: re.Match[str]) -> bool:
         before = match.string[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
@@ -164,7 +166,7 @@ class _Command:
 def _name_what_is_missing(definition: Definition, file: File, body: str, code: Code, *, is_skill: bool) -> None:
     for match in _SHELL.finditer(body):
         sample = code.around(match.start())
-        if not sample or sample["fence"]:  # not the `!` at the end of an inline sample
+        if not sample or sample[1]:  # not the `!` at the end of an inline sample
             definition.needs_shell(match[1] or match[2])
     for match in {match[0]: match for match in code.outside(_FILE)}.values():
         if "$" in match[1]:

@@ -7,7 +7,6 @@ from promptc_runtime.words import quoted
 
 from ..commands import hint_in, opened, whole_input, word_of_input
 from ..definition import Definition, PlainText, fill
-from ..prices import is_price
 from ..prose import Code
 from ..sources import File
 
@@ -28,7 +27,7 @@ def read(file: File) -> Iterator[Definition]:
             return whole_input(definition, hint)
         if match[0] == "$$":
             return PlainText("$")
-        if name not in hinted and (is_code or (not name and (hinted or is_price(match)))):
+        if name not in hinted and (is_code or (not name and hinted)):
             definition.note(f"{quoted(match[0])} is left as text, since it seems to be a price or part of a program.")
             return None
         if not name:

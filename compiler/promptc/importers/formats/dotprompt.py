@@ -1,6 +1,5 @@
 """Dotprompt files, with their Picoschema and partials."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,10 +10,8 @@ from ..data import described, items, mapping, text
 from ..declarations import declare, schema, set_default
 from ..definition import Definition, Result, Skipped, Unreadable
 from ..parsing import front_matter
+from ..schemas import as_json, from_picoschema
 from ..sources import File
-
-_FIELD = re.compile(r"(?s)(?P<name>.*?)(?P<optional>\?)?(?:\((?P<kind>[^,]*)(?:,(?P<about>.*))?\))?(?P<late>\?)?")
-_DEEPEST = 4
 
 
 def read(file: File) -> Iterator[Result]:
@@ -25,13 +22,14 @@ def read(file: File) -> Iterator[Result]:
     definition = described(keys, file.inside.stem)
     if variant := text(keys.get("variant")):
         definition.name = f"{definition.name.removesuffix(f'.{variant}')}.{variant}"
-    definition.leave_out(keys, ("input", "variant"))
+    output = mapping(keys.get("output")).get("schema")
+    definition.leave_out(keys, ("input", "variant", "output") if output else ("input", "variant"))
     given = mapping(keys.get("input"))
     _declare_schema(definition, given.get("schema"))
     for name, value in mapping(given.get("default")).items():
         set_default(definition, name, value)
-    if mapping(keys.get("output")).get("schema"):
-        definition.note("The `output` schema is not sent. If the answer must have that shape, say so in the text.")
+    if output:
+        definition.output = from_picoschema(as_json(output))
     handlebars.add(definition, "user", body.strip(), lambda name: _partial(file, name))
     jinja.adopt(definition)
     yield definition
@@ -48,26 +46,10 @@ def _partial(file: File, name: str) -> str | None:
 
 
 def _declare_schema(definition: Definition, declared: Any) -> None:
-    fields = mapping(declared)
     if text(declared):
         definition.note(f"The schema {quoted(text(declared))} is defined in a program, so its types are not known.")
-    elif isinstance(fields.get("properties"), dict):
-        for name, details in mapping(fields["properties"]).items():
-            declare(definition, name, schema(details), required=name in items(fields.get("required")))
-    elif fields != {"type": "object"}:
-        _declare_picoschema(definition, fields, "", required=True)
-
-
-def _declare_picoschema(definition: Definition, fields: dict[str, Any], prefix: str, *, required: bool) -> None:
-    for spelt, value in fields.items():
-        field = _FIELD.fullmatch(spelt.strip())
-        assert field
-        if not field["name"]:  # `(*)` stands for any other field
-            continue
-        key, is_needed = prefix + field["name"].strip(), required and not (field["optional"] or field["late"])
-        kind, _, about = text(value).partition(",")
-        kind = (field["kind"] or ("object" if isinstance(value, dict) else kind)).strip()
-        details = {"type": kind, "description": field["about"] or about, "enum": value if kind == "enum" else None}
-        declare(definition, key, details, required=is_needed)
-        if kind == "object" and key.count(".") < _DEEPEST:
-            _declare_picoschema(definition, mapping(value), f"{key}.", required=is_needed)
+        return
+    as_json(declared)  # it refuses one that is endless
+    fields = from_picoschema(declared)
+    for name, details in mapping(fields.get("properties")).items():
+        declare(definition, name, schema(details), required=name in items(fields.get("required")))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ..chat import texts
 from ..data import described, items, mapping
 from ..definition import Result, Skipped, fill
+from ..schemas import take_schema
 from ..sources import File
 
 _PLACEHOLDER = re.compile(r"\{\{(\w[\w.-]*)\}\}")
@@ -17,7 +18,9 @@ def read(file: File) -> Iterator[Result]:
         yield Skipped("It has no `messages`.")
         return
     definition = described(keys, file.name)
-    definition.leave_out(keys, ("messages", "testData"))
+    has_schema = keys.get("responseFormat") == "json_schema" and take_schema(definition, keys.get("jsonSchema"))
+    output_keys = ("responseFormat", "jsonSchema") if has_schema else ()
+    definition.leave_out(keys, ("messages", "testData", *output_keys))
     for role, body in texts(definition, keys["messages"]):
         definition.add(role, fill(body, _PLACEHOLDER, lambda match: definition.placeholder(match[1])), body)
     definition.examples = [mapping(row) for row in items(keys.get("testData"))]

@@ -11,6 +11,7 @@ from ..data import described, mapping, text
 from ..declarations import by_name, declare
 from ..definition import Result, Skipped
 from ..parsing import load
+from ..schemas import take_schema
 from ..sources import File
 
 _TEXT_KEYS = ("system", "instructions", "instruction", "prompt")
@@ -29,7 +30,8 @@ def read(file: File) -> Iterator[Result]:
         return
     definition = described(keys, file.name)
     definition.name = file.name
-    definition.leave_out(keys, (*_TEXT_KEYS, "parameters", "version"))
+    take_schema(definition, mapping(keys.get("response")).get("json_schema"))
+    definition.leave_out(keys, (*_TEXT_KEYS, "parameters", "version", "response"))
     for name, value in by_name(keys.get("parameters")).items():
         details = mapping(value)
         if details.get("input_type") == "file":

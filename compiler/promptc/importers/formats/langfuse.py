@@ -11,10 +11,11 @@ from promptc_runtime.words import quoted
 
 from .. import blanks
 from ..chat import in_cell, texts
-from ..data import described, items, text
+from ..data import described, items, mapping, text
 from ..definition import Definition, Result, Unreadable
 from ..detection import DATA
 from ..entries import Entry, read_each, walk
+from ..schemas import take_schema
 from ..sources import File, Library
 from ..versions import live, name_by_version
 
@@ -45,6 +46,7 @@ def _prompt(known: Versions, entry: Entry) -> Definition:
     keys = entry.keys
     definition = described(keys, entry.name)
     definition.leave_out(keys, ("prompt", "type", "version", "labels", *_BOOKKEEPING))
+    take_schema(definition, mapping(mapping(keys.get("config")).get("response_format")))
     name_by_version(definition, keys, known.get(definition.name, [keys]))
     body = keys.get("prompt")
     for role, part in texts(definition, body) if isinstance(body, list) else in_cell(definition, text(body)):

@@ -11,7 +11,7 @@ from ..declarations import declare_all
 from ..definition import Definition, Result, Skipped
 from ..parsing import loose_front_matter
 from ..prose import heading
-from ..sections import Outline, Section, outline
+from ..sections import Outline, Section, is_about_a_prompt, is_index, outline
 from ..sources import File
 
 _FABRIC_CALL = re.compile(r"\{\{(?:plugin|ext):[^{}\n]+\}\}")
@@ -23,6 +23,9 @@ def read(file: File) -> Iterator[Result]:
     keys, body = loose_front_matter(file.text())
     found = outline(body, file.inside.stem)
     is_one = file.inside.name.lower() == "system.md" or keys.keys() & {"name", "arguments", "args"}
+    if not is_one and not file.is_named and is_index(body, f"{file.name} {heading(body)}"):
+        yield Skipped("It is a list of links or categories. To import it even so, name it.")
+        return
     if found.is_collection and not is_one:
         yield from _collection(found, file.text().count("\n") - body.count("\n"), words(keys.get("tags")))
         return
@@ -37,6 +40,8 @@ def read(file: File) -> Iterator[Result]:
     has_rules = file.suffix == ".txt" and "\n---\n" in body
     if not is_one and (found.is_quoting or found.is_list or found.has_forms or has_rules):
         definition.note("It may hold several prompts, and is imported as one. If so, put each in a file of its own.")
+    elif is_about_a_prompt(body):
+        definition.note("It may be a page about a prompt, and is imported whole. If so, delete all but the prompt.")
     yield definition
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from .. import blanks, handlebars, jinja
 from ..chat import split_at_tags, texts
-from ..data import described, first
+from ..data import described, first, mapping
 from ..declarations import declare_all
 from ..definition import Definition, Result
 from ..entries import CHAT_KEYS, Entry, read_each, text_keys
+from ..schemas import take_schema
 from ..sources import File
 
 _ARGUMENT_KEYS = ("arguments", "args", "parameters", "variables", "input_variables")
@@ -28,7 +29,8 @@ def _prompt(entry: Entry) -> Definition:
     declare_all(definition, first(keys, *_ARGUMENT_KEYS))
     given = text_keys(keys)
     chats = [key for key in ("system", *CHAT_KEYS) if isinstance(keys.get(key), list)]
-    definition.leave_out(keys, (*chats, *given, *_ARGUMENT_KEYS))
+    output_keys = ["response_format"] if take_schema(definition, mapping(keys.get("response_format"))) else []
+    definition.leave_out(keys, (*chats, *given, *_ARGUMENT_KEYS, *output_keys))
     messages = [(role, keys[key].removesuffix("\n")) for key, role in given.items()]
     for key in chats:
         messages += texts(definition, [{"system": keys[key]}] if key == "system" else keys[key])

@@ -13,6 +13,7 @@ from ..declarations import by_name, declare
 from ..definition import Definition
 from ..parsing import front_matter
 from ..prose import without_blank_ends
+from ..schemas import as_json, from_properties, take_schema
 from ..sources import File
 
 _ROLE = re.compile(r"(?im)^[ \t]*+#?[ \t]*+(system|developer|user|assistant|function|tool)(?:\[.*\])?[ \t]*:[ \t]*$")
@@ -28,7 +29,8 @@ def read(file: File) -> Iterator[Definition]:
     definition = described(keys, file.name)
     definition.title = definition.title or text(keys.get("displayName"))
     definition.tags = definition.tags or described(mapping(keys.get("metadata")), "").tags
-    definition.leave_out(keys, ("inputs", "inputSchema", "sample", "template", "displayName"))
+    output_keys = ("outputs", "outputSchema") if _take_output(definition, keys) else ()
+    definition.leave_out(keys, ("inputs", "inputSchema", "sample", "template", "displayName", *output_keys))
     body = _declare_inputs(definition, keys, body)
     body, loops = _HISTORY.subn("", body)
     if loops:
@@ -44,6 +46,18 @@ def read(file: File) -> Iterator[Definition]:
         add(definition, role, without_blank_ends(part))
     jinja.adopt(definition)
     yield definition
+
+
+def _take_output(definition: Definition, keys: dict[str, Any]) -> bool:
+    """Whether the file gives a schema for the answer. In the old format, `outputs` alone asks for no JSON."""
+    parameters = mapping(mapping(keys.get("model")).get("parameters"))
+    if take_schema(definition, parameters.get("response_format")):
+        return True
+    outputs = by_name(as_json(keys.get("outputs") or mapping(keys.get("outputSchema")).get("properties")))
+    is_new_format = any("kind" in mapping(details) for details in outputs.values())
+    if outputs and (is_new_format or mapping(parameters.get("response_format")).get("type") == "json_object"):
+        definition.output = from_properties(outputs)
+    return definition.output is not None
 
 
 def _engine(template: Any) -> str:

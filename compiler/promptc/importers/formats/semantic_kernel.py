@@ -12,6 +12,7 @@ from ..declarations import by_name, declare
 from ..definition import Definition, PlainText, Result, fill
 from ..entries import TEXT_KEYS, Entry, read_each
 from ..parsing import load_json
+from ..schemas import take_schema
 from ..sources import File
 
 _TAG = re.compile(
@@ -38,6 +39,9 @@ def _prompt(entry: Entry) -> Definition:
         said = mapping(value)
         details = {"default": said.get("defaultValue"), "required": first(said, "is_required", "isRequired")}
         declare(definition, name, details | said | mapping(said.get("json_schema")))
+    for settings in mapping(keys.get("execution_settings")).values():
+        if take_schema(definition, mapping(mapping(settings).get("response_format"))):
+            break
     engine = text(keys.get("template_format")) or "semantic-kernel"
     for role, body in split_at_tags("user", text(first(keys, *TEXT_KEYS)).removesuffix("\n")):
         _ENGINES.get(engine, jinja.add)(definition, role, body)  # Liquid is near enough to Jinja to try

@@ -9,7 +9,7 @@ from promptc_runtime.words import listed, quoted
 
 from ...compile import tables
 from ...compile.tables import Row, Sheet
-from .. import blanks
+from .. import blanks, lookalikes
 from ..chat import in_cell
 from ..columns import Columns, Layout, headings_of, plain, these_are
 from ..data import items, mapping, records, text, words
@@ -29,10 +29,12 @@ def read(file: File, columns: Columns) -> Iterator[Result]:
     tabs = tables.sheets(file.content(tables.MOST_BYTES), file.inside.name, columns.holds_prompts)
     yield from (Skipped("It is hidden.", f"sheet {quoted(tab.name)}") for tab in tabs if tab.is_hidden)
     sheets = [sheet for tab in tabs if not tab.is_hidden and (sheet := tab.read()).rows]
-    has_prompts = any(tables.find_header(sheet.rows, columns.holds_prompts) for sheet in sheets)
-    for sheet in sheets:
+    headers = [tables.find_header(sheet.rows, columns.holds_prompts) for sheet in sheets]
+    everywhere = [cell for header in headers if header for cell in header.cells]
+    for sheet, header in zip(sheets, headers, strict=True):
         place = f"sheet {quoted(sheet.name)}" if sheet.name else ""
-        yield from _sheet(sheet, columns, place, "row", is_optional=has_prompts)
+        own = columns.for_sheet(header.cells if header else [], everywhere)
+        yield from _sheet(sheet, own, place, "row", is_optional=any(headers))
     if not sheets:
         yield Skipped("It is empty.")
 
@@ -81,9 +83,7 @@ def _sheet(sheet: Sheet, columns: Columns, place: str, unit: str, *, is_optional
     if not (header := tables.find_header(sheet.rows, columns.holds_prompts)):
         cells = tables.guess_header(sheet.rows).cells
         wanted = quoted(columns.given.get("prompt", "prompt"))
-        reason = (
-            f"No column is headed {wanted}. {these_are(cells)} Name the one with the prompts with `--prompt-column`."
-        )
+        reason = f"No column is headed {wanted}. {these_are(cells)}"
         yield Skipped(reason, place) if is_optional else Failed(reason, place, headings_of(cells))
         return
     try:
@@ -133,6 +133,8 @@ def _row(sheet: Sheet, row: Row, width: int, layout: Layout, place: str) -> Resu
         return Skipped(f"{cell} is empty.", place)
     definition.name, definition.title = name, title or (name if " " in name else "")
     definition.description, definition.tags = held.get("description", "").strip(), words(held.get("tags", ""))
+    if not layout.roles.keys() & {"name", "title"}:
+        definition.title_columns = list(layout.others.values())
     definition.meta = {heading: cells[n].strip() for heading, n in layout.meta.items() if cells[n].strip()}
     try:
         system = [("system", held["system"])] if held.get("system") else []
@@ -160,7 +162,9 @@ def _fitted(definition: Definition, row: Row, width: int, prompt: int, separator
 def _add_example(definition: Definition, sample: str, others: dict[str, str]) -> None:
     """From the column of samples, and from those headed `Sample NAME`. The other columns are left out."""
     keys = {plain(key): key for key in definition.arguments}
-    given = _sample_values(sample, keys) if sample else {}
+    if sample or any(_SAMPLE_OF.fullmatch(plain(heading)) for heading in others):
+        keys = {plain(name): name for name in lookalikes.names_by_text(definition).values()} | keys
+    given = _sample_values(sample, keys, [*definition.arguments] or [*keys.values()]) if sample else {}
     if sample and not given:
         definition.note("Its sample is left out, since it does not say whose values it has. Write `name: value` lines.")
     for heading, cell in others.items():
@@ -171,11 +175,12 @@ def _add_example(definition: Definition, sample: str, others: dict[str, str]) ->
     definition.examples = [given] if given else []
 
 
-def _sample_values(sample: str, keys: dict[str, str]) -> dict[str, Any]:
+def _sample_values(sample: str, keys: dict[str, str], needed: list[str]) -> dict[str, Any]:
+    """The values that the cell names, or else the cell as the value of the only argument that is `needed`."""
     with suppress(Unreadable):
         if named := {keys[plain(k)]: value for k, value in mapping(load_json(sample)).items() if plain(k) in keys}:
             return named
     labels = [m for m in re.finditer(r"(?:^|[\n;,]) *([^\n;,:=]{1,60})[:=]", sample) if plain(m[1]) in keys]
     if labels and labels[0].start() == 0:
         return {keys[plain(label[1])]: value.strip() for label, value in split_at(labels, sample) if label}
-    return dict.fromkeys(keys.values(), sample) if len(keys) == 1 else {}
+    return {needed[0]: sample} if len(needed) == 1 else {}

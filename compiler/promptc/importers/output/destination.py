@@ -1,44 +1,52 @@
-"""The catalog folder that prompts are added to. Nothing in it is ever overwritten."""
+"""The catalog folder that prompts are added to. Nothing that somebody edited there is ever overwritten."""
 
-import errno
+import json
 import os
 import posixpath
 import re
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from pydantic_core import PydanticSerializationError
 
-from ...diagnostics import Diagnostic, Source, errors_in
+from ...compile.placeholders import name_for
+from ...diagnostics import Source, errors_in
+from ...editing import storage
+from ...editing.change import Change
 from ...format.names import name_from_path
-from ...source import disk
 from ...source.files import SETTINGS, Files
 from ...source.salvage import top_level
-from .. import marks
-from ..data import items, text
-from ..definition import Definition, Failed, Skipped, Unreadable
-from ..naming import Names, attachment_paths, partial_paths, safe_name
-from ..prose import first_sentence
-from . import lookalikes, writing
+from ...source.writer import comment
+from .. import lookalikes, marks
+from ..data import items, mapping, text
+from ..definition import Definition, Unreadable
+from ..marks import Mark
+from ..naming import Names, attachment_paths, partial_paths, schema_paths, wanted_name
+from . import writing
+from .earlier import Earlier, Match, pair
 from .tidying import tidy
 
 if TYPE_CHECKING:
     from ...compile.analysis.scope import Settings
+    from ...compile.unit import Unit
 
 _SURELY_WITHIN_LIMITS = 50_000
-_LACKS_SOMETHING = "It lacks arguments or files that it would get now. To get them, delete it first."
 _INCLUDED_PATH = re.compile(r'(?<=\{% include ")[^"]+|(?<=\{%- include ")[^"]+')
 
 
-class Added(NamedTuple):
-    name: str
-    definition: Definition
+IfChanged = Literal["ask", "update", "keep-both"]
+"""What to do with a prompt that was imported before, and has changed in the source."""
 
 
-class Present(NamedTuple):
+class Placed(NamedTuple):
+    word: Literal["imported", "draft", "updated", "present", "changed", "kept"]
     path: str
-    notes: list[str]
+    lookalikes: list[str]
+    """What looks like a blank, and can be made one."""
+    blanks: list[str]
+    """Those of them that are made blanks now."""
 
 
 class _NoFiles(Files):
@@ -49,27 +57,35 @@ class _NoFiles(Files):
 
 
 class Destination:
-    def __init__(self, folder: Path, *, dry_run: bool) -> None:
-        self._folder, self._dry_run = folder, dry_run
+    """Gathers the files of an import, which `commit` then writes."""
+
+    def __init__(self, folder: Path, prompts: Iterable[tuple[Definition, Mark]], if_changed: IfChanged) -> None:
+        self._folder, self._if_changed = folder, if_changed
         self._blank = _NoFiles(folder)
         self._files = Files(folder) if folder.exists() else self._blank
-        self._marks: dict[str, str] = {}
-        self._beside: dict[str, bytes] = {}
-        """The partials and attachments that this import has written."""
+        self._writes: dict[str, bytes] = {}
+        self._replaced: dict[str, bytes] = {}
+        """What the files held that are updated."""
+        self._placed: dict[str, str] = {}
+        """The path of each prompt that was met so far, by the `source` of its mark."""
         self._settings: Settings | None = None
         entries = os.listdir(folder) if folder.exists() else []  # also folders and dead links that are in the way
         self._names = Names(name_from_path(entry) for entry in entries if entry.lower().endswith(".yaml"))
+        self._earlier: list[Earlier] = []
         for path in self._files.prompts():
             self._names.take(name_from_path(path))
             with suppress(OSError, KeyError, RecursionError):
-                self._take_mark_and_names(path, self._files.peek(path).decode("utf-8-sig", errors="replace"))
+                self._take_mark_and_names(path, self._files.peek(path))
+        self._matches = pair(prompts, self._earlier)
         settings = self._compiled_settings() if SETTINGS in self._files.found else None
         self._shared = {*settings.variables, *settings.arguments} if settings else set()
         self._has_rules = bool(settings and settings.rules)
 
-    def _take_mark_and_names(self, path: str, source: str) -> None:
+    def _take_mark_and_names(self, path: str, content: bytes) -> None:
+        source = _as_text(content)
         if mark := marks.found_in(source):
-            self._marks[mark] = path
+            mark = mark._replace(name=mark.name or marks.of_name(name_from_path(path)))
+            self._earlier.append(Earlier(path, content, mark))
         if "name" in source or "aliases" in source:
             keys = dict(top_level(Source(path, source)))
             for name in (keys.get("name"), *items(keys.get("aliases"))):
@@ -81,64 +97,114 @@ class Destination:
         self._settings = self._settings or compile_settings(self._files, self._folder.name, None)[0]
         return self._settings
 
-    def add(self, definition: Definition, origin: str) -> Added | Present | Skipped | Failed:
-        if not (definition.messages or definition.attachments):
-            return Skipped(" ".join(["It has no text.", *definition.notes]))
-        try:
-            mark = marks.fingerprint(definition)
-            if mark in self._marks:
-                return Present(self._marks[mark], [])
-            is_richer = definition.inferred or definition.attachments
-            if is_richer and (path := self._marks.get(marks.fingerprint(definition, is_bare=True))):
-                return Present(path, [_LACKS_SOMETHING])
-            name = self._name(definition)
-            files = self._files_for(definition, name, marks.line(origin, mark))
-        except (UnicodeEncodeError, PydanticSerializationError):
-            return Failed("It holds half of a character, written as an escape such as `\\ud83d`.")
-        except Unreadable as problem:
-            return Failed(str(problem))
-        for path, content in files.items():
-            self._create(path, content)
-        self._names.take(name)
-        self._marks[mark] = f"{name}.yaml"
-        return Added(name, definition)
+    def add(self, definition: Definition, mark: Mark, is_blank: Callable[[str], bool]) -> Placed:
+        """`is_blank` says which lookalikes the person has chosen. Raises `Unreadable` if it cannot be a prompt."""
+        if mark.source in self._placed:
+            return Placed("present", self._placed[mark.source], [], [])
+        match = self._matches.get(mark.source)
+        if match and not (match.has_changed and self._if_changed == "keep-both"):
+            placed = self._update(definition, mark, is_blank, match)
+        else:
+            placed = self._create(definition, mark, is_blank)
+        self._placed[mark.source] = placed.path
+        return placed
 
-    def _name(self, definition: Definition) -> str:
-        wanted = safe_name(definition.name or definition.title.lower() or _first_words(definition))
-        if (name := self._names.free(wanted)) != wanted:
+    def commit(self) -> None:
+        """Write all, or nothing. History keeps the prompts that are updated."""
+        change = Change(self._files)
+        for path, content in self._writes.items():
+            if path in self._replaced:
+                change.expect(path, storage.version(self._replaced[path]))
+                change.write(path, content)
+            else:
+                change.create(path, content)
+        change.commit(keeps_history=bool(self._replaced))
+
+    def _create(self, definition: Definition, mark: Mark, is_blank: Callable[[str], bool]) -> Placed:
+        wanted = wanted_name(definition)
+        name = self._names.free(wanted)
+        if name != wanted:
             definition.note(f"The name `{wanted}` was taken.")
-        return name
+        offered = list(lookalikes.names_by_text(definition))
+        chosen = list(filter(is_blank, offered))
+        path = f"{name}.yaml"
+        self._write(definition, mark, path, chosen)
+        self._names.take(name)
+        return Placed("draft" if definition.is_draft else "imported", path, offered, chosen)
 
-    def _files_for(self, definition: Definition, name: str, heading: str) -> dict[str, bytes]:
-        """The prompt's files, its own last, in a form that compiles."""
+    def _update(self, definition: Definition, mark: Mark, is_blank: Callable[[str], bool], match: Match) -> Placed:
+        """Write an earlier import's prompt again, if the person asks for that and nobody has edited it."""
+        earlier, has_changed = match
+        names = lookalikes.names_by_text(definition)
+        settled = _made_blanks(names, earlier)
+        offered = [typed for typed in names if typed not in settled]
+        chosen = list(filter(is_blank, offered))
+        if not (has_changed or chosen):
+            return Placed("present", earlier.path, [] if offered and self._is_edited(earlier) else offered, [])
+        if self._is_edited(earlier):
+            return Placed("kept", earlier.path, [], [])
+        if has_changed and self._if_changed == "ask":
+            return Placed("changed", earlier.path, offered, [])
+        self._write(definition, mark, earlier.path, [*settled, *chosen])
+        self._replaced[earlier.path] = earlier.content
+        return Placed("updated", earlier.path, offered, chosen)
+
+    def _is_edited(self, earlier: Earlier) -> bool:
+        """Whether a prompt or a file of its own differs from what was imported. An old mark cannot tell."""
+        source = _as_text(earlier.content)
+        if not earlier.mark.written:
+            return True
+        if marks.of_files(source, []) == earlier.mark.written:
+            return False
+        mentions = self._compile(self._files, earlier.path).mentions
+        return marks.of_files(source, [self._files.peek(mention.path) for mention in mentions]) != earlier.mark.written
+
+    def _write(self, definition: Definition, mark: Mark, path: str, blanks: list[str]) -> None:
+        if blanks:
+            lookalikes.convert(definition, blanks)
+        try:
+            files = self._files_for(definition, path)
+        except (UnicodeEncodeError, PydanticSerializationError):
+            raise Unreadable(marks.HALF_A_CHARACTER) from None
+        source = files.pop(path).decode()
+        mark = mark._replace(written=marks.of_files(source, files.values()))
+        self._writes |= {other: content for other, content in files.items() if other not in self._files.found}
+        self._writes[path] = (comment(mark.line) + source).encode()
+
+    def _files_for(self, definition: Definition, path: str) -> dict[str, bytes]:
+        """The prompt's files, in a form that compiles."""
+        name = name_from_path(path)
         tidy(definition)
-        lookalikes.note(definition)
         self._place_partials(definition)
         self._place_attachments(definition, name)
+        self._place_output(definition, name)
         while True:
-            files = {path: source.encode() for path, source in definition.partials.items()}
+            files = {place: source.encode() for place, source in definition.partials.items()}
             files |= {attachment.path: attachment.content for attachment in definition.attachments.values()}
-            files[path := f"{name}.yaml"] = writing.prompt_file(definition, name, heading, self._shared).encode()
-            if self._is_plain(definition, files[path]) or not (error := self._first_error(files, path)):
+            if definition.output_path:
+                files[definition.output_path] = _as_json(definition.output)
+            files[path] = writing.prompt_file(definition, name, self._shared).encode()
+            if self._is_plain(definition, files[path]):
+                return files
+            errors = errors_in(self._compile(self._blank.with_overlays(files), path).diagnostics)
+            if not errors:
                 return files
             from .repairs import repair
 
-            if error.code == "house-rule":
-                raise Unreadable(f"It breaks a house rule: {error.message} Import it into another folder, and mend it.")
-            if not repair(definition, error):
-                raise Unreadable(f"It cannot be made into a prompt: {error.message}")
+            if not repair(definition, errors):
+                raise Unreadable(f"It cannot be made into a prompt: {errors[0].message}")
 
     def _is_plain(self, definition: Definition, content: bytes) -> bool:
         """Text with placeholders always compiles, and to check that would take longer than all the rest."""
         has_types = any(a.choices or a.suggestions or a.kind != "text" for a in definition.arguments.values())
-        has_more = definition.has_logic or definition.examples or definition.attachments or definition.meta
-        return not (has_types or has_more or self._has_rules) and len(content) < _SURELY_WITHIN_LIMITS
+        has_more = definition.has_logic or definition.examples or definition.meta
+        has_files = definition.attachments or definition.output_path
+        return not (has_types or has_more or has_files or self._has_rules) and len(content) < _SURELY_WITHIN_LIMITS
 
-    def _first_error(self, files: dict[str, bytes], path: str) -> Diagnostic | None:
+    def _compile(self, files: Files, path: str) -> "Unit":
         from ...compile.pipeline import compile_prompt
 
-        unit = compile_prompt(self._blank.with_overlays(files), self._compiled_settings(), path)
-        return next(iter(errors_in(unit.diagnostics)), None)
+        return compile_prompt(files, self._compiled_settings(), path, is_preview=True)
 
     def _place_partials(self, definition: Definition) -> None:
         """Give each partial a path that is free, or that holds the same text already."""
@@ -149,7 +215,7 @@ class Destination:
             return _INCLUDED_PATH.sub(lambda path: moves.get(path[0], path[0]), source)
 
         for path, template in definition.partials.items():
-            source = lookalikes.marked_as_meant(definition, moved(template), self._shared)
+            source = lookalikes.marked_as_text(definition, moved(template), self._shared)
             paths = partial_paths(Path(path).stem)
             moves[path] = next(p for p in paths if placed.get(p, source) == source and self._fits(p, source.encode()))
             placed[moves[path]] = source
@@ -165,28 +231,35 @@ class Destination:
             placed.add(path.lower())
             definition.attachments[source] = attachment._replace(path=path)
 
+    def _place_output(self, definition: Definition, name: str) -> None:
+        if definition.output is not None:
+            content = _as_json(definition.output)
+            definition.output_path = next(path for path in schema_paths(name) if self._fits(path, content))
+
     def _fits(self, path: str, content: bytes) -> bool:
         """Whether the path is free, or holds the same already."""
         if self._files.refusal(os.path.realpath(self._folder / posixpath.dirname(path))):
             raise Unreadable(f"`{path}` cannot be written, since a link on the way there leads elsewhere.")
-        if path in self._beside:
-            return self._beside[path] == content
+        if path in self._writes:
+            return self._writes[path] == content
         if path in self._files.found:
             return self._files.peek(path) == content
         return not os.path.lexists(self._folder / path)
 
-    def _create(self, path: str, content: bytes) -> None:
-        if path in self._beside or path in self._files.found:
-            return
-        if "/" in path:
-            self._beside[path] = content
-        if self._dry_run:
-            return
-        target = self._folder / os.fsdecode(path.encode())  # UTF-8 on disk, whatever the locale
-        if not disk.create(target, content):
-            raise FileExistsError(errno.EEXIST, "It was made meanwhile", str(target))
+
+def _as_text(content: bytes) -> str:
+    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 
-def _first_words(definition: Definition) -> str:
-    template = definition.messages[0].template if definition.messages else ""
-    return " ".join(first_sentence(template).lower().split()[:6])
+def _as_json(schema: object) -> bytes:
+    return (json.dumps(schema, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+def _made_blanks(names: dict[str, str], earlier: Earlier) -> list[str]:
+    """The lookalikes that the earlier prompt has as arguments, so that the person is asked only once."""
+    if not names:
+        return []
+    keys = dict(top_level(Source(earlier.path, _as_text(earlier.content))))
+    wording = json.dumps([keys.get("template"), keys.get("messages")], ensure_ascii=False)
+    arguments = set(map(name_for, mapping(keys.get("arguments"))))
+    return [typed for typed, name in names.items() if name in arguments and typed not in wording]

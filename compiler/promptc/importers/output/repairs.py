@@ -1,7 +1,6 @@
 """What to give up when the compiler refuses an imported prompt: as little as will do."""
 
 import dataclasses
-import re
 
 from promptc_runtime import RequestError, model
 from promptc_runtime.arguments import convert
@@ -16,9 +15,16 @@ from .tidying import tidy
 _ABOUT_TYPES = ("bad-value", "wrong-type", "conflicting-keys", "impossible-comparison")
 
 
-def repair(definition: Definition, error: Diagnostic) -> bool:
-    """False if there is nothing left to give up."""
-    if _drop_attachment(definition, error):
+def repair(definition: Definition, errors: list[Diagnostic]) -> bool:
+    """Change the definition so that the first error goes. False if there is nothing left to give up."""
+    broken_rules = [error for error in errors if error.code == "house-rule"]
+    if broken_rules:
+        was_draft = definition.is_draft
+        for rule in broken_rules:
+            definition.hold_back(f"{rule.message} {rule.help}".strip())
+        return not was_draft  # only a rule against drafts stops a draft
+    error = errors[0]
+    if _drop_attachment(definition, error) or _drop_output(definition, error):
         return True
     if error.code == "bad-example":
         return _drop_examples(definition)
@@ -32,6 +38,14 @@ def _drop_attachment(definition: Definition, error: Diagnostic) -> bool:
             definition.hold_back(f"One of its files cannot be attached: {error.message}")
             return True
     return False
+
+
+def _drop_output(definition: Definition, error: Diagnostic) -> bool:
+    if definition.output is None or definition.output_path not in (error.span.source.path, error.span.text):
+        return False
+    definition.output, definition.output_path = None, ""
+    definition.hold_back(f"The schema of its answer is left out: {error.message}")
+    return True
 
 
 def _drop_examples(definition: Definition) -> bool:
@@ -68,10 +82,8 @@ def _is_sound(argument: Argument) -> bool:
 def _loosen(definition: Definition, error: Diagnostic) -> bool:
     """Let arguments take any text: only those that the error is about, if that can be told."""
     typed = [a for a in definition.arguments.values() if a.choices or a.type in ("number", "boolean")]
-    source, span = error.span.source, error.span
-    tag = re.split(r"\{[{%]", source.text[source.line_start(span.start) : span.end])[-1]
-    last_named = [a for word in re.findall(r"\w+", tag) for a in typed if a.name == word][-1:]
-    loosened = [argument for argument in typed if not _is_sound(argument)] or last_named or typed
+    named = [argument for argument in typed if argument.name in error.parts.get("arguments", ())]
+    loosened = [argument for argument in typed if not _is_sound(argument)] or named or typed
     for argument in loosened:
         argument.suggestions = argument.choices or (["true", "false"] if argument.type == "boolean" else [])
         argument.type, argument.choices = "list" if argument.type == "list" else "text", []

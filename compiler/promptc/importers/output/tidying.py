@@ -4,10 +4,11 @@ import re
 
 from promptc_runtime.words import listed
 
+from ...compile.placeholders import name_for
+from .. import lookalikes
 from ..declarations import values
 from ..definition import Definition
 from ..prose import Code
-from . import lookalikes
 
 _CONFLICT = re.compile(r"(?m)^([ \t]*+)(<{7}|>{7})(?= |$)")
 
@@ -28,8 +29,8 @@ def _drop_unused_arguments(definition: Definition) -> None:
 
 
 def _note_unused(definition: Definition, keys: list[str]) -> None:
-    text = "\n".join(lookalikes.sent_as_typed(message.template) for message in definition.messages)
-    unfilled = [key for key in keys if re.search(rf"(?i)(?:[{{\[<%][ $.]*|\$){re.escape(key)}\b", text)]
+    still_text = set(lookalikes.names_by_text(definition).values())
+    unfilled = [key for key in keys if name_for(key) in still_text]
     if unfilled:
         definition.hold_back(f"It declares {listed(unfilled, 'and')}, but spells that in a way that is not filled in.")
     if unused := [key for key in keys if key not in unfilled]:
@@ -43,6 +44,8 @@ def _drop_incomplete_examples(definition: Definition) -> None:
         missing = [key for key, argument in definition.arguments.items() if argument.is_required and key not in given]
         if sample and missing:
             definition.note(f"A sample with no value for {listed(missing)} is left out.")
+        elif sample and not definition.arguments:
+            definition.note("Its sample is left out, since it has no blanks to fill in.")
         elif given and given not in definition.examples:
             definition.examples.append(given)
 

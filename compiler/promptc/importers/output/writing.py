@@ -8,18 +8,18 @@ from typing import Any
 from promptc_runtime.words import listed
 
 from ...source.writer import comment, dump
+from .. import lookalikes
 from ..definition import Argument, Definition
 from ..naming import safe_name
 from ..prose import first_sentence
-from . import lookalikes
 
 
 def left_out(definition: Definition) -> list[str]:
     return [f"Not carried over: {listed(definition.left_out, 'and', most=100)}."] if definition.left_out else []
 
 
-def prompt_file(definition: Definition, name: str, heading: str, shared: Collection[str]) -> str:
-    """`shared` are the names that the catalog's settings give every prompt."""
+def prompt_file(definition: Definition, name: str, shared: Collection[str]) -> str:
+    """The file's text, less its mark. `shared` are the names that the settings give every prompt."""
     messages, arguments = _messages(definition, shared), definition.arguments
     is_template = len(messages) == 1 and "user" in messages[0]
     data: dict[str, Any] = {
@@ -30,24 +30,25 @@ def prompt_file(definition: Definition, name: str, heading: str, shared: Collect
         "meta": {safe_name(column).lower(): value for column, value in definition.meta.items()},
         "arguments": _arguments(arguments),
         "template" if is_template else "messages": messages[0]["user"] if is_template else messages,
+        "output": definition.output_path,
         "examples": [{"arguments": {arguments[k].name: v for k, v in given.items()}} for given in definition.examples],
     }
-    return _comments(definition, heading) + dump({key: value for key, value in data.items() if value})
+    return _comments(definition) + dump({key: value for key, value in data.items() if value})
 
 
-def _comments(definition: Definition, heading: str) -> str:
+def _comments(definition: Definition) -> str:
     notes = [f"Draft: {note}" if is_draft else note for note, is_draft in definition.notes.items()]
     lines = [line for note in (*notes, *left_out(definition)) for line in _wrapped(note)]
     if definition.set_aside:
         lines += ["Those tags need these arguments too:", dump(_arguments(definition.set_aside), "  ")]
-    return comment("\n".join([heading, *lines]))
+    return comment("\n".join(lines)) if lines else ""
 
 
 def _messages(definition: Definition, shared: Collection[str]) -> list[dict[str, str]]:
     has_turns = any(message.role != "system" for message in definition.messages)  # model APIs need one
     messages = []
     for message in definition.messages:
-        template = lookalikes.marked_as_meant(definition, message.template, shared)
+        template = lookalikes.marked_as_text(definition, message.template, shared)
         messages.append({message.role if has_turns else "user": _as_block(template)})
     for placed, attachment in enumerate(definition.attachments.values()):
         messages.insert(attachment.after + placed, {attachment.kind: attachment.path})

@@ -18,7 +18,7 @@ from promptc_runtime.model import Json
 from ...compile import media
 from ...editing import storage
 from .. import assets
-from . import actions, asking, effects, uploads, versions, views
+from . import actions, asking, effects, importing, uploads, versions, views
 from .session import File, Session
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -66,7 +66,7 @@ def application(more_routes: Iterable[Route], about: Callable[[Session], Json]) 
         _change("rename-shared", actions.RenameShared, actions.rename_shared),
         _change("delete", File, actions.delete),
         _change("upload", uploads.Upload, uploads.upload),
-        _change("import", uploads.Import, uploads.import_file),
+        _change("import", importing.Import, importing.import_file),
         Route("/", assets.serving(assets.STATIC / "studio/index.html")),
         *assets.routes("studio"),
     ]
