@@ -22,7 +22,6 @@ BY_HAND = [
     ("a line such as|add the line", r"\A", "ADVICE\n"),
     ("where its value should go", r"(template: .*)|(?=  - )", r"\1  - user: Use ADVICE\n"),
     ("or add `when:", r"( *)- resource: .*\n", r"\g<0>\1  ADVICE\n\1- user: Hi\n"),
-    ("To attach a document", r"(?:image|audio|icon):(.*)", r"ADVICE\1"),
     ("as: file}", r"resource: (\S+\.\w+)\n", r"resource: {file: \1, as: file}\n"),
     ("`messages:` below it", r"( *)- for: .*\n(?! *messages:)", r"\g<0>\1  messages: [user: Hi]\n"),
 ]

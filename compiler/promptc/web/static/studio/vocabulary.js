@@ -1,6 +1,7 @@
 // The compiler speaks of a file's keys. The form says the same with its own labels, from a problem's parts.
 
 import { listed } from "../common/words.js";
+import { TYPE_LABELS } from "./format.js";
 import { openFile } from "./state.js";
 
 /**
@@ -26,8 +27,6 @@ const FIELDS = {
   suggestions: "Suggestions",
   type: "Kind",
 };
-/** @type {Record<string, string>} */
-const TYPES = { boolean: "Yes or no", date: "Date", list: "List", number: "Number" };
 
 const OPTIONAL = "untick “Must be filled in”";
 const ROW_KEY = "“Column that names each row”";
@@ -50,7 +49,7 @@ const PROBLEMS = {
     help: "",
   }),
   "needs-table-key": () => ({ help: `To look a row up, the table needs a ${ROW_KEY}.` }),
-  "needs-type": (parts) => ({ help: `Give ${labels(parts)} the kind “${TYPES[parts.value ?? ""]}”.` }),
+  "needs-type": (parts) => ({ help: `Give ${labels(parts)} the kind “${TYPE_LABELS[parts.value ?? ""]}”.` }),
   "new-blank": ({ words }) => ({
     message: `\`${words}\` is not a blank yet.`,
     help: openFile().kind === "shared" ? "Add it in Settings, as a shared blank or a fixed value." : "",
@@ -88,7 +87,7 @@ export function fixInForm({ title, parts }) {
   if (kind === "remove-key")
     return key === "required" ? "Go back to the usual “Must be filled in”" : `Empty “${FIELDS[key]}”`;
   if (kind !== "set-key") return title;
-  if (key === "type") return `Give ${labels(parts)} the kind “${TYPES[value]}”`;
+  if (key === "type") return `Give ${labels(parts)} the kind “${TYPE_LABELS[value]}”`;
   if (key === "required") return value === "no" ? `Let people leave ${labels(parts)} blank` : "Keep it required";
   return `Set “${FIELDS[key]}” to \`${value}\``;
 }
