@@ -20,6 +20,7 @@ from .scope import Scope
 from .shapes import UNKNOWN, Shape
 
 _MOST_GUARDS = 20
+_MOST_CHOICES = 50
 _MOST_TRIES = 2000
 _ORDERS = {"lt": operator.lt, "lteq": operator.le, "gt": operator.gt, "gteq": operator.ge}
 _NEGATED = {"ne": "eq", "notin": "in"}
@@ -32,9 +33,8 @@ Test = Callable[[Values], bool]
 def excluding(scope: Scope, guards: Sequence[Guard], last: Guard) -> list[Guard] | None:
     """The fewest of `guards` under which `last` cannot hold. Empty if it never does, and None if it can."""
     assert last.test
-    names = names_in(last.test)
-    related = [guard for guard in guards[-_MOST_GUARDS:] if guard.test and names & names_in(guard.test)]
-    if not related and not last.test.find(nodes.Compare) and not isinstance(last.test, nodes.And | nodes.Compare):
+    related = [guard for guard in guards[-_MOST_GUARDS:] if guard.test and names_in(last.test) & names_in(guard.test)]
+    if not related and not _has_several_parts(last.test):
         return None
     if _can_hold(scope, [*related, last]) or not _can_hold(scope, related):  # the latter was reported further out
         return None
@@ -43,6 +43,10 @@ def excluding(scope: Scope, guards: Sequence[Guard], last: Guard) -> list[Guard]
         if not _can_hold(scope, [*others, last]):
             related = others
     return related
+
+
+def _has_several_parts(test: nodes.Node) -> bool:
+    return isinstance(test, nodes.And) or (isinstance(test, nodes.Compare) and len(test.ops) > 1)
 
 
 def _can_hold(scope: Scope, guards: list[Guard]) -> bool:
@@ -63,17 +67,22 @@ class _Subject(NamedTuple):
 
     shape: Shape
     constants: set[Any]
+    is_shared: bool
+    """Whether a partial tests it, and so other prompts may give it other choices."""
 
 
 def _candidates(subject: _Subject) -> Iterator[Any]:
     """Values that between them give every outcome of the subject's comparisons. None is a value left out."""
-    argument = subject.shape.argument
-    if not (argument and argument["required"] and subject.shape.kind in ("number", "date")):
+    shape = subject.shape
+    if not (shape.argument and shape.argument["required"]):
         yield None
+    if shape.kind == "text" and shape.argument and 0 < len(shape.values) <= _MOST_CHOICES and not subject.is_shared:
+        yield from shape.values
+        return
     numbers = sorted({0, *(value for value in subject.constants if not isinstance(value, str))})
     yield from (numbers[0] - 1, *numbers, numbers[-1] + 1)
     yield from (Fraction(low + high, 2) for low, high in pairwise(numbers))
-    if subject.shape.kind not in ("number", "date"):
+    if shape.kind not in ("number", "date"):
         yield from (value for value in subject.constants if isinstance(value, str))
 
 
@@ -108,6 +117,10 @@ class _Reader:
             opposite = self._comparison(guard, left, _NEGATED[sign], right)
             return lambda values: not opposite(values)
         constants = _constants(right, self._shape(guard, left), is_list=sign == "in")
+        if sign != "in" and not isinstance(right, nodes.Const):  # `a < b` is as `a - b < 0`
+            if repr(left) > repr(right):
+                left, sign, right = right, _MIRRORED[sign], left
+            left, constants = nodes.Sub(left, right), [0]
         if not constants or (sign in _ORDERS and isinstance(constants[0], str)):
             return self._opaque(guard, nodes.Compare(left, [nodes.Operand(sign, right)]))
         key = self._subject(guard, left)
@@ -124,7 +137,7 @@ class _Reader:
     def _subject(self, guard: Guard, node: nodes.Node) -> Hashable:
         settings = frozenset(id(guard.names[name]) for name in names_in(node) if name in guard.names)
         key = repr(node), settings
-        self.subjects.setdefault(key, _Subject(self._shape(guard, node), set()))
+        self.subjects.setdefault(key, _Subject(self._shape(guard, node), set(), guard.parsed.is_partial))
         return key
 
     def _shape(self, guard: Guard, node: nodes.Node) -> Shape:

@@ -127,13 +127,14 @@ class _BrokenTag:
         quote = re.search(r"[“”„«‘‚]|(?<!\w)’", unquoted)
         if not quote:
             return False
-        straight = re.sub(_CURLY_PAIR, lambda pair: f'"{pair[0][1:-1]}"', self.typed)
-        fix = None
-        if straight != self.typed:
+        straight, fix = re.sub(_CURLY_PAIR, _straightened, self.typed), None
+        if respelling.parses(straight, self.form):
             # Beside straight quotes, some curly ones may belong to the quoted wording.
             fix = self.write(straight, sure=unquoted == self.typed)
         span = self.text.part(self.start + quote.start(), self.start + quote.end())
-        self.found.error("curly-quotes", span, "Inside a tag, quotes must be straight.", 'They look like `"so"`.', fix)
+        self.found.error(
+            "curly-quotes", span, "Inside a tag, quotes must be straight.", 'Text looks like `"formal"`.', fix
+        )
         return True
 
     def report_unreadable(self, at: int) -> None:
@@ -186,13 +187,16 @@ class _BrokenTag:
         before = self.typed.rstrip("%}- ") if self.form == "text" else self.typed
         if len(self.typed) >= 200 or not before.strip("{%"):
             return None
-        whole = {"text": "{}", "when": "{{% if {} %}}", "for": "{{% for {} %}}"}[self.form]
         for at in (len(before.rstrip(")]")), len(before)):  # a quote is likelier to end inside the brackets
             for mark in ('"', "'", ")", "]", '")'):
                 new = self.typed[:at] + mark + self.typed[at:]
-                if respelling.parses(whole.format(new)) and "'s" not in new:
+                if respelling.parses(new, self.form) and "'s" not in new:
                     return self.write(new)
         return None
+
+
+def _straightened(pair: re.Match[str]) -> str:
+    return f'"{pair[0][1:-1]}"'
 
 
 def _extent(parsed: Parsed, start: int) -> tuple[int, bool]:

@@ -38,11 +38,14 @@ _KEYWORDS = [
     _Rule(r"(?i)^(?:else ?if|elsif)\b", "elif", "A second condition starts with `elif`."),
 ]
 """For the start of a `{% %}` tag."""
-_BRACES = _Rule(r"\{\{\s*([\w.]+)\s*\}\}", r"\1", "Inside a tag, a name needs no braces of its own.")
+_BRACES = _Rule(
+    r"(?<![\w.}])\{\{\s*([\w.]+)\s*\}\}(?![\w{])", r"\1", "Inside a tag, a name needs no braces of its own."
+)
 _CONDITIONS = [
     _Rule(r"(?<= )(?:AND|OR|NOT|IN)(?= )", _lower, "Words such as `and` and `or` are in small letters."),
     _Rule(r"(?<![=!<>])=(?![=<>])(?![^(]*\))", "==", "To compare, write two equals signs.", is_sure=False),
 ]
+_OPENERS = {"when": "{% if ", "for": "{% for "}
 _AROUND = {
     "elif": ("{% if a %}", "{% endif %}"),
     "else": ("{% if a %}", "{% endif %}"),
@@ -57,7 +60,7 @@ def respell(tag: str, form: Form, template: str) -> Respelling | None:
         return None
     if form == "text":
         return _respell_tag(tag, template)
-    opener = "{% if " if form == "when" else "{% for "
+    opener = _OPENERS[form]
     if inner := re.fullmatch(r"\s*\{(?:\{|%\s*(?:if|for)\b)([^{}]*)[%}]\}\s*", tag):
         return Respelling(inner[1].strip(), f"A `{form}` is written without braces.", is_sure=True)
     if found := _respell_tag(f"{opener}{tag.strip()} %}}", template):
@@ -73,8 +76,9 @@ def _respell_tag(tag: str, template: str) -> Respelling | None:
     used: list[_Rule] = []
     if opener.startswith("{{") and re.match(r"(?i)(?:if|elif|for) |end ?(?:if|for)$", inside):
         opener, closer = opener.replace("{{", "{%"), closer.replace("}}", "%}")
-        # Without a closing tag, `{{ if applicable }}` may be a remark.
-        is_closed = bool(re.search(r"(?i)\{[{%]\s*end ?(?:if|for)\b", template))
+        # Without a closing tag of its own, `{{ if applicable }}` may be a remark.
+        openers = re.findall(r"(?i)\{[{%][-+]?\s*(?:if|for) ", template)
+        is_closed = len(re.findall(r"(?i)\{[{%][-+]?\s*end ?(?:if|for)\b", template)) == len(openers)
         used.append(_Rule("", "", "A tag that decides or repeats is written `{% ... %}`.", is_closed))
     if opener.startswith("{%"):
         inside = _apply(_KEYWORDS, inside, used)
@@ -96,8 +100,10 @@ def _apply(rules: list[_Rule], text: str, used: list[_Rule]) -> str:
     return text
 
 
-def parses(tag: str) -> bool:
+def parses(tag: str, form: Form = "text") -> bool:
     """Whether the tag can be parsed, with the other tags that its block needs."""
+    if form != "text":
+        tag = f"{_OPENERS[form]}{tag} %}}"
     first = re.match(r"\{%[-+]?\s*(\w+)", tag)
     word = first[1] if first else ""
     before, after = _AROUND.get(word, ("", ""))

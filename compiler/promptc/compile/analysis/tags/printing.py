@@ -18,26 +18,36 @@ _VALUES = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Filter)
 
 
 def report_phrase(here: Context, node: nodes.Expr, names: Locals) -> bool:
-    """Report `{{ terms and conditions }}`, which prints only one of the two.
-
-    True if its words were meant as one name, and so need no check of their own.
-    """
+    """Report `{{ terms and conditions }}` if it is meant as one name. Says whether it is."""
     if not isinstance(node, nodes.And | nodes.Or):
         return False
-    typed = here.parsed.typed(node)
-    used = names_in(node)
-    is_only_words = all(word.isidentifier() for word in typed.split())
-    if is_only_words and (here.peek(name_for(typed), names) or not any(here.peek(name, names) for name in used)):
-        _report_as_one_name(here, node, typed)
-        return True
+    words = here.parsed.typed(node)
+    if not all(word.isidentifier() for word in words.split()):
+        return False
+    name = name_for(words)
+    is_declared = here.peek(name, names)
+    if not is_declared and any(here.peek(part, names) for part in names_in(node)):
+        return False
+    tag = here.parsed.tag_at(node.lineno)
+    fixes = [here.fix.as_blank(tag, name), here.fix.as_text(tag)]
+    parts: Parts = {} if is_declared else {"kind": "new-blank", "words": words}
+    help = f"A name has no spaces, as in `{{{{ {name} }}}}`."
+    here.error("unknown-variable", node, f"There is nothing called {quoted(words)}.", help, fixes, parts)
+    return True
+
+
+def _check_one_of_two(here: Context, node: nodes.And | nodes.Or, shape: Shape, names: Locals) -> None:
+    """`{{ terms and conditions }}` prints only one of the two."""
     sides = _sides(node)
-    first = here.peek(sides[0].name, names) if isinstance(sides[0], nodes.Name) else None
-    if first and all(isinstance(side, _VALUES) for side in sides):
-        if isinstance(node, nodes.And) and first.kind not in ("boolean", "unknown"):
-            _report_and(here, node, sides)
-        if isinstance(node, nodes.Or) and conditions.is_required_text(here, first):
-            _report_or(here, node, sides)
-    return False
+    if not all(isinstance(side, _VALUES) for side in sides):
+        return
+    first = shape
+    if isinstance(sides[0], nodes.Name):
+        first = here.peek(sides[0].name, names) or shape
+    if isinstance(node, nodes.And) and first.kind not in ("boolean", "unknown"):
+        _report_and(here, node, sides)
+    if isinstance(node, nodes.Or) and conditions.is_required_text(here, first):
+        _report_or(here, node, sides)
 
 
 def _sides(node: nodes.BinExpr) -> list[nodes.Expr]:
@@ -45,15 +55,6 @@ def _sides(node: nodes.BinExpr) -> list[nodes.Expr]:
     if isinstance(node.left, type(node)):
         return [*_sides(node.left), node.right]
     return [node.left, node.right]
-
-
-def _report_as_one_name(here: Context, node: nodes.Expr, words: str) -> None:
-    tag, name = here.parsed.tag_at(node.lineno), name_for(words)
-    message = f"{quoted(words)} is not the name of an argument or a variable."
-    help = f"A name has no spaces, as in `{{{{ {name} }}}}`."
-    fixes = [here.fix.as_blank(tag, name), here.fix.as_text(tag)]
-    parts: Parts = {} if here.scope.peek(name) else {"kind": "new-blank", "words": words}
-    here.error("unknown-variable", node, message, help, fixes, parts)
 
 
 def _report_and(here: Context, node: nodes.And, sides: list[nodes.Expr]) -> None:
@@ -76,7 +77,7 @@ def _each_printed(here: Context, node: nodes.BinExpr, sides: list[nodes.Expr]) -
     return here.fix.write(here.parsed.tag_at(sides[0].lineno), f" {node.operator} ".join(blanks))
 
 
-def check(here: Context, node: nodes.Expr, shape: Shape) -> None:
+def check(here: Context, node: nodes.Expr, shape: Shape, names: Locals) -> None:
     if shape.kind in ("macro", "module", "loop"):
         fix = here.fix.write(node, "loop.index") if shape.kind == "loop" else None
         help = "" if fix else "Call a macro with `()` after its name."
@@ -88,6 +89,8 @@ def check(here: Context, node: nodes.Expr, shape: Shape) -> None:
                 loops.check_printed_list(here, node)
         case nodes.Filter(node=nodes.Name() as subject) if node.name in _CASES and not here.found.crowded:
             loops.check_printed_list(here, subject)
+        case nodes.And() | nodes.Or():
+            _check_one_of_two(here, node, shape, names)
         case nodes.Const():
             _check_constant(here, node)
         case nodes.Tuple() if re.search(r"\d,\d", here.parsed.typed(node)):

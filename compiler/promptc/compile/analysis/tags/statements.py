@@ -68,7 +68,7 @@ class _Checker(Walker[Shape]):
 
     def printed(self, node: nodes.Expr, names: Locals) -> None:
         if not printing.report_phrase(self.here, node, names):
-            printing.check(self.here, node, shape_of(self.here, node, names))
+            printing.check(self.here, node, shape_of(self.here, node, names), names)
 
     def tested(self, node: nodes.Node, names: Locals) -> None:
         first = len(self.here.found)
