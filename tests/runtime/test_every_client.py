@@ -155,7 +155,7 @@ async def test_a_tag_keeps_hidden_files_out_of_what_a_broken_prompt_says(tmp_pat
         write(tmp_path, mistakes)
         await call(client, "save_template", name="reload", instruction="Do it.")
         listed = {item.name: item.description for item in (await client.list_prompts()).prompts}
-        error = "because of an error. `promptc check` shows it, and so does the server's log."
+        error = "because of an error, which the server's log shows."
         assert listed["good"] == f"d [This is the last good version, {error}]"
         assert (await client.get_prompt("good")).description == listed["good"]
         for name in ("new", "typo"):
@@ -235,7 +235,6 @@ async def test_a_crash_is_logged_and_traced_without_its_message(monkeypatch, cap
         raise ValueError(arguments["code"])
 
     monkeypatch.setattr(Catalog, "get", crash)
-    monkeypatch.setattr(trace, "get_tracer_provider", trace.NoOpTracerProvider)
     seen = []
     monkeypatch.setattr(trace.NonRecordingSpan, "set_status", lambda self, *status: seen.append(status[1:]))
     monkeypatch.setattr(trace.NonRecordingSpan, "record_exception", lambda self, error, **_: seen.append(error))

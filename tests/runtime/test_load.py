@@ -7,10 +7,9 @@ import sys
 from urllib.parse import urlsplit
 
 import anyio
-import psutil
 import pytest
 
-from support import DEADLINE, EXAMPLE, PDF, PROMPTC, write
+from support import DEADLINE, EXAMPLE, PROMPTC, write
 from support.served import (
     ask,
     async_web,
@@ -77,35 +76,16 @@ def test_a_rendering_that_moved_to_a_thread_gives_its_text_or_its_error(tmp_path
     assert answers[3]["result"]["messages"][0]["content"]["text"] == "Done"
 
 
-async def test_idle_sessions_do_not_hold_their_last_request_or_answer(tmp_path):
-    large = "description: d\narguments: {text: Any.}\nmessages:\n  - resource: a.pdf\n  - user: '{{ text }}'\n"
-    with serving(write(tmp_path, {"a.yaml": large, "a.pdf": PDF + b"\0" * 6 * MIB})) as server:
-        process, used = psutil.Process(server.process.pid), []
-        async with async_web() as http:
-            for _ in range(15):
-                get = message("prompts/get", {"name": "a", "arguments": {"text": "x" * 3 * MIB}})
-                reply = await http.post(server.url, json=get, headers=await open_session(http, server.url))
-                assert len(reply.content) > 11 * MIB
-                await http.get(f"{server.root}/healthz")
-                used.append(process.memory_info().rss)
-    assert min(used[-3:]) - max(used[:3]) < 20 * MIB
-
-
 @pytest.mark.parametrize("is_pipe", [True, False])
-def test_a_line_past_the_limit_is_refused_by_its_id_and_the_next_is_answered(tmp_path, is_pipe):
-    params = {"name": "review_code", "arguments": {"id": "7", "code": "x" * 26 * MIB}}
-    id_last = {"method": "prompts/get", "params": params, "id": "b-3", "jsonrpc": "2.0"}
-    messages = [hello(), message("prompts/get", params, 2), id_last, "x" * 26 * MIB, message("ping", number=4)]
+def test_a_huge_line_is_refused_and_the_next_is_answered(tmp_path, is_pipe):
+    params = {"name": "review_code", "arguments": {"code": "x" * 26 * MIB}}
+    messages = [hello(), message("prompts/get", params, 2), message("ping", number=4)]
     lines = "\r\n".join(map(json.dumps, messages)).encode()
     with open(write(tmp_path, {"input": lines}) / "input", "rb") as file:
         given = {"input": lines} if is_pipe else {"stdin": file}
         done = subprocess.run([*PROMPTC, "serve", EXAMPLE], capture_output=True, timeout=DEADLINE, check=True, **given)
     answers = {answer["id"]: answer for answer in map(json.loads, done.stdout.splitlines())}
-    for number in (2, "b-3", None):
-        assert answers[number]["error"] == {
-            "code": -32602,
-            "message": "The arguments are larger than 4 MiB. Send less text.",
-        }
+    assert answers[2]["error"] == {"code": -32602, "message": "The arguments are larger than 4 MiB. Send less text."}
     assert answers[4]["result"] == {}
 
 

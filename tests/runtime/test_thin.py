@@ -12,12 +12,9 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-import promptc as library
 from promptc_runtime import PromptcError
-from promptc_runtime.server.handlers import PromptServer
-from promptc_runtime.server.live import Live
 from promptc_runtime.server.reloader import Reloader
-from support import DEADLINE, EXAMPLE, PDF, PNG, text_of, write
+from support import DEADLINE, EXAMPLE, text_of
 from support.inline import inline
 from support.served import hello, message, prompt, release
 
@@ -81,24 +78,6 @@ async def test_the_runtime_follows_a_replaced_bundle(tmp_path):
         with anyio.fail_after(DEADLINE):
             await anext(changes)
         assert await text_of(client, "p") == "Two"
-
-
-@pytest.mark.parametrize("mode", ["legacy", "auto"])
-async def test_answers_are_the_same_without_our_middleware(tmp_path, mode):
-    """So what the middleware takes round the SDK's check would pass it."""
-
-    async def answers(server):
-        async with Client(server, mode=mode) as client:
-            return [await client.list_prompts(), await client.list_resources(), await client.get_prompt("p")]
-
-    messages = "messages: [user: Hi, image: a.png, resource: a.md, resource: a.pdf, link: 'https://example.com/a']"
-    files = {"p.yaml": f"description: d\n{messages}", "a.png": PNG, "a.md": "Text", "a.pdf": PDF}
-    live = Live(library.load(write(tmp_path, files)))
-    bare = PromptServer(live)
-    bare.middleware.clear()
-    prompts, resources, got = expected = await answers(bare)
-    assert (len(prompts.prompts), len(resources.resources), len(got.messages)) == (1, 3, 5)
-    assert await answers(PromptServer(live)) == expected
 
 
 async def test_a_failed_reload_is_tried_again_with_no_further_change_and_reported_once(capsys):

@@ -14,15 +14,21 @@ from starlette.types import Receive, Scope, Send
 from ..catalog import Catalog
 from ..content import shortened
 from ..errors import PromptcError, RequestError
+from ..limits import MIB, REQUEST_BYTES
 from ..model import Json, Prompt
+from ..output import schema_of
 from ..words import listed, quoted
 from .live import Live, View
 from .logs import crashed, report_use
 from .people import person_of
 from .turns import AbandonedError, in_turn
-from .wire import MESSAGE_BYTES, TOO_LARGE
 
 PATH = "/api/prompts"
+
+MESSAGE_BYTES = 6 * REQUEST_BYTES + MIB
+"""The most that the body of any HTTP request may have. JSON spells a control character in six bytes."""
+
+TOO_LARGE = f"The arguments are larger than {REQUEST_BYTES // MIB} MiB. Send less text."
 
 _FORMATS = ("mcp", "text", "openai", "anthropic")
 _DESCRIBED = ("name", "title", "description", "tags", "aliases", "arguments", "meta", "deprecated")
@@ -84,14 +90,15 @@ def explained(error: Exception) -> tuple[int, Json]:
     if isinstance(error, HttpError):
         return error.status, {"error": str(error)}
     if isinstance(error, RequestError):
-        return 400, {"error": str(error), **({"argument": error.argument} if error.argument else {})}
+        parts = {"error": str(error), "argument": error.argument, "missing": error.missing, "readings": error.readings}
+        return 400, {key: value for key, value in parts.items() if value}
     return 500, {"error": str(error) if isinstance(error, PromptcError) else crashed("answering over HTTP", error)}
 
 
 async def _answer(request: Request, view: View, catalog: Catalog, name: str) -> bytes:
     if request.method in ("GET", "HEAD"):
         if name:
-            return to_json(_described(_find(catalog, name)))
+            return to_json(_described_in_full(_find(catalog, name)))
         return view.derived(_shared_listing) if catalog is view.catalog else _listing(catalog)
     if request.method != "POST" or not name:
         raise HttpError(405, f"Use GET {PATH} to list the prompts, and POST {PATH}/NAME to fill one in.")
@@ -109,6 +116,13 @@ def _find(catalog: Catalog, name: str) -> Prompt:
 
 def _described(prompt: Prompt) -> Json:
     return {key: value for key, value in prompt.entry.items() if key in _DESCRIBED}
+
+
+def _described_in_full(prompt: Prompt) -> Json:
+    described = _described(prompt)
+    if "output" in prompt.entry:
+        described["output"] = schema_of(prompt)
+    return described
 
 
 def _shared_listing(view: View) -> bytes:

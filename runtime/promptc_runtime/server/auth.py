@@ -121,13 +121,6 @@ class Access:
         named = ((self.old_token, "PROMPTC_OLD_TOKEN"), (self.token, ""))
         return {key_digest(os.fsencode(token)): name for token, name in named if token}
 
-    async def holder(self, token: bytes) -> AccessToken:
-        return AccessToken(token="", client_id="", subject=(await self.person_with_token(token)).id or None, scopes=[])
-
-    def check_scopes(self, holder: AccessToken) -> None:
-        if missing := [name for name in self.scopes if name not in holder.scopes]:
-            raise TokenError(f"the token lacks the scope {missing[0]}")
-
     @property
     def resource(self) -> str | None:
         """The address of `/mcp` as apps know it, on a server that sends them somewhere to sign in."""

@@ -1,7 +1,6 @@
 """Answers MCP requests from the live catalog. Results are plain dicts, which the SDK checks and fits to the era."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,6 @@ import mcp_types as types
 from mcp import MCPError
 from mcp.server import CacheHint, CallNext, HandlerResult, InitializationOptions, NotificationOptions, Server
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-from opentelemetry import trace
 from pydantic import ValidationError
 
 from ..errors import PromptcError, RequestError
@@ -20,10 +18,10 @@ from ..words import listed, quoted
 from .apps import Form
 from .live import Context, Live, View, caller
 from .logs import crashed, report_request
-from .memory import AFTERWARDS, forget
 from .notifications import LegacyRelay, Listeners
 from .people import MAIN
 from .revisions import downgrade
+from .shortcuts import forget_afterwards, put_back, set_aside
 from .turns import in_turn
 
 if TYPE_CHECKING:
@@ -39,11 +37,6 @@ _CACHEABLE = (
     "resources/read",
     "tools/list",
 )
-
-_BULK = {"prompts/list": "prompts", "prompts/get": "messages", "resources/list": "resources"}
-
-_set_aside: ContextVar[Json | None] = ContextVar("set_aside", default=None)
-"""The bulk of an answer, on its way round the SDK, which would check and copy each item again for every request."""
 
 
 class PromptServer(Server[Any]):
@@ -70,9 +63,9 @@ class PromptServer(Server[Any]):
             get_tool_input_schema=lambda name: None,  # no tool has an argument that goes in a header
             on_subscriptions_listen=self.listeners,
         )
-        if isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
-            self.middleware.clear()  # the SDK's spans cost time even when nobody collects them
-        self.middleware += [partial(report_request, live), self._finish]
+        self.middleware += [partial(report_request, live), self._introduce, _explain_misshapen, put_back]
+        if sessions:
+            self.middleware.append(forget_afterwards)
         self.middleware += self._form.middleware()
         self._add_handlers()
 
@@ -111,35 +104,29 @@ class PromptServer(Server[Any]):
                 raise
             except Exception as error:  # the SDK would log its message, which may quote an argument
                 raise MCPError(types.INTERNAL_ERROR, crashed(method, error)) from None
-            if (key := _BULK.get(method)) and (aside := _set_aside.get()) is not None:
-                aside[key], result[key] = result[key], []
             return result | {"resultType": "complete"}
 
         self.add_request_handler(method, params_type, handler)
 
-    async def _finish(self, ctx: Context, call_next: CallNext) -> HandlerResult:
-        """Put the bulk back into the SDK's envelope."""
-        aside: Json = {}
-        result: Any = {}
-        _set_aside.set(aside)
-        try:
-            result = await call_next(ctx)
-        except ValidationError as error:
-            raise MCPError(types.INVALID_PARAMS, _misshapen(error)) from None
-        finally:
-            if ctx.request and self._has_sessions and ctx.request_id is not None:
-                ctx.request.scope.get(AFTERWARDS, []).append(partial(forget, ctx, result))
-        if aside:
-            result.update(aside)
-        if result:
-            _introduce(result, ctx.method, self._view(ctx))
-        return result  # type: ignore[no-any-return]
+    async def _introduce(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+        """A middleware that gives each caller the name, release and instructions of their own teams."""
+        result = await call_next(ctx)
+        if not isinstance(result, dict):
+            return result
+        view = self._view(ctx)
+        if "serverInfo" in result:
+            result["serverInfo"] = view.server_info
+        if types.SERVER_INFO_META_KEY in result.get("_meta", ()):
+            result["_meta"][types.SERVER_INFO_META_KEY] = view.server_info
+        if ctx.method in ("initialize", "server/discover") and view.catalog.info.get("instructions"):
+            result["instructions"] = view.catalog.info["instructions"]
+        return result
 
     async def _list_prompts(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
-        return {"prompts": self._form.listing(self._view(ctx), caller(ctx))}
+        return set_aside("prompts", self._form.listing(self._view(ctx), caller(ctx)))
 
     async def _list_resources(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
-        return {"resources": self._view(ctx).catalog.resources}
+        return set_aside("resources", self._view(ctx).catalog.resources)
 
     async def _list_templates(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
         return {"resourceTemplates": []}
@@ -181,14 +168,11 @@ class PromptServer(Server[Any]):
         return await tools[params.name].call(params.arguments or {}, ctx)
 
 
-def _introduce(result: Json, method: str, view: View) -> None:
-    """Put the name, release and instructions of the caller's own teams into an answer. The SDK has one set for all."""
-    if "serverInfo" in result:
-        result["serverInfo"] = view.server_info
-    if types.SERVER_INFO_META_KEY in result.get("_meta", ()):
-        result["_meta"][types.SERVER_INFO_META_KEY] = view.server_info
-    if method in ("initialize", "server/discover") and (instructions := view.catalog.info.get("instructions")):
-        result["instructions"] = instructions
+async def _explain_misshapen(ctx: Context, call_next: CallNext) -> HandlerResult:
+    try:
+        return await call_next(ctx)
+    except ValidationError as error:
+        raise MCPError(types.INVALID_PARAMS, _misshapen(error)) from None
 
 
 def _misshapen(error: ValidationError) -> str:

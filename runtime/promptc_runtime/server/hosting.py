@@ -18,7 +18,7 @@ from .auth import Access
 from .http import LOOPBACK_NAMES, Site, bracketed
 from .options import ServeOptions
 from .people import team_of
-from .serving import Service, resume_collecting
+from .serving import Service
 
 _HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::\d+)?", re.ASCII)
 
@@ -45,7 +45,6 @@ def serve_http(options: ServeOptions) -> None:
     else:  # each loads the catalog and the access file for itself
         factory = partial(_site, options, hosts, Access(access.token, access.old_token, access.sso), None)
     del service
-    resume_collecting()
     process.run(factory, listener, options.workers)
 
 
@@ -65,7 +64,6 @@ def _site(
     routes = dict.fromkeys((api.PATH, f"{api.PATH}/*"), access.protect(api.Api(service.live)))
     routes |= options.more_routes(service.live, access)
     site = Site(servers, access, routes, hosts=hosts, stateless=stateless, logged=options.log_requests)
-    resume_collecting()
     return site, partial(_keep_up, service, access)
 
 

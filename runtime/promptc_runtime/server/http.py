@@ -7,23 +7,24 @@ from urllib.parse import urlsplit
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from mcp_types import INVALID_PARAMS
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from .api import MESSAGE_BYTES, TOO_LARGE
 from .auth import Access
 from .handlers import PromptServer
 from .logs import IS_LOGGED, log
-from .memory import AFTERWARDS
 from .people import ANYBODY, PERSON
-from .wire import MESSAGE_BYTES, too_large
+from .shortcuts import AFTERWARDS
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 _METADATA = "/.well-known/oauth-protected-resource"
 _HEALTHY = PlainTextResponse("ok\n", headers={"Cache-Control": "no-store"})
 _NOT_FOUND = PlainTextResponse("There is nothing here. MCP is at /mcp, and plain JSON at /api/prompts.\n", 404)
-_TOO_LARGE = JSONResponse(too_large(), 413)
+_TOO_LARGE = JSONResponse({"jsonrpc": "2.0", "id": None, "error": {"code": INVALID_PARAMS, "message": TOO_LARGE}}, 413)
 _STOPPING = PlainTextResponse("The server is stopping.\n", 503)
 
 

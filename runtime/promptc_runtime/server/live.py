@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import anyio.lowlevel
 from mcp.server import ServerRequestContext
 from mcp.server.subscriptions import PromptsListChanged, ResourcesListChanged, ResourceUpdated, ServerEvent
 
@@ -21,9 +20,6 @@ if TYPE_CHECKING:
 Context = ServerRequestContext[Any]
 Listener = Callable[[ServerEvent], None]
 T = TypeVar("T")
-
-_TURNS_TO_DELIVER = 30
-"""The SDK passes a notification through several tasks, one a turn of the event loop, and never says it is out."""
 
 _VIEWS_KEPT = 4096
 _DERIVED_KEPT = 64
@@ -110,14 +106,6 @@ class Live:
     def catalog_for(self, person: Person) -> Catalog:
         return self.view(person).catalog_for(person)
 
-    @property
-    def catalog(self) -> Catalog:
-        return self.view(ANYBODY).catalog
-
-    @property
-    def parts(self) -> dict[str, Catalog]:
-        return self.view(ANYBODY).parts
-
     def put(self, catalog: Catalog, label: str = "") -> None:
         """Serve this as a team's catalog from now on, whether or not the team had one."""
         old = self._teams.get(label)
@@ -129,12 +117,6 @@ class Live:
     def remove(self, label: str) -> None:
         """Stop serving a team."""
         self._announce(label, self._teams.pop(label, None), None)
-
-    async def swap(self, catalog: Catalog, label: str = "") -> None:
-        """When this returns, `catalog` is served, and the notifications are ahead of any later reply."""
-        self.put(catalog, label)
-        for _ in range(_TURNS_TO_DELIVER):
-            await anyio.lowlevel.checkpoint()
 
     def _announce(self, label: str, old: Labelled | None, new: Labelled | None) -> None:
         team = team_of(label)

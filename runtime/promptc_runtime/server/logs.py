@@ -93,12 +93,6 @@ def log_request(use: Use) -> None:
     )
 
 
-def log_use(method: str, prompt: Prompt, app: str, outcome: str, started: float, scope: Scope) -> None:
-    scope[IS_LOGGED] = True
-    person = Person(scope["user"].access_token.subject) if "user" in scope else ANYBODY
-    log_request(Use(method, person, prompt, None, None, app, outcome, time.perf_counter() - started, {}))
-
-
 async def report_request(live: Live, ctx: Context, call_next: CallNext) -> HandlerResult:
     """A middleware that reports each MCP request."""
     if ctx.request_id is None or not live.on_use:

@@ -1,6 +1,5 @@
 """The options of `promptc serve` and `python -m promptc_runtime`. The SDK is not imported until they are read."""
 
-import gc
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -10,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
-from pydantic import BaseModel
 
 from .apps import APPS
 from .people import MAIN
+from .shortcuts import defer_building_models
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -134,7 +133,7 @@ def serve(options: ServeOptions) -> None:
         is_given = ctx.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
         if is_given and isinstance(option, HttpOption) and not options.http:
             raise click.UsageError(f"{option.opts[0]} works only with --http.")
-    _start_quickly()
+    defer_building_models()
     if options.http:
         from .hosting import serve_http
 
@@ -143,11 +142,3 @@ def serve(options: ServeOptions) -> None:
         from .serving import serve_stdio
 
         serve_stdio(options)
-
-
-def _start_quickly() -> None:
-    """Before the SDK is imported, which is most of a start."""
-    gc.disable()  # what is made now lives as long as the server
-    # Looking for pydantic's plugins reads every installed package's metadata, and one could record argument values.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    BaseModel.model_config["defer_build"] = True  # of the SDK's hundreds of models, a server uses a few dozen

@@ -1,6 +1,5 @@
 """From the options to a server, and serving it over stdio."""
 
-import gc
 import signal
 import sys
 from typing import Literal
@@ -14,14 +13,11 @@ from . import stdio
 from .apps import APPS, Form
 from .handlers import PromptServer
 from .logs import log_names, log_request
-from .memory import keep_trimming
 from .options import ServeOptions
 from .people import ANYBODY
 from .sources import go_live
 
 _FIXED_CATALOG_TTL_MS = 60_000
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
-"""More than the requests in flight hold. Python's 700 would have it look through those again and again."""
 
 
 class Service:
@@ -57,8 +53,6 @@ class Service:
     async def keep_up(self) -> None:
         """The work between requests, until cancelled."""
         async with anyio.create_task_group() as tasks:
-            if sys.platform == "linux":
-                tasks.start_soon(keep_trimming)
             if self.options.log_requests:
                 tasks.start_soon(log_names, self.live)
             if not self.options.no_watch:
@@ -71,13 +65,6 @@ class Service:
         origin = f" from {paths}" if paths else ""
         release = f" (release {catalog.release})" if catalog.release else ""
         return f"Serving {count(len(catalog.compiled), 'prompt')}{origin}{release}"
-
-
-def resume_collecting() -> None:
-    """The garbage collector was paused for the start."""
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    gc.enable()
 
 
 def serve_stdio(options: ServeOptions) -> None:
@@ -95,7 +82,6 @@ def serve_stdio(options: ServeOptions) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a thread that waits on a terminal would hold up a tidier exit
 
     async def run() -> None:
-        resume_collecting()
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(service.keep_up)
             await stdio.serve_stdio(server)

@@ -44,7 +44,7 @@ class Source(Reloader):
 
     async def publish(self) -> None:
         assert self.catalog
-        await self.live.swap(self.catalog, self.label)
+        self.live.put(self.catalog, self.label)
         release, prompts = self.catalog.release or None, len(self.live.view(ANYBODY).parts[self.label].compiled)
         log(event="reload", source=self.label or shown(self.path), release=release, prompts=prompts)
 

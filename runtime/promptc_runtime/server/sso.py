@@ -12,7 +12,6 @@ from urllib.request import Request, urlopen
 import anyio
 import anyio.to_thread
 import jwt
-from mcp.server.auth.provider import AccessToken
 from pydantic import AnyHttpUrl
 
 from ..errors import PromptcError
@@ -60,13 +59,6 @@ class SingleSignOn:
             if not _has_scope(claims, scope):
                 raise ScopeError(f"the token lacks the scope {scope}")
         return Identity.from_claims("oauth", claims)
-
-    async def verify(self, token: str) -> AccessToken:
-        claims = await self.claims(token)
-        scopes = [scope for scope in self.scopes if _has_scope(claims, scope)]
-        return AccessToken(
-            token=token, client_id="", subject=claims.get("sub"), expires_at=claims["exp"], scopes=scopes
-        )
 
     async def claims(self, token: str) -> Json:
         """The claims of a token that the issuer signed for one of the audiences. Raises `TokenError`."""

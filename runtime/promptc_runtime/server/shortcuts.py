@@ -1,0 +1,128 @@
+"""Every place where the server reaches round the SDK or into pydantic. Each is worth more than a tenth.
+
+| Shortcut | Without it |
+|---|---|
+| `defer_building_models` | A launch takes 1.12 to 1.14 times the CPU time. |
+| `set_aside` and `put_back` | `prompts/list` of 1,000 prompts takes 4.2 times the CPU time. |
+| `Pipes` | `prompts/get` over stdio takes 2.2 times the CPU time, or 1.13 to 1.2 times without only `deliver`. |
+| `forget_afterwards` | 15 idle sessions that each got a 6 MB attachment leave a server at 297 MB, and not 77. |
+
+`tests/runtime/test_shortcuts.py` fails when a library changes under one. The SDK is not imported here, since the first
+must come before it.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import stat
+import sys
+from collections.abc import AsyncIterator
+from contextvars import ContextVar
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+if TYPE_CHECKING:
+    from mcp.server import CallNext, HandlerResult
+    from mcp.shared.message import SessionMessage
+
+    from ..model import Json
+    from .live import Context
+
+AFTERWARDS = "promptc.afterwards"
+"""In an ASGI scope, the functions to call once the answer is sent."""
+
+_aside: ContextVar[Json | None] = ContextVar("aside", default=None)
+
+
+def defer_building_models() -> None:
+    """Build each pydantic model when it is first used. Of the SDK's hundreds, a server uses a few dozen."""
+    BaseModel.model_config["defer_build"] = True
+
+
+def set_aside(key: str, items: list[Json]) -> Json:
+    """Give a list's result without its items, which the SDK would check and copy again for every request."""
+    aside = _aside.get()
+    if aside is None:
+        return {key: items}
+    aside[key] = items
+    return {key: []}
+
+
+async def put_back(ctx: Context, call_next: CallNext) -> HandlerResult:
+    """A middleware that puts what was `set_aside` into the answer, once the SDK has made that."""
+    aside: Json = {}
+    _aside.set(aside)
+    result: Any = await call_next(ctx)
+    if aside:
+        result.update(aside)
+    return result  # type: ignore[no-any-return]
+
+
+async def forget_afterwards(ctx: Context, call_next: CallNext) -> HandlerResult:
+    """A middleware that empties a request and its answer once that is sent. A session holds both until its next."""
+    result: Any = {}
+    try:
+        result = await call_next(ctx)
+        return result  # type: ignore[no-any-return]
+    finally:
+        if ctx.request and ctx.request_id is not None:
+            ctx.request.scope.get(AFTERWARDS, []).append(partial(_forget, ctx, result))
+
+
+def _forget(ctx: Context, result: Json) -> None:
+    assert ctx.request
+    ctx.request._body = b""
+    arguments = (ctx.params or {}).get("arguments")
+    for part in (arguments, result.get("messages"), result.get("contents"), result.get("content")):
+        if isinstance(part, dict | list):
+            part.clear()
+
+
+class Pipes:
+    """Standard input and output on the event loop, as the files that the SDK's transport takes.
+
+    Its own files hop threads three times a request.
+    """
+
+    @staticmethod
+    def are_possible() -> bool:
+        if sys.platform == "win32":
+            return False
+        modes = [os.fstat(descriptor).st_mode for descriptor in (0, 1)]
+        return all(stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode) for mode in modes)
+
+    async def connect(self) -> None:
+        loop = asyncio.get_running_loop()
+        wire_in, wire_out = os.fdopen(os.dup(0), "rb", 0), os.fdopen(os.dup(1), "wb", 0)
+        os.dup2(2, 1)  # a stray print goes to stderr, as it does with the SDK's files
+        self._reader = asyncio.StreamReader(limit=sys.maxsize)
+        await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(self._reader), wire_in)
+        transport, protocol = await loop.connect_write_pipe(
+            lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), wire_out
+        )
+        transport.set_write_buffer_limits(0)  # so that `flush` returns only when everything is written
+        self._writer = asyncio.StreamWriter(transport, protocol, None, loop)
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        while line := await self._reader.readline():
+            yield line.decode(errors="replace")
+
+    async def write(self, text: str) -> None:
+        if self._writer.is_closing():
+            raise BrokenPipeError
+        self._writer.write(text.encode())
+
+    async def flush(self) -> None:
+        await self._writer.drain()
+
+    async def deliver(self, item: SessionMessage) -> bool:
+        """Write a message at once, where the SDK would hand it to another task first. False if the pipe is broken."""
+        try:
+            await self.write(item.message.model_dump_json(by_alias=True, exclude_unset=True) + "\n")
+            await self.flush()
+        except ConnectionError:
+            return False
+        return True
