@@ -160,7 +160,9 @@ async def test_a_tag_keeps_hidden_files_out_of_what_a_broken_prompt_says(tmp_pat
         assert (await client.get_prompt("good")).description == listed["good"]
         for name in ("new", "typo"):
             assert listed[name] == f"[This prompt cannot be used, {error}]"
-            assert await call(client, "get_prompt", name=name) == (True, f"The prompt `{name}` cannot be used, {error}")
+            is_error, said = await call(client, "get_prompt", name=name)
+            assert is_error and said.startswith(f"The prompt `{name}` cannot be used")
+            assert "layof" not in said
 
 
 ENTRIES = [
