@@ -102,7 +102,8 @@ def _references(schema: Json) -> set[str]:
 
 def _closed(schema: Json) -> Json:
     """The schema with no object open to other keys. The limits that the API refuses go into the descriptions."""
-    closed, limits = {}, {}
+    closed: Json = {}
+    limits: Json = {}
     for key, value in schema.items():
         if key in _NAMED_SCHEMAS:
             closed[key] = {name: _closed(part) for name, part in value.items()}

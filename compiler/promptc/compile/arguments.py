@@ -7,7 +7,7 @@ from promptc_runtime.argument_types import LOCAL_TYPES
 from promptc_runtime.arguments import choice_key, convert, when_left_out
 from promptc_runtime.words import closest, quoted
 
-from ..diagnostics import Findings, Fix, Related
+from ..diagnostics import Findings, Fix, Parts, Related
 from ..format import definitions
 from ..source.nodes import List, Map, Node, Scalar
 from ..source.writer import in_quotes
@@ -74,7 +74,8 @@ def _check_keys(found: Findings, definition: definitions.Argument, declared: Dec
     def conflict(key: str, other: str, message: str, help: str) -> None:
         related = Related(node.key_at(other).span, "conflicts with this")
         fixes = [declared.give(f"Remove `{one}`", {one: None}) for one in (key, other)]
-        found.error("conflicting-keys", node.key_at(key).span, message, help, fixes, related)
+        parts = Parts(kind="conflict", key=key, value=other, arguments=(declared.name,))
+        found.error("conflicting-keys", node.key_at(key).span, message, help, fixes, related, **parts)
 
     if definition.required and definition.default is not None:
         conflict("required", "default", "A required argument would never use its default.", "Remove one of the two.")
@@ -146,7 +147,7 @@ def _check_default(found: Findings, declared: Declared) -> None:
         when_left_out(argument)
     except RequestError as error:
         default, choices = argument["default"], argument.get("choices", [])
-        help, fixes = str(error), []
+        help, fixes, parts = str(error), [], Parts(arguments=(declared.name,))
         if choices and isinstance(node, Scalar):
             guess = closest(default, choices[:2000])
             meant = [guess] if guess else choices[:4]
@@ -155,9 +156,9 @@ def _check_default(found: Findings, declared: Declared) -> None:
             if isinstance(declared.node.child("choices"), List) and argument.get("type", "text") == "text":
                 fixes.append(declared.give("Add it to the choices", {"choices": [*choices, default]}))
         elif descriptions.is_meant_to_be_worked_out(default):
-            help = declared.default_advice()
+            help, parts["kind"] = declared.default_advice(), "default-is-text"
         else:
             fixes = [declared.give(f"Make it `{way}`", {"default": way}) for way in error.readings]
         if not any(fixes):
             fixes = [declared.give("Let it be left blank", {"required": "no", "default": None})]
-        found.error("bad-value", node.span, "This default does not fit its argument.", help, fixes)
+        found.error("bad-value", node.span, "This default does not fit its argument.", help, fixes, **parts)

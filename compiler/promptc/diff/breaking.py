@@ -26,17 +26,17 @@ def broken_by(old: Sequence[Argument], new: Sequence[Argument]) -> Iterator[Brea
     before, after = ({argument["name"]: argument for argument in side} for side in (old, new))
     for name in before:
         if name not in after:
-            yield Break("argument-removed", f"The argument `{name}` is gone.")
+            yield Break("argument-removed", f"`{name}` is no longer asked for.")
     if _is_reordered([*before], [*after]):
         orders = f"from {listed(before, 'and')} to {listed(after, 'and')}"
-        yield Break("argument-reordered", f"The order of the arguments changed {orders}. Some apps fill them in order.")
+        yield Break("argument-reordered", f"The order of what is asked for changed {orders}. Some apps go by it.")
     for name, argument in after.items():
         if argument["required"] and name not in before:
-            yield Break("argument-required", f"The new argument `{name}` is required.")
+            yield Break("argument-required", f"`{name}` is new, and must be filled in.")
         elif argument["required"] and not before[name]["required"]:
-            yield Break("argument-required", f"The argument `{name}` is required now.")
+            yield Break("argument-required", f"`{name}` must be filled in now.")
         elif argument["required"] and "default_from" in before[name] and "default_from" not in argument:
-            yield Break("argument-required", f"The argument `{name}` is no longer filled in for the caller.")
+            yield Break("argument-required", f"`{name}` is no longer filled in for the caller.")
         if name in before and before[name] != argument:
             yield from _read_differently(before[name], argument)
             yield from _narrowed(before[name], argument)
@@ -57,9 +57,7 @@ def _read_differently(old: Argument, new: Argument) -> Iterator[Break]:
     for typed in _SPELLINGS.get(type_of(old), ()):
         if _fits(old, typed) and not (_fits(new, typed) and convert(old, typed) == convert(new, typed)):
             locale = f"the locale `{new['locale']}`" if "locale" in new else "no locale"
-            yield Break(
-                "locale-changed", f"With {locale}, the argument `{old['name']}` no longer reads `{typed}` as it did."
-            )
+            yield Break("locale-changed", f"With {locale}, `{old['name']}` no longer reads `{typed}` as it did.")
             return
 
 
@@ -69,17 +67,17 @@ def _narrowed(old: Argument, new: Argument) -> Iterator[Break]:
         if lost := _refused(
             new, [*old["choices"], *old.get("labels", {}).values()], are_split=now == "list" and was != "list"
         ):
-            yield Break("choice-removed", f"The argument `{name}` no longer takes {listed(lost)}.")
+            yield Break("choice-removed", f"`{name}` no longer takes {listed(lost)}.")
         is_narrower = was == "list" and now != "list" and not _takes_anything(new)
     elif was == "boolean":
         if lost := _refused(new, sorted([*YES, *NO])):
-            yield Break("type-narrowed", f"The argument `{name}` took yes or no, and no longer takes {listed(lost)}.")
+            yield Break("type-narrowed", f"`{name}` took yes or no, and no longer takes {listed(lost)}.")
         return
     else:
         is_narrower = not _takes_anything(new) and (was != now or "choices" in new)
     if is_narrower:
         takes = listed(new["choices"]) if "choices" in new else TYPES[now].noun
-        yield Break("type-narrowed", f"The argument `{name}` took {TYPES[was].noun}, and now takes only {takes}.")
+        yield Break("type-narrowed", f"`{name}` took {TYPES[was].noun}, and now takes only {takes}.")
 
 
 def _takes_anything(argument: Argument) -> bool:

@@ -59,7 +59,7 @@ def _argument(argument: model.Argument) -> Part:
     keys = (key for key in _ARGUMENT_KEYS if facts.get(key))
     said = (f"{key}: {_words(*facts[key]) if isinstance(facts[key], list) else facts[key]}" for key in keys)
     labels = (f"label of {value}: {label}" for value, label in argument.get("labels", {}).items())
-    return Part(f"Argument {argument['name']} ({kind})", "\n".join([*said, *labels]))
+    return Part(f"Asks for {argument['name']} ({kind})", "\n".join([*said, *labels]))
 
 
 def messages(prompt: model.Prompt) -> tuple[list[Part], dict[str, Table]]:

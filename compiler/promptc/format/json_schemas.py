@@ -8,7 +8,7 @@ from jsonschema.protocols import Validator
 from jsonschema.validators import validator_for
 from referencing import Registry
 
-from ..diagnostics import Findings, Source, Span
+from ..diagnostics import Code, Findings, Source, Span
 
 
 def validator(schema: Any, *, checks_formats: bool = False) -> Validator:
@@ -17,7 +17,7 @@ def validator(schema: Any, *, checks_formats: bool = False) -> Validator:
     return kind(schema, registry=Registry(), format_checker=formats)  # an empty registry fetches nothing
 
 
-def read_schema(found: Findings, code: str, source: Source, named_at: Span) -> Any:
+def read_schema(found: Findings, code: Code, source: Source, named_at: Span) -> Any:
     """The schema in a file. None if it has a mistake, which is reported under `code`."""
     try:
         schema = json.loads(source.text)
