@@ -278,7 +278,8 @@ def _from_month_name(numbers: list[str], word: str, locale: str | None) -> dict[
 
 
 def _folded(text: str) -> str:
-    return without_accents(text.lower().replace("maerz", "marz"))
+    """In small letters and without accents. Germans also write March as `Maerz`, and their Excel as `Mrz`."""
+    return without_accents(text.lower().replace("maerz", "marz").replace("mrz", "marz"))
 
 
 @cache

@@ -400,8 +400,10 @@ def test_submodules_are_read_at_the_commit_that_the_revision_names(with_submodul
     write(with_submodules, {"catalog/shared/q.yaml": prompt()})
     result = inline("diff", "HEAD:catalog", "catalog", "--fail-on-breaking", cwd=with_submodules)
     assert result.returncode == 1
-    assert all(words in result.stdout for words in ("`a` is gone", "`b` is gone", "-   Be brief.\n+   Be kind."))
-    assert "`b` is gone" in inline("diff", "HEAD:catalog/shared", "catalog/shared", cwd=with_submodules).stdout
+    assert all(
+        words in result.stdout for words in ("`a` is no longer", "`b` is no longer", "-   Be brief.\n+   Be kind.")
+    )
+    assert "`b` is no longer" in inline("diff", "HEAD:catalog/shared", "catalog/shared", cwd=with_submodules).stdout
 
 
 @needs_git

@@ -70,7 +70,14 @@ def test_yes_and_no_are_taken_in_other_languages(give):
     [
         *("2027-03-24", "20270324", "2027/3/24", "24/03/2027", "3/24/2027", "24.3.2027", "2027年3月24日"),
         *("24 March 2027", "Mar 24th, 2027", "Wednesday, 24 Mar. 2027", "24-MAR-2027", "the 24th of March 2027"),
-        *("24. März 2027", "24 mars 2027", "24 de marzo de 2027", "2027년 3월 24일", "２０２７／３／２４"),
+        *(
+            "24. März 2027",
+            "24. Mrz 2027",
+            "24 mars 2027",
+            "24 de marzo de 2027",
+            "2027년 3월 24일",
+            "２０２７／３／２４",
+        ),
     ],
 )
 def test_a_date_is_taken_in_any_spelling_with_one_reading(give, typed):
