@@ -107,10 +107,10 @@ createServer(async (request, response) => {
   if (isDown) return response.writeHead(502).end();
   const { provider, answer } = providers[flavour];
   if (step !== "interaction") {
-    request.originalUrl = request.url;
-    request.url = request.url.slice(flavour.length + 1);
     // Entra ID honours `offline_access` without `prompt=consent`. oidc-provider would drop it.
     if (flavour === "entra" && query.get("scope")?.includes("offline_access")) request.url += "&offline=1";
+    request.originalUrl = request.url;
+    request.url = request.url.slice(flavour.length + 1);
     return answer(request, response);
   }
   if (!query.has("name")) return response.setHeader("content-type", "text/html").end(FORM);

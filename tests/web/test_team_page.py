@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from support import EXAMPLE, write
-from support.provider import signing_on
+from support.oauth import App
+from support.provider import company_in, query_of, signing_on
 from support.served import prompt, release, serving
 from support.studio import IS_FIREFOX, serious_faults
 
@@ -188,3 +189,35 @@ def test_single_sign_on_at_two_replicas_loses_neither_the_link_nor_what_was_type
         button(page, "Copy prompt").click()
         assert clipboard(page) == "One private"
         assert '"user": "u1"' in replicas[1].says("page/copy")
+
+
+def test_a_link_signs_a_browser_in_and_an_app_gets_in_once_its_person_has_allowed_it(browser, tmp_path):
+    with company_in(tmp_path) as company:
+        origin, key = company.origin, company.key("hana@example.com", name="Hana Novak")
+        company.employ("ana", email="ana@example.com", email_verified=True, hd="example.com")
+        with visiting(browser, f"{origin}/?next=/p/note#key={key}x") as page:
+            expect(page.get_by_role("alert")).to_contain_text("That key does not work.")
+            page.screenshot(path="/tmp/signin/s1.png")
+            page.goto(f"{origin}/?next=/p/note#key={key}")
+            expect(page).to_have_url(f"{origin}/p/note")
+            page.get_by_label("Text").fill("private")
+            expect(page.locator(".bubble")).to_have_text("From Hana Novak: private")
+            page.screenshot(path="/tmp/signin/s2.png")
+            page.goto(f"{origin}/?next={company.replicas[0].root}/connect")
+            expect(page.locator(".card")).to_have_count(2)
+            button(page, "Sign out").click()
+            expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+            back = f"{company.providers}/app"
+            app = App(origin, client_name=MARKUP, redirect_uris=[back])
+            page.goto(app.url(redirect_uri=back))
+            page.get_by_role("link", name="Sign in with your work account").click()
+            page.get_by_label("Name").fill("ana")
+            page.keyboard.press("Enter")
+            expect(page.get_by_role("heading", level=1)).to_have_text(f"Allow “{MARKUP}” to use your prompts?")
+            expect(page.locator("#gate")).to_contain_text(re.compile(f"as ana@example.com.*this computer.{back}"))
+            assert serious_faults(page) == []
+            page.screenshot(path="/tmp/signin/s3.png")
+            button(page, "Allow").click()
+            expect(page).to_have_url(re.compile(f"{back}.code="))
+            assert app.names(app.redeem(query_of(page.url)["code"], redirect_uri=back)) == ["note"]

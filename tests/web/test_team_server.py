@@ -4,17 +4,15 @@ import io
 import re
 import time
 import zipfile
-from contextlib import contextmanager
 from urllib.parse import quote
 
-import httpx2
 import pytest
 
 from promptc_runtime.model import digest
 from support import DEADLINE, EXAMPLE, PDF, PNG, write
 from support.inline import inline
 from support.issuer import RESOURCE, issuing
-from support.provider import signing_on
+from support.provider import Browser, signing_on
 from support.served import ask, prompt, release, serving, web
 
 TYPED = "a customer's private words"
@@ -38,20 +36,8 @@ CLOSED = ["GET catalog", "POST search", "POST apps", "GET prompt/reply", "POST p
 CLOSED += ["GET skill/reply", f"GET file/files/{digest(PNG)}"]
 
 
-@contextmanager
-def browsing(root):
-    """A client that keeps cookies, and whose addresses are those below /api/page."""
-    options = {"timeout": DEADLINE, "trust_env": False, "verify": False, "follow_redirects": True}
-    with httpx2.Client(base_url=f"{root}/api/page/", **options) as client:
-        yield client
-
-
 def statuses(client, **options):
     return {client.request(*call.split(), json={"values": {"text": "x"}}, **options).status_code for call in CLOSED}
-
-
-def names(client, **asked):
-    return [card["name"] for card in client.post("search", json=asked).json()["prompts"]]
 
 
 @pytest.fixture(scope="module")
@@ -61,15 +47,15 @@ def bundle(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client(bundle):
-    with serving(f"help={bundle}", f"example={EXAMPLE}", "--web") as server, browsing(server.root) as client:
+    with serving(f"help={bundle}", f"example={EXAMPLE}", "--web") as server, Browser(server.root) as client:
         yield client
 
 
 def test_prompts_are_found_by_words_by_a_few_letters_by_team_and_by_tag(client):
-    assert names(client, team="help") == ["help.sum", "help.files", "help.reply"]
-    assert names(client, query="summary")[0] == "example.summarize"
-    assert names(client, query="vi", team="help") == ["help.sum"]
-    assert names(client, tag="MAIL") == ["help.sum", "help.reply"]
+    assert client.names(team="help") == ["help.sum", "help.files", "help.reply"]
+    assert client.names(query="summary")[0] == "example.summarize"
+    assert client.names(query="vi", team="help") == ["help.sum"]
+    assert client.names(tag="MAIL") == ["help.sum", "help.reply"]
     found = client.post("search", json={"team": "help", "most": 1}).json()
     assert (len(found["prompts"]), found["total"], found["tags"]) == (1, 3, ["Mail"])
     assert found["teams"][0] == ["help", "Help desk"]
@@ -131,15 +117,15 @@ def test_each_app_gets_the_entry_that_connect_writes_and_no_path_of_the_server(c
 @pytest.mark.parametrize("options", [(), ("--tag", "mail")], ids=["whole", "tagged"])
 def test_drafts_hidden_and_broken_prompts_show_nowhere_while_the_folder_is_followed(tmp_path, options):
     folder = write(tmp_path, FILES | {"never.yaml": prompt('"{{ secret_word }}"', "tags: [mail]\n")})
-    with serving(folder, "--web", *options) as server, browsing(server.root) as client:
+    with serving(folder, "--web", *options) as server, Browser(server.root) as client:
         version = client.get("catalog").json()["version"]
         write(folder, {"reply.yaml": FILES["reply.yaml"].replace("{{ text", "{{ secret_word")})
         while "last good" not in web.get(f"{server.root}/api/prompts/reply").text:
             server.says('"reload"')
         assert client.get("catalog").json()["version"] == version
         assert client.get("prompt/reply").json()["description"] == "d"
-        assert names(client, query="error") == []
-        assert names(client) == (["sum", "reply"] if options else ["sum", "files", "reply"])
+        assert client.names(query="error") == []
+        assert client.names() == (["sum", "reply"] if options else ["sum", "files", "reply"])
         absent = client.get("prompt/absent")
         for name in ("plan", "never", *(["files"] if options else [])):
             for call in (
@@ -157,7 +143,7 @@ def test_a_token_is_entered_once_for_every_replica_and_ends_when_it_is_replaced(
     with (
         serving(bundle, "--web", "--log-requests", env=replacing) as during,
         serving(bundle, "--web", "--workers", "2", env={"PROMPTC_TOKEN": "new"}) as after,
-        browsing(during.root) as client,
+        Browser(during.root) as client,
     ):
         assert web.get(f"{during.root}/p/reply").text == web.get(f"{during.root}/p/absent").text
         assert statuses(client) == {401}
@@ -209,16 +195,12 @@ def company(bundle, tmp_path_factory):
         yield company
 
 
-def sign_in(client, origin, name, to="/p/reply"):
-    return client.get(client.get(f"{origin}/sign-in", params={"to": to}).url, params={"name": name})
-
-
 def test_signing_in_at_the_provider_opens_the_page_on_each_replica_and_nothing_else(company):
     origin, replicas = company
-    with browsing(origin) as client:
+    with Browser(origin) as client:
         assert statuses(client) == {401}
         assert client.post("sign-in", json={"token": ""}).status_code == 401
-        assert sign_in(client, origin, "u1").url == f"{origin}/p/reply"
+        assert client.sign_in("u1", "/p/reply") == f"{origin}/p/reply"
         assert statuses(client) == {200}
         for replica in replicas:
             client.post(f"{replica.root}/api/page/text/sum", json={"values": {"n": "2"}})
@@ -227,20 +209,20 @@ def test_signing_in_at_the_provider_opens_the_page_on_each_replica_and_nothing_e
         assert ask(f"{origin}/mcp", "prompts/list", headers={"authorization": f"Bearer {session}"}).status_code == 401
         other = replicas[0].root.removeprefix("http://")
         for to in (f"//{other}", f"http://{other}", f"@{other}", "\\\r\n€"):
-            assert str(sign_in(client, origin, "u1", to).url).startswith(f"{origin}/")
+            assert str(client.sign_in("u1", to)).startswith(f"{origin}/")
 
 
 @pytest.mark.parametrize("name", ["denied", "guest"])
 def test_somebody_whom_the_provider_refuses_or_gives_no_scope_is_not_let_in(company, name):
     origin, _ = company
-    with browsing(origin) as client:
-        assert sign_in(client, origin, name).url == f"{origin}/p/reply#refused"
+    with Browser(origin) as client:
+        assert client.sign_in(name, "/p/reply") == f"{origin}/p/reply#refused"
         assert statuses(client) == {401}
 
 
 def test_a_sign_in_can_be_ended_only_by_the_browser_that_began_it(company):
     origin, (replica, _) = company
-    with browsing(origin) as first, browsing(origin) as second:
+    with Browser(origin) as first, Browser(origin) as second:
         reply = first.get(first.get(f"{origin}/sign-in").url, params={"name": "u1"}, follow_redirects=False)
         back = first.send(reply.next_request, follow_redirects=False).headers["location"]
         assert second.get(back.replace(origin, replica.root)).url.fragment == "refused"
@@ -252,9 +234,9 @@ def test_a_sign_in_can_be_ended_only_by_the_browser_that_began_it(company):
 
 def test_a_session_ends_with_its_token_unless_the_provider_renews_that(company):
     origin, _ = company
-    with browsing(origin) as ending, browsing(origin) as renewed:
-        sign_in(renewed, origin, "brief-renewed")
-        sign_in(ending, origin, "brief-unrenewed")
+    with Browser(origin) as ending, Browser(origin) as renewed:
+        renewed.sign_in("brief-renewed")
+        ending.sign_in("brief-unrenewed")
         renewals, deadline = 0, time.monotonic() + DEADLINE
         while renewals < 2 and time.monotonic() < deadline:  # the second needs the refresh token that the first gave
             renewals += "set-cookie" in renewed.get("catalog").raise_for_status().headers

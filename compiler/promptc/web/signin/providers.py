@@ -37,7 +37,8 @@ class Provider(ABC):
     def __init__(self, access: Access, origin: str, client_id: str, secret: str, **settings: Any) -> None:
         self.origin, self._access = origin, access
         self._redirect_uri = f"{origin}/signed-in"
-        options = {"code_challenge_method": "S256", "timeout": _ANSWER_SECONDS}
+        # Authlib makes a client for each call, and each would load the certificates again.
+        options = {"code_challenge_method": "S256", "timeout": _ANSWER_SECONDS, "verify": httpx2.create_ssl_context()}
         self._app = OAuth().register(
             "provider", client_id=client_id, client_secret=secret, client_kwargs=options, **settings
         )
@@ -136,7 +137,9 @@ class OpenIdProvider(Provider):
             raise TokenError("the issuer gave no ID token")
         claims, vendor = dict(verified, iss=issuer), await self.vendor()
         if vendor.needs_userinfo(claims):
-            more = await self._app.userinfo(token={**token, "userinfo": claims})
+            # Given the refresh token too, Authlib would spend it on an access token that is near its end.
+            bearer = {"access_token": token["access_token"], "token_type": "Bearer", "userinfo": claims}
+            more = await self._app.userinfo(token=bearer)
             # The address is vouched for only by the answer that it came in.
             claims = {**more, **claims, "email": more.get("email")}
         return vendor.standard_claims(claims)
@@ -178,7 +181,7 @@ def _asking() -> Iterator[None]:
         reason = f"{error.request.url} answered {error.response.status_code}"
     except httpx2.RequestError as error:
         reason = f"{error.request.url} cannot be reached: {str(error) or type(error).__name__}"
-    except (ValueError, TypeError, AttributeError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         reason = "the issuer's answer is not the JSON that OpenID Connect describes"
     else:
         return
