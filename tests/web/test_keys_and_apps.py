@@ -1,13 +1,19 @@
 """Signing a browser in with a key, and an app in with OAuth, at a server that has no provider."""
 
 import os
+import re
+import shlex
+import tomllib
 
 import pytest
 
 from promptc.connect.keys import revoke_keys
+from promptc_runtime.server.rules import Rules
+from support import ROOT, write
+from support.inline import inline
 from support.oauth import CALLBACK, App
 from support.provider import Browser, office_in, query_of
-from support.served import web
+from support.served import prompt, serving, web
 
 
 @pytest.fixture(scope="module")
@@ -124,3 +130,16 @@ def test_an_apps_token_opens_no_page_and_no_other_server_and_ends_with_the_key(o
 
     revoke_keys(office.file, "ana@example.com")
     assert (app.names(tokens), app.refresh(tokens)["error"]) == (401, "invalid_grant")
+
+
+def test_the_manuals_commands_sign_a_browser_in_and_its_access_files_are_valid(tmp_path):
+    page = (ROOT / "docs/operators/sign-in.md").read_text(encoding="utf-8")
+    for text in re.findall(r"(?s)```toml\n(.*?)```", page):
+        assert Rules.model_validate(tomllib.loads(text)).sign_in
+    make_key, serve = (shlex.split(line)[1:] for line in re.findall(r"(?m)^promptc .*", page)[:2])
+    key = inline(*make_key, cwd=write(tmp_path, {"catalog/note.yaml": prompt("Hello")})).stdout
+    with serving(*serve[1:], env={"PROMPTC_SECRET": ""}, cwd=tmp_path) as server, Browser(server.root) as browser:
+        assert "cannot sign in without PROMPTC_SECRET" in server.says("cannot sign in")
+        assert web.post(f"{server.root}/register", json={"redirect_uris": [CALLBACK]}).status_code == 404
+        browser.post("sign-in", json={"token": key})
+        assert browser.names() == ["note"]

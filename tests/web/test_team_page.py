@@ -77,7 +77,7 @@ def test_a_colleague_finds_fills_in_and_copies_a_prompt_by_keyboard_alone(browse
         page.keyboard.press("Control+Enter")
         expect(page.locator("#form [role=status]")).to_have_text("Fill in Plan first.")
         page.keyboard.type("Team")
-        page.get_by_label("Bought").fill("2026-03-04")
+        page.get_by_role("textbox", name="Bought").fill("2026-03-04")
         page.keyboard.press("Control+Enter")
         text = clipboard(page)
         assert re.search(r"(?s)--- billing/policy.docx ---.*has Team.*2026-04-03.*A private matter$", text)
@@ -183,7 +183,10 @@ def test_single_sign_on_at_two_replicas_loses_neither_the_link_nor_what_was_type
 
         replicas[0].stop()
         page.evaluate("fetch('/api/page/sign-out', {method: 'POST'}).then(() => null)")
-        page.get_by_role("link", name="Sign in with your work account").click()
+        with page.context.expect_page() as second:
+            page.get_by_role("link", name="Sign in with your work account").click()
+        second.value.get_by_label("Name").fill("u1")
+        second.value.keyboard.press("Enter")
         expect(page.get_by_label("Text")).to_have_value("private")
         page.bring_to_front()
         button(page, "Copy prompt").click()
@@ -197,12 +200,10 @@ def test_a_link_signs_a_browser_in_and_an_app_gets_in_once_its_person_has_allowe
         company.employ("ana", email="ana@example.com", email_verified=True, hd="example.com")
         with visiting(browser, f"{origin}/?next=/p/note#key={key}x") as page:
             expect(page.get_by_role("alert")).to_contain_text("That key does not work.")
-            page.screenshot(path="/tmp/signin/s1.png")
             page.goto(f"{origin}/?next=/p/note#key={key}")
             expect(page).to_have_url(f"{origin}/p/note")
             page.get_by_label("Text").fill("private")
             expect(page.locator(".bubble")).to_have_text("From Hana Novak: private")
-            page.screenshot(path="/tmp/signin/s2.png")
             page.goto(f"{origin}/?next={company.replicas[0].root}/connect")
             expect(page.locator(".card")).to_have_count(2)
             button(page, "Sign out").click()
@@ -217,7 +218,6 @@ def test_a_link_signs_a_browser_in_and_an_app_gets_in_once_its_person_has_allowe
             expect(page.get_by_role("heading", level=1)).to_have_text(f"Allow “{MARKUP}” to use your prompts?")
             expect(page.locator("#gate")).to_contain_text(re.compile(f"as ana@example.com.*this computer.{back}"))
             assert serious_faults(page) == []
-            page.screenshot(path="/tmp/signin/s3.png")
             button(page, "Allow").click()
             expect(page).to_have_url(re.compile(f"{back}.code="))
             assert app.names(app.redeem(query_of(page.url)["code"], redirect_uri=back)) == ["note"]
