@@ -4,7 +4,7 @@ import os
 import posixpath
 import stat
 from collections.abc import Container, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from promptc_runtime import PromptcError, limits
@@ -207,6 +207,11 @@ class Change:
         for path in self._written.keys() & ids.keys():
             kept.keep(self.moves.get(path, path), self._written[path], "saved", modes[path])
         kept.prune()
+
+
+def locked(files: Files) -> AbstractContextManager[None]:
+    """Keeps promptc's other threads and processes from changing the catalog, from a first look until a commit."""
+    return disk.locked(files.root)
 
 
 def create(files: Files, path: str, content: str | bytes) -> None:

@@ -38,6 +38,14 @@ def without_names(text: str) -> str:
     return text
 
 
+def with_names_of(text: str, other: str) -> str:
+    """`text`, with the `name` and the `aliases` that `other` has."""
+    for key in ("name", "aliases"):
+        node = edits.tree(other).child(key)
+        text = edits.put(text, [key], node.data()) if node else edits.remove(text, [key])
+    return text
+
+
 def titled(text: str, title: str) -> str:
     with suppress(edits.CannotEdit):
         if title:

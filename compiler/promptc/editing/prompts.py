@@ -1,4 +1,4 @@
-"""Creating, copying, renaming and restoring a prompt, under the same rules on names whoever asks."""
+"""Creating, copying and renaming a prompt, under the same rules on names whoever asks."""
 
 import posixpath
 import re
@@ -7,13 +7,10 @@ import unicodedata
 from promptc_runtime import PromptcError
 from promptc_runtime.words import quoted
 
-from ..compile.unit import Unit
-from ..diagnostics import fixes
 from ..format.names import is_prompt_name, name_from_path, prompt_name_from
-from ..source.files import is_prompt
+from ..source.files import decode, is_prompt
 from ..workspace import Workspace
 from . import change, prompt_text, storage
-from .history import History, Version
 from .scaffold import schema_comment
 
 
@@ -36,11 +33,15 @@ def free_path(workspace: Workspace, typed: str, but: str = "") -> str:
             "in which no part starts with `_` or `.`."
         )
     storage.locate(workspace.files, path)
+    check_name_free(workspace, name, but)
+    return path
+
+
+def check_name_free(workspace: Workspace, name: str, but: str = "") -> None:
     for unit in workspace.units.values():
         if unit.path != but and name.casefold() in map(str.casefold, unit.names):
             holder = f"“{unit.title}” ({quoted(unit.path)})" if unit.title else quoted(unit.path)
             raise storage.Taken(f"The name {quoted(name)} is taken by {holder}. Choose another.")
-    return path
 
 
 def create(workspace: Workspace, path: str, text: str) -> None:
@@ -56,51 +57,32 @@ def duplicate(workspace: Workspace, path: str, text: str, name: str, *, title: s
 
 
 def rename(workspace: Workspace, path: str, typed: str, *, keep_alias: bool, title: str = "") -> str:
-    """`typed` may start with another folder, from which the prompt still finds its files. Returns the new path."""
-    from .moving import anchored  # it needs the whole compiler, which a server that can save starts without
+    """Give a prompt another name or folder, and return its new path. It must then say what it says now."""
+    # These need the whole compiler, which a server that can save starts without.
+    from .meaning import check_catalog
+    from .moving import moving
 
-    files, folder = workspace.files, workspace.folder
-    content = storage.read(files, path)
-    if content is None or not is_prompt(path) or (text := storage.as_text(content)) is None:
+    if path not in workspace.units:
         raise PromptcError(f"{quoted(path)} is no prompt that can be edited here.")
     target = free_path(workspace, typed, but=path)
-    before = workspace.preview(path, {path: content})
-    if _files_used(before) != _files_used(workspace.preview(target, {target: content})):
-        text = fixes.apply(text, anchored((m for m in before.mentions if m.span.source == (path, text)), target))
-        if _files_used(before) != _files_used(workspace.preview(target, {target: text.encode()})):
-            raise PromptcError("In that folder, this prompt would not find the files it uses. Mend its mistakes first.")
-    text = text.replace(schema_comment(folder, path), schema_comment(folder, target), 1)
+    renaming = moving(workspace, path, target)
+    text = renaming.read_text(path)
+    text = text.replace(schema_comment(workspace.folder, path), schema_comment(workspace.folder, target), 1)
     if name_from_path(target) != name_from_path(path):
-        text = prompt_text.renamed(text, name_from_path(target), before.name if keep_alias else None)
-    renaming = change.Change(files)
-    renaming.expect(path, storage.version(content))
+        text = prompt_text.renamed(text, name_from_path(target), workspace.units[path].name if keep_alias else None)
     renaming.write(path, prompt_text.titled(text, title))
-    renaming.move(path, target)
+    if posixpath.dirname(target) != posixpath.dirname(path) and not _is_understood(workspace, path):
+        raise PromptcError("In that folder, this prompt might not find the files it uses. Mend its mistakes first.")
+    check_catalog(workspace, renaming)
     renaming.commit()
     return target
 
 
-def restore(workspace: Workspace, version: Version) -> str:
-    """Bring back a file from `History.deleted`. Returns its path."""
-    history = History(workspace.files.root)
-    content = history.read(version.id)
-    path = _likely_place(workspace, version.path, content) if version.why == "trashed" else version.path
-    change.create(workspace.files, path, content)
-    history.bring_back(version, path)
-    return path
-
-
-def _likely_place(workspace: Workspace, name: str, content: bytes) -> str:
-    """The old trash has no record of folders: it is where prompts look for the file, or where it finds its own."""
-    if not is_prompt(name):
-        sought = {path for unit in workspace.units.values() if not unit.prompt for path in unit.reads}
-        paths = sorted((path for path in sought if posixpath.basename(path) == name), key=len) or [name]
-        return next((path for path in reversed(paths) if (workspace.folder / path).parent.is_dir()), paths[0])
-    folders = sorted({"", *map(posixpath.dirname, workspace.files.found)}, key=lambda folder: (len(folder), folder))
-    paths = [path for folder in folders[:200] if is_prompt(path := posixpath.join(folder, name))] or [name]
-    at_its_depth = [path for path in paths if content.startswith(schema_comment(workspace.folder, path).encode())]
-    return max(at_its_depth or paths, key=lambda path: len(_files_used(workspace.preview(path, {path: content}))))
-
-
-def _files_used(unit: Unit) -> set[str]:
-    return {path for path, fingerprint in unit.reads.items() if fingerprint and path != unit.path}
+def _is_understood(workspace: Workspace, path: str) -> bool:
+    """A mistake can hide a path, so a prompt that cannot be rendered must name no file that lies beside it."""
+    unit, folder = workspace.preview(path, {}), posixpath.dirname(path)
+    if unit.untested or not folder:
+        return True
+    text, known = decode(workspace.files.peek(path)), {mention.path for mention in unit.mentions}
+    beside = (other for other in workspace.files.materials if other.startswith(f"{folder}/") and other not in known)
+    return not any(other.removeprefix(f"{folder}/") in text for other in beside)

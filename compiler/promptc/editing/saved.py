@@ -9,6 +9,7 @@ from pathlib import Path
 from promptc_runtime import RequestError
 from promptc_runtime.words import quoted
 
+from ..compile import placeholders
 from ..compile.unit import Unit
 from ..diagnostics import errors_in
 from ..format.names import argument_name_from, is_argument_name, is_prompt_name, prompt_name_from
@@ -119,10 +120,6 @@ def _file(name: str, instruction: str, argument: str, title: str, tags: Sequence
 
 def _literal(text: str) -> str:
     """Besides tags, `{tone}` and its like are marked as meant, or the compiler would take them for mistyped tags."""
-    from promptc_runtime.templating.syntax import Piece  # these import Jinja, which a listing does not need
-
-    from ..compile.analysis.prose import placeholders
-
-    if not re.search(r"\{[{%#]|\*\||<{7}|={7}", text) and not placeholders.find(text, [Piece("text", 0, len(text))]):
+    if not re.search(r"\{[{%#]|\*\||<{7}|={7}", text) and not placeholders.find(text):
         return text
     return "\n".join(writer.raw(line) if re.search(r"[{｛\[$<%«*=]", line) else line for line in text.split("\n"))

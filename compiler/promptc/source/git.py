@@ -1,6 +1,7 @@
 """The one way to run git. It has no terminal to ask questions on, and a limit on its time."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 
 from promptc_runtime import PromptcError
 
+OLDEST = (2, 27)
 MOST_SECONDS = 120
 _UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
 """Callers tell failures apart by git's English."""
@@ -62,6 +64,14 @@ def run(
         if process.returncode:
             raise GitError(stderr.read().decode(errors="replace").strip())
         return stdout.read() + (stderr.read() if with_messages else b"")
+
+
+def check_version() -> None:
+    """Refuse a git that lacks the options with which changes are exchanged."""
+    found = re.search(r"(\d+)\.(\d+)", run("--version").decode(errors="replace"))
+    if found and (int(found[1]), int(found[2])) < OLDEST:
+        oldest = ".".join(map(str, OLDEST))
+        raise PromptcError(f"This needs git {oldest} or later, and this computer has {found[0]}. Install a newer one.")
 
 
 def stop_all() -> None:

@@ -3,9 +3,9 @@
 from ..merging import Side
 from .latest import get_latest
 from .repository import Repository, Tree, differing
-from .sending import Sent, send
+from .sending import Sent, UpdateClashes, send
 from .standing import Standing, find_standing
-from .trees import Clashes
+from .trees import Clashes, renames_between
 
 __all__ = [
     "Clashes",
@@ -14,8 +14,10 @@ __all__ = [
     "Side",
     "Standing",
     "Tree",
+    "UpdateClashes",
     "differing",
     "find_standing",
     "get_latest",
+    "renames_between",
     "send",
 ]

@@ -28,11 +28,15 @@ def _page(address: str) -> str | None:
     if not (parts := _ADDRESS.fullmatch(address)):
         return None
     scheme, host, port, path = parts[1], parts[2].lower(), parts[3] or "", quote(parts[4], safe="/%")
-    own = f"{scheme}://{host}{port}" if scheme in ("http", "https") else f"https://{host}"
+    is_web = scheme in ("http", "https")
     for site, page in _PAGES.items():
         # People with two accounts give a site a second name in ssh's settings, such as `github.com-work`.
-        if re.fullmatch(rf"((www|ssh|altssh)\.)?{site.partition('.')[0]}(\.com|\.org)?([-_][\w-]+)?", host):
+        is_second_name = not is_web and re.fullmatch(rf"{re.escape(site)}[-_][\w-]+", host)
+        if is_second_name or host in (site, f"www.{site}", f"ssh.{site}", f"altssh.{site}"):
             return f"https://{site}/{path}/{page}"
-        if site in _OWN_SERVERS and "." in host and re.search(_OWN_SERVERS[site], host):
-            return f"{own}/{path}/{page}"
+        if site in _OWN_SERVERS and re.search(_OWN_SERVERS[site], host):
+            if is_web:
+                return f"{scheme}://{host}{port}/{path}/{page}"
+            if "." in host:  # or it may be a name that only ssh knows
+                return f"https://{host}/{path}/{page}"
     return None

@@ -43,6 +43,7 @@ def overlaid(tree: Tree, other: Tree, paths: Iterable[str]) -> Tree:
 
 class Repository:
     def __init__(self, catalog: Path) -> None:
+        git.check_version()
         self.catalog = self.top = catalog
         self.prefix = self.text("rev-parse", "--show-prefix")
         self.top = Path(self.text("rev-parse", "--show-toplevel"))

@@ -8,9 +8,9 @@ from promptc_runtime import PromptcError
 from promptc_runtime.words import without_accents
 
 from ..merging import Side
-from .repository import ASK, Repository, Tree
+from .repository import ASK, Repository, Tree, differing
 from .standing import Standing
-from .trees import merge_trees
+from .trees import Clashes, merge_trees
 
 _LONGEST_NAME = 40
 
@@ -21,15 +21,27 @@ class Sent(NamedTuple):
     is_new: bool
 
 
-def send(standing: Standing, names: Collection[str], sentence: str, keep: Mapping[str, Side]) -> Sent:
+class UpdateClashes(Clashes):
+    """A reviewer's edit, which counts as mine, clashes with a colleague's change that has been accepted since."""
+
+
+def send(
+    standing: Standing,
+    names: Collection[str],
+    sentence: str,
+    keep: Mapping[str, Side],
+    keep_in_update: Mapping[str, Side] | None = None,
+) -> Sent:
+    """Push the files of these names. `keep` answers `Clashes`, and `keep_in_update` answers `UpdateClashes`."""
     repository = standing.repository
-    sent = repository.with_chosen(standing.sent, repository.with_saved(standing.sent), names)
+    saved = repository.with_saved(standing.sent)
+    sent = repository.with_chosen(standing.sent, saved, names)
     if sent == standing.sent and not standing.is_review_behind():
         raise PromptcError("Choose at least one change to send.")
     if not (sentence := " ".join(sentence.replace("\0", " ").split())):
         raise PromptcError("Say in one sentence what you changed.")
     _check_name(repository)
-    theirs, parents = _built_on(standing)
+    theirs, parents = _built_on(standing, differing(sent, saved), keep_in_update or {})
     tree = merge_trees(repository, standing.sent, sent, theirs, keep).tree
     if tree == theirs and not standing.branch:
         raise PromptcError("Your colleagues have all of this already. Get the latest.")
@@ -46,14 +58,24 @@ def _check_name(repository: Repository) -> None:
         raise PromptcError(f"git does not know your name and email address yet (`user.name`, `user.email`). {ASK}")
 
 
-def _built_on(standing: Standing) -> tuple[Tree, list[str]]:
-    """A review also takes in what the author has got since, or colleagues' changes would show as part of it."""
+def _built_on(standing: Standing, unsent: Collection[str], keep: Mapping[str, Side]) -> tuple[Tree, list[str]]:
+    """The tree that a sending is merged into, and the parents of its commit.
+
+    A review also takes in what the author has got since, or colleagues' changes would show as part of it.
+    """
     repository, tip = standing.repository, standing.tip()
-    if not standing.is_review_behind():
+    if not standing.last_sending or not standing.is_review_behind():
         return repository.read(tip), [tip]
     fork = repository.text("merge-base", tip, standing.base)
     before, reviewed, got = map(repository.read, (fork, tip, standing.base))
-    return merge_trees(repository, before, reviewed, got, "mine").tree, [tip, standing.base]
+    # Where only the author has changed a file, she decided its clashes when she got the latest, and sends the result.
+    her_own = merge_trees(repository, *standing.last_sending, before, "mine").tree
+    settled = set(differing(before, reviewed)) - set(differing(her_own, reviewed)) - set(unsent)
+    decided: dict[str, Side] = {repository.name_of(path): "mine" for path in settled}
+    try:
+        return merge_trees(repository, before, reviewed, got, {**decided, **keep}).tree, [tip, standing.base]
+    except Clashes as error:
+        raise UpdateClashes(error.clashes) from None
 
 
 def _branch_name(sentence: str, commit: str) -> str:

@@ -33,6 +33,8 @@ class Standing:
     """`start`, with those that are under review."""
     branch: str | None = None
     """The review's branch, for as long as it is neither merged nor deleted."""
+    last_sending: tuple[Tree, Tree] | None = None
+    """`start` and `sent` as they were then, before the author got anything newer."""
 
     def tip(self) -> str:
         """The commit that the next sending builds on."""
@@ -74,7 +76,7 @@ def _record_name(repository: Repository) -> str:
 
 def _recalled(standing: Standing, record: str, branch: str, is_there: bool) -> Standing:
     repository = standing.repository
-    start, sent = repository.read(f"{record}^"), repository.read(record)
+    start, sent = last_sending = repository.read(f"{record}^"), repository.read(record)
     arrival = _arrival(standing, start, sent, f"{record}^2") or _arrival_of_branch(standing, branch)
     if arrival and repository.has(standing.base, arrival):
         return standing
@@ -82,7 +84,7 @@ def _recalled(standing: Standing, record: str, branch: str, is_there: bool) -> S
         start, sent = standing.start, merge_trees(repository, start, sent, standing.start, "mine").tree
     if arrival:
         return replace(standing, start=sent, sent=sent)
-    recalled = replace(standing, start=start, sent=sent, branch=branch)
+    recalled = replace(standing, start=start, sent=sent, branch=branch, last_sending=last_sending)
     return recalled if is_there else recalled.afresh()
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from promptc_runtime import PromptcError
 
-from ..merging import Clash, Side, merge_files
+from ..merging import Clash, Side, find_renames, merge_files
 from .repository import Entry, Repository, Tree, differing, overlaid
 
 
@@ -45,6 +45,18 @@ def merge_trees(
         oid = oids.get(content) or repository.text("hash-object", "-w", "--stdin", given=content)
         result[path] = Entry(_mode(oid, base.get(path), mine.get(path), theirs.get(path)), oid)
     return MergedTree(result, merged.moves)
+
+
+def renames_between(repository: Repository, before: Tree, after: Tree) -> dict[str, str]:
+    """The new name of each of the catalog's files that was renamed, by its old one."""
+    gone, new = before.keys() - after.keys(), after.keys() - before.keys()
+    if not gone or not new:
+        return {}
+    contents = repository.contents({*map(before.__getitem__, gone), *map(after.__getitem__, new)})
+    return find_renames(
+        {_name(repository, path): contents[before[path]] for path in gone},
+        {_name(repository, path): contents[after[path]] for path in new},
+    )
 
 
 def _name(repository: Repository, path: str) -> str:

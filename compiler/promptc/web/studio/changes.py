@@ -8,10 +8,14 @@ from pydantic import BaseModel
 from promptc_runtime import PromptcError
 
 from ...editing import prompt_text
-from ...editing.blanks import rename_blank
+from ...editing.blanks import BlankRenaming
+from ...editing.choices import ChoiceRenaming
+from ...editing.renaming import rename_in_text
 from ...format.definitions import Argument, PromptFile, SettingsFile
 from ...source import edits
+from ...source.files import SETTINGS
 from ...source.nodes import Location
+from ...workspace import Workspace
 
 _PAIRS = "="
 """A mapping travels as `{"=": pairs}`, because JavaScript would put keys such as `2` and `1` in another order."""
@@ -42,18 +46,18 @@ def _unpack(data: Any) -> Any:
     raise PromptcError("A value is text, a list or a mapping.")
 
 
-def apply(text: str, changes: Iterable[Change], definition: type[PromptFile | SettingsFile]) -> tuple[str, str]:
+def apply(workspace: Workspace, file: str, text: str, changes: Iterable[Change]) -> tuple[str, str]:
     """The new text, and why a change was refused. The others are made all the same."""
     refusal = ""
     for change in changes:
         try:
-            text = _apply(text, change, definition)
+            text = _apply(workspace, file, text, change)
         except PromptcError as error:
             refusal = str(error)
     return text, refusal
 
 
-def _apply(text: str, change: Change, definition: type[PromptFile | SettingsFile]) -> str:
+def _apply(workspace: Workspace, file: str, text: str, change: Change) -> str:
     path, value = change.path, _unpack(change.value)
     match change.op, path:
         case "text", _ if isinstance(value, str):
@@ -61,7 +65,7 @@ def _apply(text: str, change: Change, definition: type[PromptFile | SettingsFile
         case "as_messages", _:
             return prompt_text.as_messages(text)
         case "set", [_, *_]:
-            return _set(text, path, value, definition)
+            return _set(text, path, value, SettingsFile if file == SETTINGS else PromptFile)
         case "insert", [_, *_]:
             return edits.insert(text, path, value)
         case "remove", [_, *_]:
@@ -69,7 +73,10 @@ def _apply(text: str, change: Change, definition: type[PromptFile | SettingsFile
         case "move", [_, *_] if change.to >= 0:
             return edits.move(text, path, change.to)
         case "rename", [("arguments" | "variables" | "tables") as section, str(old)]:
-            return rename_blank(text, old, change.name, section)
+            return rename_in_text(workspace, file, text, BlankRenaming(section, old, change.name))
+        case "rename", ["arguments", str(argument), "choices", step]:
+            old = step if isinstance(step, str) else str(edits.tree(text).at(*path).data())
+            return rename_in_text(workspace, file, text, ChoiceRenaming(argument, old, change.name))
         case "rename", [_, *_]:
             return edits.rename(text, path, change.name)
     raise PromptcError("That change does not fit the file.")

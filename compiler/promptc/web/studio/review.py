@@ -42,6 +42,8 @@ class Keeping(BaseModel):
 class Sending(Asked, Keeping):
     paths: set[str]
     sentence: str
+    keep_in_update: dict[str, review.Side] = {}
+    """Likewise, where a reviewer's edit clashes with what has been accepted since."""
 
 
 def is_offered(session: Session) -> bool:
@@ -51,17 +53,25 @@ def is_offered(session: Session) -> bool:
 def changes(session: Session, request: Asked) -> Json:
     with _standing(session, afresh=request.afresh) as standing:
         repository, sent, branch = standing.repository, standing.sent, standing.branch
-        mine = repository.with_saved(sent)
-        files = [
-            {
-                "path": repository.name_of(path),
-                "what": "New" if path not in sent else "Changed" if path in mine else "Deleted",
-                "chosen": path not in mine or _is_used(session, repository.name_of(path)),
-            }
-            for path in review.differing(sent, mine)
-        ]
+        files = _changed_files(session, repository, sent, repository.with_saved(sent))
         under_review = branch and {"link": standing.link(branch), "is_behind": standing.is_review_behind()}
         return {"files": files, "before": repository.write(sent), "review": under_review}
+
+
+def _changed_files(session: Session, repository: review.Repository, sent: review.Tree, mine: review.Tree) -> list[Json]:
+    """A renamed file is listed once, with the name that it `was` called."""
+    renames = review.renames_between(repository, sent, mine)
+    former = {new: old for old, new in renames.items()}
+    files: list[Json] = []
+    for path in review.differing(sent, mine):
+        name = repository.name_of(path)
+        if name in former:
+            files.append({"path": name, "what": "Renamed", "chosen": True, "was": former[name]})
+        elif path in mine:
+            files.append({"path": name, "what": "Changed" if path in sent else "New", "chosen": _is_used(session, name)})
+        elif name not in renames:
+            files.append({"path": name, "what": "Deleted", "chosen": True})
+    return files
 
 
 def _is_used(session: Session, path: str) -> bool:
@@ -107,9 +117,10 @@ def _untouched(listing: Listing, repository: review.Repository, before: review.T
 def send(session: Session, request: Sending) -> Json:
     with _standing(session, afresh=request.afresh) as standing:
         try:
-            return review.send(standing, request.paths, request.sentence, request.keep)._asdict()
+            sent = review.send(standing, request.paths, request.sentence, request.keep, request.keep_in_update)
         except review.Clashes as error:
-            return shown_clashes(error.clashes)
+            return shown_clashes(error.clashes) | {"is_update": isinstance(error, review.UpdateClashes)}
+        return sent._asdict()
 
 
 def latest(session: Session, request: Keeping) -> Json:

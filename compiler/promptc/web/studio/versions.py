@@ -1,16 +1,17 @@
 """Saving and discarding, and getting back what was there before."""
 
+import posixpath
 from itertools import takewhile
 
 from promptc_runtime import PromptcError
 from promptc_runtime.model import Json
 
-from ...editing import change, prompt_text, prompts, storage
+from ...editing import change, prompt_text, restoring, storage
 from ...editing.history import Version
 from ...editing.merging import Side, clashing_texts, merge_text
-from ...source import disk
 from ...source.files import is_prompt
 from . import working
+from .actions import stem_for
 from .differences import differences
 from .session import File, Session
 
@@ -39,7 +40,7 @@ class Restore(Kept):
 
 
 def save(session: Session, request: Save) -> Json:
-    with disk.locked(session.listing.files.root):  # another studio may be saving the same file
+    with change.locked(session.listing.files):  # another studio may be saving the same file
         file = working.load(session, request.path)
         if file.has_clash and request.over != file.version:
             return {"saved": False}
@@ -93,27 +94,39 @@ def _text_of(session: Session, id: str) -> str | None:
 
 
 def version(session: Session, request: Kept) -> Json:
-    """Its text, how that differs from the version before it, and how it differs from the file now."""
+    """The text that restoring it gives, what it changed at the time, and what restoring it would change."""
     path, text = request.path, _text_of(session, request.id)
     if text is None:
         return {"text": None}
     kept = session.history.versions(path)
     at = next((n for n, version in enumerate(kept) if version.id == request.id), len(kept))
     earlier = next((_text_of(session, version.id) for version in kept[at + 1 :] if version.why != "unsaved"), "")
-    now = working.load(session, path).text
+    now = working.load(session, path).text or ""
+    wording = restoring.earlier_wording(session.workspace, path, request.id, now) or ""
     return {
-        "text": text,
+        "text": wording,
         "made": differences(path, earlier or "", text),
-        "restoring": differences(path, now or "", text),
+        "restoring": differences(path, now, wording),
     }
 
 
 def restore(session: Session, request: Restore) -> Json:
     """A file that was deleted, or an earlier version of one that is not text."""
     if gone := next((version for version in session.history.deleted() if version.id == request.id), None):
-        return {"path": prompts.restore(session.workspace, gone)}
+        return _undelete(session, gone, request.name)
     if all(version.id != request.id for version in session.history.versions(request.path)):
         raise PromptcError("That version is no longer kept.")
     current = working.load(session, request.path).version
     change.save(session.listing.files, request.path, session.history.read(request.id), current)
     return {"path": request.path}
+
+
+def _undelete(session: Session, gone: Version, name: str | None) -> Json:
+    """The answer has `taken` if the author has to choose another name."""
+    if name is not None:
+        stem = stem_for(name.removesuffix(posixpath.splitext(gone.path)[1]), is_prompt=is_prompt(gone.path))
+        return {"path": restoring.restore(session.workspace, gone, stem, name.strip())}
+    try:
+        return {"path": restoring.restore(session.workspace, gone)}
+    except storage.Taken as error:
+        return {"taken": str(error)}

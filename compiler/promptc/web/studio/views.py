@@ -13,7 +13,6 @@ from ...compile.unit import Unit
 from ...diagnostics import Diagnostic, Source
 from ...editing import storage
 from ...editing.unsaved import Draft
-from ...format.definitions import PromptFile, SettingsFile
 from ...source import edits
 from ...source.files import SETTINGS, is_prompt
 from ...source.nodes import Map
@@ -52,7 +51,7 @@ class Edited(Tried):
 
 def edit(session: Session, request: Edited) -> Json:
     seen = request.text or ""
-    edited, refusal = apply(seen, request.changes, SettingsFile if request.path == SETTINGS else PromptFile)
+    edited, refusal = apply(session.workspace, request.path, seen, request.changes)
     with session.writing:
         path = working.follow(session, request.path, request.base)
         if request.changes:
