@@ -10,6 +10,7 @@ from pathlib import Path
 from ...source.disk import create
 from ...source.files import SETTINGS, Files, portable_name
 from ...source.writer import dump
+from .own_locale import own_locale
 
 _STARTER_FILES = Path(__file__).with_name("starters")
 _SCHEMA = ".promptc/{}.schema.json"
@@ -63,6 +64,8 @@ def init_catalog(folder: Path) -> list[Path]:
     name = dump({"name": portable_name(os.path.basename(os.path.abspath(folder)))})
     texts = {SETTINGS: "# The name that AI apps show beside these prompts.\n" + name}
     if not is_begun:
+        if locale := own_locale():
+            texts[SETTINGS] += "\n# How people write numbers and dates here.\n" + dump({"locale": locale})
         texts[SETTINGS] += starter_file("settings.yaml")
         texts |= {"summarize.yaml": STARTERS["simple"].text("summarize"), "reply.yaml": starter_file("reply.yaml")}
         written += _create_all(folder, {"_shared/voice.md": starter_file("voice.md")})

@@ -59,4 +59,5 @@ async def stream(asked: Model, prompt: model.Prompt, values: filling.Values) -> 
     async with aclosing(asked), aclosing(asked.ask(prompt, values, answer)) as pieces:
         async for piece in pieces:
             yield model.encode({"text": piece}) + b"\n"
-    yield model.encode({"problem": filling.with_labels(prompt, answer.problem), "cost": answer.cost}) + b"\n"
+    problem = filling.explained(prompt, answer.refusal) if answer.refusal else answer.problem
+    yield model.encode({"problem": problem, "cost": answer.cost}) + b"\n"

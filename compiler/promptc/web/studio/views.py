@@ -165,6 +165,6 @@ def _preview(unit: Unit, prompt: model.Prompt, trial: Trial) -> Json:
         "description": prompt.entry["description"],
         "draft": unit.draft,
         "fields": filling.fields(prompt.entry["arguments"]),
-        "examples": [{"name": name, "values": filling.held(prompt, values)} for name, values in unit.examples],
+        "examples": [filling.example_form(prompt, name, values) for name, values in unit.examples],
         "conversation": filling.conversation(prompt, _values(unit, prompt, trial)),
     }

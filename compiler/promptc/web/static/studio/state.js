@@ -36,7 +36,7 @@ import { untitled } from "./paths.js";
  * @property {string} description
  * @property {boolean} draft
  * @property {Field[]} fields
- * @property {{name: string, values: Values}[]} examples
+ * @property {{name: string, values: Values, notes: Record<string, import("../common/fill.js").Note>}[]} examples
  * @property {Conversation} conversation
  * @typedef {{name: string, columns: string[], key: string | null, keys: string[], size: number, rows: string[][]}} Table
  *
