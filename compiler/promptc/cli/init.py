@@ -7,7 +7,6 @@ import click
 from promptc_runtime.terminal import say, shown
 
 from ..editing.scaffold import init_catalog
-from ..source.disk import create
 from .terminal import to_type
 
 
@@ -28,12 +27,13 @@ def command(folder: Path, github: bool) -> None:
 
 
 def _add_workflow(folder: Path) -> None:
-    from ..editing.scaffold.workflow import workflow_for
+    from ..editing.scaffold.workflow import add_workflow, workflow_for
 
-    path, text, problem = workflow_for(folder)
-    if not create(path, text.encode()):
-        say(f"{shown(path)} is there already. It was left as it is.")
-        return
-    click.echo(f"Wrote {shown(path)}")
-    if problem:
-        say(f"\nEdit {shown(path)} before you push it. {problem}")
+    workflow = workflow_for(folder)
+    written = add_workflow(workflow)
+    for path in written:
+        click.echo(f"Wrote {shown(path)}")
+    if workflow.path not in written:
+        say(f"{shown(workflow.path)} is there already. It was left as it is.")
+    elif workflow.problem:
+        say(f"\nEdit {shown(workflow.path)} before you push it. {workflow.problem}")

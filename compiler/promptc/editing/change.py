@@ -3,8 +3,9 @@
 import os
 import posixpath
 import stat
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import AbstractContextManager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from promptc_runtime import PromptcError, limits
@@ -18,6 +19,9 @@ from .unsaved import Unsaved
 
 _MOST_KEPT = 100
 """The versions of more files than this, all at once, would crowd the rest out of History."""
+
+before_commit: ContextVar[Callable[[Mapping[str, bytes | None]], None]] = ContextVar("check", default=lambda _: None)
+"""Is shown what each change would write, and can refuse it by raising. A server keeps its quota with it."""
 
 
 class Change:
@@ -108,6 +112,7 @@ class Change:
         History keeps each file as it was. Of a change to very many files, it keeps only the `precious` ones.
         """
         root = self.files.root
+        before_commit.get()(self.outcome())
         with disk.locked(root):
             journal.recover(root)
             self._check_unchanged()
@@ -116,7 +121,7 @@ class Change:
             touched = [path for path in [*self._replaced(), *self._deleted] if self._seen[path] is not None]
             kept = [path for path in touched if keeps_history and (len(touched) <= _MOST_KEPT or path in precious)]
             modes = {path: stat.S_IMODE(storage.locate(self.files, path).stat().st_mode) for path in kept}
-            ids = {path: History(root).keep(path, self._whole(path), "found", modes[path]) for path in kept}
+            ids = {path: History(root).add(path, self._whole(path), "found", modes[path]) for path in kept}
             self._write()
             if keeps_history or self.moves:
                 with suppress(OSError):  # the change is made, and the next one keeps whatever it finds
@@ -205,7 +210,7 @@ class Change:
             for person in Unsaved(self.files.root).everybody():
                 person.follow(path, target)
         for path in self._written.keys() & ids.keys():
-            kept.keep(self.moves.get(path, path), self._written[path], "saved", modes[path])
+            kept.add(self.moves.get(path, path), self._written[path], "saved", modes[path])
         kept.prune()
 
 

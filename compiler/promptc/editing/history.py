@@ -67,8 +67,13 @@ class History:
         if not (self.folder / ".gitignore").exists():
             disk.create(self.folder / ".gitignore", b"*\n")
 
-    def keep(self, path: str, content: bytes, why: Why, mode: int = 0o600) -> str:
-        """Add a version, unless it is the latest already, and return its id. `mode` says who may read the copy."""
+    def keep_unsaved(self, path: str, text: str) -> None:
+        """Keep text that is given up. Only its owner may read it."""
+        self.add(path, text.encode(), "unsaved", 0o600)
+        self.prune()
+
+    def add(self, path: str, content: bytes, why: Why, mode: int) -> str:
+        """Add a version, unless it is the latest already, and return its id. Call `prune` after the last."""
         time_ns = time.time_ns()
         if earlier := self._stored(key_of(path)):
             latest = earlier[0]

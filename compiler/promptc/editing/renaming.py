@@ -1,6 +1,7 @@
 """Renames a blank, a fixed value, a table or a choice: in one prompt's unsaved text, or throughout the catalog."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from promptc_runtime import PromptcError
 from promptc_runtime.words import quoted
@@ -22,7 +23,8 @@ def rename_in_text(workspace: Workspace, path: str, text: str, rename: Rename) -
     if is_prompt(path):
         renamed = _with_examples_mended(workspace, path, renamed, {}, rename)
         before, after = (workspace.preview(path, {path: version.encode()}) for version in (text, renamed))
-        check_prompt(before, after, rename)
+        with _advice(rename):
+            check_prompt(before, after, rename)
     return renamed
 
 
@@ -42,8 +44,20 @@ def rename_shared(workspace: Workspace, rename: Rename) -> None:
         change.write(
             unit.path, _with_examples_mended(workspace, unit.path, change.read_text(unit.path), shared, rename)
         )
-    check_catalog(workspace, change, rename)
+    with _advice(rename):
+        check_catalog(workspace, change, rename)
     change.commit()
+
+
+@contextmanager
+def _advice(rename: Rename) -> Iterator[None]:
+    """Somebody who overwrites a choice may not mean to rename it."""
+    try:
+        yield
+    except PromptcError as error:
+        if isinstance(rename, ChoiceRenaming):
+            raise PromptcError(f"{error} To replace the choice, add the new one, and then remove the old.") from None
+        raise
 
 
 def _rewrite(change: Change, path: str, rewrite: Callable[[str], str]) -> None:

@@ -47,8 +47,7 @@ class Unsaved:
     def set_aside(self, path: str) -> None:
         """Give up a draft. History keeps it."""
         if draft := self.get(path):
-            self._history.keep(path, draft.text.encode(), "unsaved")
-            self._history.prune()
+            self._history.keep_unsaved(path, draft.text)
             self.drop(path)
 
     def paths(self) -> list[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit, urlunsplit
 from urllib.request import url2pathname
 
+from ...source import disk
 from ...source.git import top_of
 from ...source.writer import in_quotes
 from .files import starter_file
@@ -34,6 +35,20 @@ def workflow_for(folder: Path) -> Workflow:
     }
     text = re.sub(r"@([A-Z]+)@", lambda match: values[match[1]], starter_file("workflow.yaml"))
     return Workflow(root / ".github/workflows/promptc.yml", text, problem)
+
+
+def add_workflow(workflow: Workflow) -> list[Path]:
+    """Write the workflow unless there is one, and have git ignore what `build` writes. Returns the files written."""
+    written = [workflow.path] if disk.create(workflow.path, workflow.text.encode()) else []
+    ignore = workflow.path.parents[2] / ".gitignore"
+    rules = ignore.read_bytes() if ignore.exists() else b""
+    if b"dist" not in (rule.strip().strip(b"/") for rule in rules.splitlines()):
+        line_end = b"\r\n" if b"\r\n" in rules else b"\n"
+        if rules and not rules.endswith(b"\n"):
+            rules += line_end
+        disk.save(ignore, rules + b"dist/" + line_end)
+        written.append(ignore)
+    return written
 
 
 def _repository(folder: Path) -> Path:

@@ -104,7 +104,7 @@ def rename_shared(session: Session, request: RenameShared) -> Json:
 def delete(session: Session, request: File) -> Json:
     storage.locate(session.listing.files, request.path)  # it refuses a path that is not the catalog's
     if draft := session.unsaved.get(request.path):
-        session.history.keep(request.path, draft.text.encode(), "unsaved")
+        session.history.keep_unsaved(request.path, draft.text)
     change.delete(session.listing.files, request.path)
     session.unsaved.drop(request.path)
     return {

@@ -48,7 +48,7 @@ def save(session: Session, request: Save) -> Json:
             text = draft.text
             if file.has_clash:
                 text = merge_text(file.path, draft.base or "", text, file.saved or "", request.keep) or ""
-                session.history.keep(file.path, draft.text.encode(), "unsaved")
+                session.history.keep_unsaved(file.path, draft.text)
             change.save(session.listing.files, file.path, text, file.version)
             session.unsaved.drop(file.path)
     return {"saved": True}

@@ -61,7 +61,7 @@ def keep(session: Session, path: str, draft: Draft, seen: str) -> None:
     """`draft` was made from `seen`. Unsaved text that its page never saw goes to the history."""
     stored = session.unsaved.get(path)
     if stored and stored.text not in (seen, draft.text):
-        session.history.keep(path, stored.text.encode(), "unsaved")
+        session.history.keep_unsaved(path, stored.text)
     if storage.as_text(storage.read(session.listing.files, path)) == seen:
         draft = draft._replace(base=seen)  # it was saved while more was being typed
     session.unsaved.put(path, draft)

@@ -2,7 +2,7 @@
 
 import { h } from "../common/dom.js";
 import * as api from "./api.js";
-import { answer, ask, note, pick } from "./dialogs.js";
+import { answer, ask, note, pick, textInput } from "./dialogs.js";
 import { differences } from "./differences.js";
 import { change, open, refresh, request } from "./file.js";
 import { folderOf, untitled } from "./paths.js";
@@ -95,8 +95,20 @@ export async function showDeleted() {
 
 /** @type {(deleted: {path: string, id: string}, label: string) => Promise<void>} */
 export async function undelete(deleted, label) {
-  const { path } = await api.post("restore", deleted);
-  await open(path);
+  let restored = await api.post("restore", deleted);
+  if (restored.taken) restored = await undeleteAs(deleted, label, restored.taken);
+  if (!restored) return;
+  await open(restored.path);
   update({ pane: "edit" });
-  toast(`“${label}” is back.`);
+  toast(`“${restored.name ?? label}” is back.`);
+}
+
+/** @type {(deleted: {path: string, id: string}, label: string, reason: string) => Promise<any>} */
+function undeleteAs(deleted, label, reason) {
+  return ask({
+    title: `“${label}” needs another name`,
+    answers: { name: `${label} (restored)` },
+    body: () => [note(reason), textInput("name", "Bring it back as")],
+    actions: { Restore: async ({ name }) => ({ name, ...(await api.post("restore", { ...deleted, name })) }) },
+  });
 }

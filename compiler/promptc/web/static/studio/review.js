@@ -14,7 +14,7 @@ import { report, titleAndPath } from "./widgets.js";
  * See review.py.
  * @import {View} from "../common/dom.js"
  * @import {Difference} from "./differences.js"
- * @typedef {{path: string, what: string, chosen: boolean}} Changed
+ * @typedef {{path: string, what: string, chosen: boolean, was?: string}} Changed
  * @typedef {{link: string | null, is_behind: boolean}} Review
  * @typedef {{files: Changed[], before: string, review: Review | null}} Changes
  * @typedef {"mine" | "theirs"} Side
@@ -29,12 +29,28 @@ const MOST_NAMED = 50;
 export const reviewButtons = () =>
   state.about.in_repository && h("div", { id: "review" }, button(SEND, sendForReview), button(LATEST, getLatest));
 
+/** @param {string} text */
+const progress = (text) =>
+  h("p", { class: "quiet waiting", role: "status" }, h("progress", { "aria-hidden": "true" }), text);
+
+/** For a dialog whose button waits for the shared repository. */
+const sending = () => state.dialog?.busy && progress("Sending. On a slow connection this can take a minute or two.");
+
+/**
+ * A renamed file is sent under both its names.
+ * @type {(files: Changed[], paths: string[]) => string[]}
+ */
+export const withFormerNames = (files, paths) => [
+  ...paths,
+  ...files.flatMap(({ path, was }) => (was && paths.includes(path) ? [was] : [])),
+];
+
 /**
  * Resolves to nothing if the request failed, which the author is told, or if they closed the dialog meanwhile.
  * @type {(title: string, address: string, body?: object) => Promise<any>}
  */
 async function waitFor(title, address, body) {
-  tell(title, () => h("p", { class: "quiet", role: "status" }, "Asking the shared repository…"));
+  tell(title, () => progress("Asking the shared repository…"));
   const waiting = state.dialog;
   try {
     const result = await api.post(address, body);
@@ -56,9 +72,13 @@ async function sendForReview(afresh = false) {
   if (!changes) return;
   let sent = await (changes.files.length ? chooseAndSend(changes, afresh) : nothingNew(changes.review));
   while (sent?.clashes) {
-    const { request, clashes } = sent;
-    const about = "Choose whose lines the review gets. Your own files stay as they are.";
-    sent = await settle(clashes, about, (keep) => send({ ...request, keep }));
+    const { request, clashes, is_update } = sent;
+    const about = is_update
+      ? "Your reviewer changed these lines in your review, and a colleague's accepted change has them too. " +
+        "“Mine” is what the review says now, and “theirs” is what was accepted."
+      : "Choose whose lines the review gets. Your own files stay as they are.";
+    const answered = is_update ? "keep_in_update" : "keep";
+    sent = await settle(clashes, about, (keep) => send({ ...request, [answered]: keep }), sending);
   }
   return sent && tell(sent.is_new ? "Sent" : "Added to your review", () => nextStep(sent));
 }
@@ -74,7 +94,8 @@ function chooseAndSend({ files, before, review }, afresh) {
   /** @param {string[]} paths */
   async function compare(paths) {
     if (state.dialog?.answers.paths !== paths) return;
-    const effect = await api.post("review-diff", { before, paths }).catch((error) => ({ error: error.message }));
+    const chosen = { before, paths: withFormerNames(files, paths) };
+    const effect = await api.post("review-diff", chosen).catch((error) => ({ error: error.message }));
     if (state.dialog?.answers.paths === paths) answer({ effect });
   }
   const asked = ask({
@@ -86,8 +107,9 @@ function chooseAndSend({ files, before, review }, afresh) {
       h("div", { class: "review" }, fileChoices(files, paths, choose), effectView(effect)),
       unsavedNote(),
       review && openReview(review),
+      sending(),
     ],
-    actions: { Send: ({ paths, sentence }) => send({ paths, sentence, afresh }) },
+    actions: { Send: ({ paths, sentence }) => send({ paths: withFormerNames(files, paths), sentence, afresh }) },
   });
   choose(files.filter((file) => file.chosen).map((file) => file.path));
   return asked;
@@ -103,13 +125,14 @@ function nothingNew(review) {
       unsavedNote(),
       review?.is_behind && note("You have got the latest since. Update the review, so that it can be accepted."),
       review && openReview(review),
+      sending(),
     ],
     actions: review?.is_behind ? { "Update the review": update } : {},
     cancel: "Close",
   });
 }
 
-function unsavedNote() {
+export function unsavedNote() {
   const names = listed(state.drafts.map((path) => `“${labelOf(path)}”`));
   return names && h("p", {}, `What you have not saved in ${names} is not sent.`);
 }
@@ -137,9 +160,9 @@ function nextStep({ branch, link, is_new }) {
 }
 
 /** @type {(files: Changed[], paths: string[], choose: (paths: string[]) => unknown) => View} */
-function fileChoices(files, paths, choose) {
+export function fileChoices(files, paths, choose) {
   const chosen = new Set(paths);
-  const options = files.map(({ path, what }) => {
+  const options = files.map(({ path, what, was }) => {
     const checked = chosen.has(path);
     const onchange = () => choose(checked ? paths.filter((other) => other !== path) : [...paths, path]);
     const box = h("input", { type: "checkbox", checked, onchange });
@@ -148,7 +171,7 @@ function fileChoices(files, paths, choose) {
       { class: "option" },
       box,
       h("b", {}, labelOf(path)),
-      h("span", { class: "quiet" }, `${what}: ${path}`),
+      h("span", { class: "quiet" }, was ? `${what}: ${was} to ${path}` : `${what}: ${path}`),
     );
   });
   return h("fieldset", { class: "options" }, h("legend", {}, "Files to send"), options);
@@ -188,8 +211,9 @@ function lineView(line) {
 async function getLatest() {
   let got = await waitFor(LATEST, "review-latest");
   while (got?.clashes) {
-    const about = "All other changes are joined. History keeps your version as it is now.";
-    got = await settle(got.clashes, about, (keep) => api.post("review-latest", { keep }));
+    const about = "All other changes are merged. History keeps your version as it is now.";
+    const waiting = () => state.dialog?.busy && progress("Asking the shared repository…");
+    got = await settle(got.clashes, about, (keep) => api.post("review-latest", { keep }), waiting);
   }
   if (!got) return;
   /** @type {string[]} */
@@ -200,8 +224,15 @@ async function getLatest() {
   ]);
 }
 
-/** @type {(clashes: Clash[], about: string, retry: (keep: Record<string, Side>) => unknown) => Promise<any>} */
-export function settle(clashes, about, retry) {
+/**
+ * Ask whose version each clash gets. Resolves to what `retry` gives.
+ * @param {Clash[]} clashes
+ * @param {string} about
+ * @param {(keep: Record<string, Side>) => unknown} retry
+ * @param {() => View} [footnote]
+ * @returns {Promise<any>}
+ */
+export function settle(clashes, about, retry, footnote) {
   const options = [
     { key: "theirs", title: "Keep theirs" },
     { key: "mine", title: "Keep mine" },
@@ -226,6 +257,7 @@ export function settle(clashes, about, retry) {
           radioInput(`keep-${n}`, "Whose lines do you keep?", options),
         ),
       ),
+      footnote?.(),
     ],
     actions: { Continue: go },
   });

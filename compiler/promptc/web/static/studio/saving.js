@@ -5,8 +5,11 @@ import { ask, note } from "./dialogs.js";
 import { bothSides, differences } from "./differences.js";
 import { change, refresh, request } from "./file.js";
 import { openFile, state, toast } from "./state.js";
+import { find } from "./tree.js";
 import { listVersions } from "./versions.js";
 import { affectedPrompts } from "./widgets.js";
+
+const RENAME = /** @type {const} */ ("rename");
 
 /** Resolves to whether the file is now saved. */
 export async function save() {
@@ -56,13 +59,17 @@ export async function resolveClash() {
 }
 
 /**
- * A name in the settings changes together with the prompts that use it, so these are saved at once.
+ * Rename a blank, a fixed value, a table or a choice, and all that names it. One in the settings changes together with
+ * the prompts that use it, so these are saved at once.
  * @type {(path: import("./tree.js").Path, name: string) => Promise<unknown>}
  */
-export async function renameShared(path, name) {
-  const [section, old] = path;
-  const affected = await request("affected", { name: old });
+export async function rename(path, name) {
+  const [section, subject] = path;
+  const isChoice = section === "arguments" && path[2] === "choices";
+  const isShared = openFile().kind === "settings" && (isChoice || path.length === 2);
+  const affected = isShared && (await request("affected", { name: subject }));
   if (!affected.total) return change({ op: "rename", path, name });
+  const old = typeof path.at(-1) === "number" ? find(openFile().tree, path) : path.at(-1);
   const isAgreed = await ask({
     title: `Rename it in ${count(affected.total, "prompt")}?`,
     body: () => [
@@ -71,8 +78,29 @@ export async function renameShared(path, name) {
     ],
     actions: { Rename: () => true },
   });
-  if (isAgreed && (await save())) await request("rename-shared", { section, old, new: name });
+  if (isAgreed && (await save()))
+    await request("rename-shared", { section, old, new: name, choice_of: isChoice ? subject : "" });
   return refresh();
+}
+
+export const renameShared = rename;
+
+/**
+ * For a list of choices that somebody has finished editing. Each line that was overwritten counts as renamed.
+ * @type {(path: import("./tree.js").Path, before: string[], after: string[]) => Promise<void>}
+ */
+export async function followChoices(path, before, after) {
+  const changed = [...before.keys()].filter((n) => before[n] !== after[n]);
+  const areRenamed = changed.every((n) => !after.includes(before[n]) && !before.includes(after[n]));
+  if (!changed.length || before.length !== after.length || !areRenamed) return;
+  /** @type {import("./tree.js").Change} */
+  const undone = { op: "set", path, value: before };
+  state.typed = null;
+  if (openFile().kind !== "settings") {
+    return change(undone, ...changed.map((n) => ({ op: RENAME, path: [...path, n], name: after[n] })));
+  }
+  await change(undone);
+  for (const n of changed) await rename([...path, n], after[n]);
 }
 
 export async function discard() {

@@ -44,6 +44,7 @@ function changedAt(data, change, depth) {
   if (depth < change.path.length - 1) values[at] = changedAt(values[at], change, depth + 1);
   else if (change.op === "set") values[at] = change.value;
   else if (change.op === "insert") values.splice(at, 0, change.value);
+  else if (change.op === "rename" && typeof step === "number") values[at] = change.name;
   else if (change.op === "rename") keys[at] = change.name;
   else {
     const [key, value] = [keys.splice(at, 1), values.splice(at, 1)];
