@@ -13,6 +13,7 @@ from promptc.editing.review.links import link
 from promptc.source import git as running
 from promptc_runtime import PromptcError
 from support import write
+from support.faults import failing, visible
 from support.outside import program
 from support.repository import git, needs_git, snapshot
 from support.team import LINES, Team, isolate
@@ -212,8 +213,43 @@ def test_a_review_that_clashes_with_the_team_can_be_mended_from_the_studio(team)
     assert team.on("main") == team.text()
 
 
+@pytest.mark.parametrize(("side", "line"), [("mine", "cinq"), ("theirs", "fünf")])
+def test_updating_a_review_asks_before_a_reviewers_edit_replaces_an_accepted_one(team, side, line):
+    team.edit("one", "uno")
+    branch = send(team).branch
+    team.colleague_edits("five", "cinq", branch=branch)
+    team.colleague_edits("five", "fünf")
+    latest(team)
+    with pytest.raises(review.UpdateClashes):
+        send(team)
+    review.send(standing(team), [], "Update", {}, {"a.yaml": side})
+    assert team.on(branch) == LINES.replace("one", "uno").replace("five", line)
+
+
+@pytest.mark.parametrize("mover", ["author", "colleague"])
+def test_a_change_follows_a_file_that_the_other_has_moved(team, mover):
+    mine, theirs = LINES.replace("one", "uno"), LINES.replace("five", "cinq")
+    (getattr(team, mover) / "catalog/a.yaml").unlink()
+    write(team.catalog, {"team/c.yaml" if mover == "author" else "a.yaml": mine})
+    team.colleague_pushes({"catalog/a.yaml" if mover == "author" else "catalog/team/c.yaml": theirs})
+    latest(team)
+    assert (team.catalog / "team/c.yaml").read_text() == mine.replace("five", "cinq")
+    assert not (team.catalog / "a.yaml").exists()
+    assert History(team.catalog).deleted() == []
+
+
+def test_a_full_disk_leaves_every_file_whole_and_the_retry_finds_no_change_of_the_authors(team):
+    team.colleague_edits("five", "cinq")
+    team.colleague_pushes({"catalog/new.md": "New\n"})
+    before = visible(team.catalog)
+    with pytest.raises(OSError, match="No space"), failing("fsync", after=2):
+        latest(team)
+    assert visible(team.catalog) == before
+    assert (latest(team), status(team)) == (["a.yaml", "new.md"], [])
+
+
 @pytest.mark.parametrize("side", ["mine", "theirs"])
-def test_what_cannot_be_joined_by_lines_is_kept_whole_from_one_side(team, side):
+def test_what_cannot_be_merged_by_lines_is_kept_whole_from_one_side(team, side):
     write(team.catalog, {"logo.png": b"\0mine", "b.yaml": "template: Mine\n"})
     (team.colleague / "catalog/b.yaml").unlink()
     team.colleague_pushes({"catalog/logo.png": b"\0theirs"})
@@ -340,6 +376,14 @@ def test_a_repository_that_is_not_ready_is_explained(team, where, command, said)
         send(team)
 
 
+@needs_hooks
+def test_a_git_that_is_too_old_is_named(team, tmp_path, monkeypatch):
+    hook(tmp_path, "git", "echo git version 2.20.1")
+    monkeypatch.setenv("PATH", str(tmp_path / "hooks"))
+    with pytest.raises(PromptcError, match=r"needs git 2\.27 or later, and this computer has 2\.20\."):
+        send(team)
+
+
 def test_a_missing_git_is_explained(team, monkeypatch):
     monkeypatch.setenv("PATH", str(team.catalog))
     with pytest.raises(PromptcError, match="needs git, which is not installed"):
@@ -414,7 +458,11 @@ BITBUCKET = "https://bitbucket.org/acme/prompts/pull-requests/new?source=promptc
     [
         ("git@github.com:acme/prompts.git", GITHUB),
         ("git@github.com-work:acme/prompts", GITHUB),
-        ("github-work:acme/prompts", GITHUB),
+        ("github-work:acme/prompts", None),
+        ("git@gitlab:acme/prompts", None),
+        ("https://gitlab-prod/a/b.git", "https://gitlab-prod/a/b" + GITLAB),
+        ("https://bitbucket:7990/scm/a/b.git", None),
+        ("https://github.org/acme/prompts", GITHUB.replace("github.com", "github.org")),
         ("ssh://git@ssh.github.com:443/acme/prompts.git", GITHUB),
         ("https://me:p@ss@GitHub.com/acme/prompts.git/", GITHUB),
         ("git@github.acme.example:acme/prompts.git", GITHUB.replace("github.com", "github.acme.example")),

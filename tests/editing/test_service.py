@@ -1,11 +1,12 @@
 """Saving, deleting, restoring, renaming and moving, on real folders."""
 
+import stat
+import sys
+
 import pytest
 
-from promptc.editing import change, history, prompts, storage
-from promptc.editing.blanks import rename_blank, rename_shared
+from promptc.editing import change, history, prompts, restoring, storage
 from promptc.editing.history import History
-from promptc.editing.merging import merge_text
 from promptc.editing.moving import move_file
 from promptc.editing.unsaved import Draft, Unsaved
 from promptc.workspace import Workspace
@@ -72,7 +73,7 @@ def test_the_history_is_bounded_and_gives_up_a_deleted_file_last(team, monkeypat
 def test_a_deleted_file_comes_back_where_it_was(team):
     change.delete(team.files, "support/reply.yaml")
     [gone] = History(team.folder).deleted()
-    assert prompts.restore(opened(team.folder), gone) == "support/reply.yaml"
+    assert restoring.restore(opened(team.folder), gone) == "support/reply.yaml"
     assert says(team.folder) == ("EU rules", "At Acme. Bye.")
     assert History(team.folder).deleted() == []
 
@@ -82,7 +83,7 @@ def test_a_file_in_the_first_releases_trash_comes_back_too(team, path):
     write(team.folder, {f".trash/1700000000000000000-{path.partition('/')[2]}": FILES[path]})
     (team.folder / path).unlink()
     [gone] = History(team.folder).deleted()
-    assert prompts.restore(opened(team.folder), gone) == path
+    assert restoring.restore(opened(team.folder), gone) == path
     assert History(team.folder).deleted() == []
 
 
@@ -104,7 +105,7 @@ def test_a_prompt_that_gets_a_capital_still_answers_to_its_old_name(team, tmp_pa
 
 
 def test_moved_shared_text_is_still_found_and_finds_what_it_includes(team):
-    assert move_file(team, "_shared/voice.md", "_words/tone.md") == ["support/reply.yaml"]
+    move_file(team, "_shared/voice.md", "_words/tone.md")
     assert says(team.folder) == ("EU rules", "At Acme. Bye.")
 
 
@@ -116,7 +117,12 @@ def test_a_file_that_an_answer_picks_is_not_moved(team):
 
 @pytest.mark.parametrize(
     ("typed", "reason"),
-    [("Support/new", "folder called support"), ("con", "Windows keeps"), ("old", "taken by `broken.yaml`")],
+    [
+        ("Support/new", "folder called support"),
+        ("Support/reply", "folder called support"),
+        ("con", "Windows keeps"),
+        ("old", "taken by `broken.yaml`"),
+    ],
 )
 def test_a_name_that_would_cause_trouble_is_refused_with_the_reason(team, typed, reason):
     write(team.folder, {"broken.yaml": "aliases: [old]\ntemplate: a: b\n"})
@@ -125,28 +131,49 @@ def test_a_name_that_would_cause_trouble_is_refused_with_the_reason(team, typed,
     assert History(team.folder).versions("support/reply.yaml") == []
 
 
-def test_a_renamed_blank_takes_its_uses_along_and_nothing_else():
-    text = (
-        "arguments:\n  @: Who.  # who\nmessages:\n  - when: @ != 'who'\n"
-        "    user: |\n      who {{ @ | upper }} {{ x.who }}\n"
-        "      {% for who in [@] %}{{ who }}{% endfor %}\nexamples:\n  - arguments: {@: who}\n"
-    )
-    assert rename_blank(text.replace("@", "who"), "who", "person") == text.replace("@", "person")
+def test_a_deleted_prompt_stays_among_the_deleted_when_another_takes_its_name(team):
+    change.delete(team.files, "support/reply.yaml")
+    prompts.create(opened(team.folder), "support/reply.yaml", "description: d\ntemplate: Another\n")
+    [gone] = History(team.folder).deleted()
+    assert History(team.folder).versions("support/reply.yaml") == []
+    with pytest.raises(storage.Taken):
+        restoring.restore(opened(team.folder), gone)
+    assert restoring.restore(opened(team.folder), gone, "first", "First") == "support/first.yaml"
+    assert says(team.folder, "first") == ("EU rules", "At Acme. Bye.")
+    assert History(team.folder).deleted() == []
 
 
-def test_a_renamed_variable_is_followed_into_shared_text(team):
-    rename_shared(team, "variables", "company", "firm")
-    assert says(team.folder)[1] == "At Acme. Bye."
+def test_a_deleted_prompt_does_not_come_back_under_a_name_that_a_prompt_elsewhere_has_now(team):
+    change.delete(team.files, "support/reply.yaml")
+    write(team.folder, {"answer.yaml": "aliases: [reply]\ndescription: d\ntemplate: Another\n"})
+    with pytest.raises(storage.Taken, match=r"taken by `answer\.yaml`"):
+        restoring.restore(opened(team.folder), *History(team.folder).deleted())
 
 
-@pytest.mark.parametrize(
-    ("mine", "theirs", "merged"),
-    [
-        ("A\nb\n", "a\nB\n", "A\nB\n"),
-        ("A\nb\n", "A\nb\nc\n", "A\nb\nc\n"),
-        ("A\nb\n", "X\nb\n", None),
-        ("a\nb\nc\n", "a\nb\nd\n", None),
-    ],
-)
-def test_changes_to_different_lines_merge(mine, theirs, merged):
-    assert merge_text("a.md", "a\nb\n", mine, theirs) == merged
+def test_wording_from_before_a_rename_comes_back_without_the_old_name_or_place(team):
+    save(team, "support/reply.yaml", "title: Reply\n" + FILES["support/reply.yaml"] + "      Old\n")
+    save(team, "support/reply.yaml", "title: Reply\n" + FILES["support/reply.yaml"] + "      New\n")
+    path = prompts.rename(opened(team.folder), "support/reply.yaml", "sales/answer", keep_alias=True, title="Answer")
+    old = History(team.folder).versions(path)[2]
+    now = opened(team.folder)
+    save(now, path, restoring.earlier_wording(now, path, old.id, (team.folder / path).read_text()))
+    assert says(team.folder, "reply") == says(team.folder, "answer") == ("EU rules", "At Acme. Bye.\nOld")
+    assert opened(team.folder).units[path].title == "Answer"
+
+
+def test_a_file_that_is_too_large_to_bring_back_is_not_deleted(team, monkeypatch):
+    monkeypatch.setattr(history, "LARGEST_FILE", 5)
+    with pytest.raises(PromptcError, match="could not be brought back"):
+        change.delete(team.files, "support/eu.md")
+    assert says(team.folder)[0] == "EU rules"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs file modes")
+def test_what_history_keeps_of_a_private_file_is_as_private(team):
+    (team.folder / "_shared/end.md").chmod(0o600)
+    Unsaved(team.folder).put("_shared/end.md", Draft("Bye, typed.", "Bye."))
+    save(team, "_shared/end.md", "Bye now.")
+    move_file(opened(team.folder), "_shared/end.md", "end.md")
+    change.delete(opened(team.folder).files, "end.md")
+    copies = [file for file in team.folder.rglob("*") if file.is_file() and b"Bye" in file.read_bytes()]
+    assert {stat.S_IMODE(file.stat().st_mode) for file in copies} == {0o600}

@@ -56,6 +56,18 @@ def test_init_overwrites_nothing_and_brings_back_no_deleted_prompt(tmp_path):
     assert "left as" in again.stderr
 
 
+@needs_git
+@pytest.mark.parametrize("rules", [None, "*.log", "*.log\r\n"])
+def test_with_a_workflow_git_ignores_what_build_writes(tmp_path, rules):
+    commit(write(tmp_path, {".gitignore": rules} if rules else {"notes.txt": ""}))
+    inline("init", "--github", cwd=tmp_path)
+    inline("build", cwd=tmp_path)
+    write(tmp_path, {"a.log": ""})
+    listed = git(tmp_path, "status", "--porcelain")
+    assert (tmp_path / "dist").is_dir()
+    assert ("dist" in listed, "a.log" in listed) == (False, not rules)
+
+
 def test_init_adds_no_samples_to_a_folder_of_prompts(tmp_path):
     write(tmp_path, {"team/reply.yaml": PLAIN})
     init_catalog(tmp_path)

@@ -312,7 +312,7 @@ def test_the_table_value_button_asks_for_a_table_if_there_is_none(hello):
 def test_the_form_speaks_of_blanks_and_quotes_the_author_to_the_letter(hello):
     page, file = hello
     file.write_text(HELLO + "  {{ argument }}\narguments:\n  argument: {required: yes, default: x}\n")
-    expect(page.locator(".problem")).to_contain_text("A required blank would never use its default.")
+    expect(page.locator(".problem")).to_contain_text("“Must be filled in” does not go with “If left empty”.")
     click(page, "YAML")
     expect(page.locator(".problem")).to_contain_text("A required argument would never use its default.")
     click(page, "Form")
@@ -330,7 +330,7 @@ def test_advice_in_the_form_names_its_fields_and_not_the_files_keys(hello):
     for advice in (
         "If it may be left blank, untick “Must be filled in”.",
         "Make it a drop-down, or ignore capitals",
-        "list it under Suggestions too",
+        "“If left empty” is plain text",
         "For nothing at all, empty this and untick “Must be filled in”.",
     ):
         expect(page.locator(".problem", has_text=advice)).to_have_count(1)

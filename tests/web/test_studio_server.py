@@ -314,7 +314,7 @@ def test_a_new_a_copied_and_a_renamed_prompt_have_the_title_that_was_typed(studi
         "What's new: 50%?",
     )
     assert made("new", name="長" * 100, folder=" My team / EU", starter="form") == (
-        f"My team/EU/{'長' * 60}.yaml",
+        "My team/EU/prompt-148be1.yaml",
         "長" * 100,
     )
     assert made("duplicate", path="team/whats-new-50.yaml", name="Old news") == ("team/old-news.yaml", "Old news")

@@ -84,9 +84,7 @@ def _said(prompt: model.Prompt, values: Values, renaming: Renaming) -> list[str]
         messages = conversation(prompt, given, "2001-02-03", lambda _, kind, file: {kind: file["digest"]})
     except PromptcError as error:
         return [type(error).__name__]
-    return [
-        renaming.masked(str(part)) for message in messages for part in (message["role"], *_parts(message["content"]))
-    ]
+    return [renaming.masked(text) for message in messages for text in _texts(message)]
 
 
 def _texts(message: Mapping[str, object]) -> Iterator[str]:

@@ -7,7 +7,6 @@ import * as api from "./api.js";
 import { answer, ask, failure, note, radioInput, tell, textInput } from "./dialogs.js";
 import { bothSides, differences } from "./differences.js";
 import { labelOf, state, toast } from "./state.js";
-import { inFormsWords } from "./vocabulary.js";
 import { report, titleAndPath } from "./widgets.js";
 
 /**
@@ -185,7 +184,7 @@ function effectView(effect) {
     failure(error),
     mistakes &&
       failure("With only these files, the catalog has mistakes. Choose the files that they need, or mend them."),
-    mistakes?.map((mistake) => h("p", {}, sentence(inFormsWords(mistake)))),
+    mistakes?.map((mistake) => h("p", {}, sentence(mistake))),
     lines?.filter(Boolean).map(lineView),
   ];
   const title = "What changes for your colleagues";
@@ -204,7 +203,7 @@ function effectView(effect) {
 function lineView(line) {
   const [, kind, indent, text] = /** @type {string[]} */ (line.match(/^(?:([-+ ]) ?)?( *)(.*)$/s));
   if (!kind) return h("h4", {}, sentence(line));
-  const shown = indent ? text : sentence(inFormsWords(text));
+  const shown = indent ? text : sentence(text);
   return h("p", { dir: "auto" }, indent, kind === " " ? shown : h(kind === "+" ? "ins" : "del", {}, shown));
 }
 

@@ -7,6 +7,7 @@ import { untitled } from "./paths.js";
  * @import {Field, Values} from "../common/fill.js"
  * @import {Change, Data, Path} from "./tree.js"
  * @import {Dialog} from "./dialogs.js"
+ * @import {Parts} from "./vocabulary.js"
  *
  * @typedef {{key: string, title: string, about?: string}} Option
  * @typedef {object} Listed One of `rows` in listing.py, with the `folder` and `label` that it is listed under.
@@ -28,8 +29,9 @@ import { untitled } from "./paths.js";
  * @property {string} help
  * @property {string} path
  * @property {number} line
- * @property {{field: Path, start: number, end: number, word: string} | null} here Where it is, if in the open file.
- * @property {{title: string, edits: [number, number, string][]}[]} fixes
+ * @property {{field: Path, start: number, end: number} | null} here Where it is, if in the open file.
+ * @property {Parts} parts
+ * @property {{title: string, parts: Parts, edits: [number, number, string][]}[]} fixes
  *
  * @typedef {object} Preview
  * @property {string} title
