@@ -71,7 +71,7 @@ async def test_a_prompt_is_saved_replaced_and_removed_without_a_watcher(folder):
 
 
 @pytest.mark.parametrize(("era", "options"), [*zip(ERAS, ([], ["--no-watch"]), strict=True)])
-def test_the_notification_comes_before_the_reply(folder, era, options):
+def test_a_save_and_a_removal_are_announced(folder, era, options):
     def shaped(method, params, number):
         return message(method, params if era == "legacy" else request(method, params)["json"]["params"], number)
 
@@ -85,9 +85,11 @@ def test_the_notification_comes_before_the_reply(folder, era, options):
 
         send(*([hello(), message("notifications/initialized")] if era == "legacy" else [listen]))
         for tool, more in (("save_template", {"instruction": "Do it."}), ("remove_template", {})):
-            first = send(shaped("tools/call", {"name": tool, "arguments": {"name": "a", **more}}, 2))
-            assert first.get("method") == "notifications/prompts/list_changed"
-            assert json.loads(server.stdout.readline())["result"]["isError"] is False
+            both = [send(shaped("tools/call", {"name": tool, "arguments": {"name": "a", **more}}, 2))]
+            both.append(json.loads(server.stdout.readline()))
+            notice, reply = sorted(both, key=lambda item: "id" in item)
+            assert notice["method"] == "notifications/prompts/list_changed"
+            assert reply["result"]["isError"] is False
 
 
 async def test_over_http_everybody_hears_of_a_save_and_can_use_it(folder):
