@@ -43,10 +43,6 @@ _MAY_BE_PADDED = ("{", "${", "｛", "[", "((")
 _LETTER = r"[^\s!-/:-@\[-^`{-~｝］】»]"  # not `\w`, which lacks the vowel signs of Hindi and Thai
 _WORDS = rf"[^\W\d](?:{_LETTER}|[ '/&-]){{0,60}}?(?:(?<=[Nn][or])\.|(?<= )#)?"
 _FIRST_SIGN = re.compile(r"\{|｛|\[|［|【|\$|<|%|«|\*\||\(\(|XXX|___")
-_UNCLOSED: list[tuple[re.Pattern[str], Style]] = [
-    (re.compile(r"\$([^\W\d]\w*)"), "other"),
-    (re.compile(r"(?<= )(X{3,5}|_{3,60})(?![\w-])"), "gap"),
-]
 _CODE = re.compile(r"(?m)^[ \t]*(`{3,}(?!.*`)|~{3,}).*(?s:.*?)(?:^[ \t]*\1[`~]*[ \t]*$|\Z)|`[^`\n]+`")
 _CLOSING_TAG = re.compile(r"[<\[]/([^<>\[\]\n]{1,61})[>\]]")
 _END_OF_A_FORMULA = re.compile(r"(?:\\\w+\*?|[\^_}])\Z")
@@ -59,9 +55,18 @@ _INSTRUCTION = re.compile(r"(?i)^(?:insert|enter|paste) (?:(?:the|an?|your) )?| 
 
 
 @cache
-def _pattern(opener: str, closer: str) -> re.Pattern[str]:
-    padding = r"[^\S\n]*" if opener.startswith(_MAY_BE_PADDED) else ""
-    return re.compile(f"{re.escape(opener)}{padding}({_WORDS}){padding}{re.escape(closer)}")
+def _forms(sign: str) -> list[tuple[re.Pattern[str], Style]]:
+    """The forms that can start with this sign."""
+    forms = []
+    for opener, closer, style in _MARKS:
+        if opener.startswith(sign):
+            padding = r"[^\S\n]*" if opener.startswith(_MAY_BE_PADDED) else ""
+            forms.append((re.compile(f"{re.escape(opener)}{padding}({_WORDS}){padding}{re.escape(closer)}"), style))
+    if sign == "$":
+        forms.append((re.compile(r"\$([^\W\d]\w*)"), "other"))
+    if sign in ("XXX", "___"):
+        forms.append((re.compile(r"(?<= )(X{3,5}|_{3,60})(?![\w-])"), "gap"))
+    return forms
 
 
 class Placeholder(NamedTuple):
@@ -116,19 +121,16 @@ class _Search:
     def between(self, start: int, end: int) -> Iterator[Placeholder]:
         position = start
         while sign := _FIRST_SIGN.search(self.text, position, end):
-            found = self._form_at(sign.start(), end)
+            found = self._form_at(sign, end)
             position = found.end if found else sign.start() + 1
             if found and _are_words(found.words) and not self._is_other_notation(found):
                 yield found._replace(is_in_code=self._is_in_code(found))
 
-    def _form_at(self, start: int, end: int) -> Placeholder | None:
-        for opener, closer, style in _MARKS:
-            if self.text.startswith(opener, start) and (match := _pattern(opener, closer).match(self.text, start, end)):
-                extra = opener == "{" and self._has_extra_brace(match, end)
-                return Placeholder(start, match.end() + extra, match[1].strip(), style)
-        for pattern, style in _UNCLOSED:
-            if match := pattern.match(self.text, start, end):
-                return Placeholder(start, match.end(), match[1], style)
+    def _form_at(self, sign: re.Match[str], end: int) -> Placeholder | None:
+        for pattern, style in _forms(sign[0]):
+            if match := pattern.match(self.text, sign.start(), end):
+                has_extra = sign[0] == "{" and style == "braces" and self._has_extra_brace(match, end)
+                return Placeholder(sign.start(), match.end() + has_extra, match[1].strip(), style)
         return None
 
     def _has_extra_brace(self, match: re.Match[str], end: int) -> bool:

@@ -84,12 +84,12 @@ export function fixInForm({ title, parts }) {
   if (kind === "add-argument") return `Add the blank \`${parts.arguments?.[0]}\``;
   if (kind === "remove-argument") return `Remove the blank ${labels(parts)}`;
   if (kind === "table-key") return `Make \`${value}\` the ${ROW_KEY}`;
-  if (kind === "remove-key")
-    return key === "required" ? "Go back to the usual “Must be filled in”" : `Empty “${FIELDS[key]}”`;
+  if (kind === "remove-key") return `${key === "required" ? "Untick" : "Clear"} “${FIELDS[key]}”`;
   if (kind !== "set-key") return title;
   if (key === "type") return `Give ${labels(parts)} the kind “${TYPE_LABELS[value]}”`;
-  if (key === "required") return value === "no" ? `Let people leave ${labels(parts)} blank` : "Keep it required";
-  return `Set “${FIELDS[key]}” to \`${value}\``;
+  if (key === "default") return `Use \`${value}\` if it is left empty`;
+  if (key === "required" && value === "no") return `Let people leave ${labels(parts)} blank`;
+  return withLabels(title, parts);
 }
 
 /** @param {string} name */
