@@ -58,9 +58,10 @@ def _editing(path: Path) -> Iterator[Any]:
     with disk.locked(path.absolute().parent):
         text = read_text(path) if path.exists() else ""
         parse_rules(text, path)
-        document = tomlkit.parse(text)
+        line_end = "\r\n" if "\r\n" in text else "\n"
+        document = tomlkit.parse(text.replace(line_end, "\n"))
         yield document
-        text = tomlkit.dumps(document)
+        text = tomlkit.dumps(document).replace("\n", line_end)
         try:
             parse_rules(text, path)
         except AccessFileError as error:

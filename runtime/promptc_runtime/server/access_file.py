@@ -75,7 +75,7 @@ def read_rules(path: Path) -> Rules:
 
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_bytes().decode("utf-8-sig")
     except FileNotFoundError:
         raise AccessFileError(f"There is no access file at {shown(path)}. `promptc key` makes one.") from None
     except OSError as error:
@@ -115,6 +115,8 @@ def _explained(error: ErrorDetails) -> _Mistake:
     """Say what is wrong without quoting a value, which may be a key or a secret that was pasted in."""
     location = [step for step in error["loc"] if isinstance(step, str) and step != "[key]"]
     name = quoted(location[-1])
+    if error["type"] == "extra_forbidden" and location[-1] == "address":
+        return _Mistake(location, "`address` belongs at the top of the file, above the first section.")
     if error["type"] == "extra_forbidden":
         return _Mistake(location, f"There is no key {name} here. {_hint(location)}")
     if error["type"] == "value_error":
@@ -128,8 +130,6 @@ def _explained(error: ErrorDetails) -> _Mistake:
 def _hint(location: list[str]) -> str:
     if location[-1] == "client_secret":
         return "The secret goes in the environment variable PROMPTC_CLIENT_SECRET."
-    if location[0] == "people" and len(location) > 2 and "@" in location[1] and "." not in location[1]:
-        return 'Put an e-mail address in quotes, like [people."ana@example.com"].'
     section = _SECTIONS[location[0]] if len(location) > 1 else Rules
     if guess := closest(location[-1], section.model_fields):
         return f"Did you mean `{guess}`?"
@@ -158,7 +158,7 @@ def _check_people(people: dict[str, Any]) -> None:
 
 def _line_of(location: Location, text: str) -> int:
     """Find the first line with which the file has this key. `tomllib` keeps no positions."""
-    lines = text.split("\n")
+    lines = text.replace("\r\n", "\n").split("\n")
 
     def has_key(count: int) -> bool:
         data = _parsed_start(lines, count)

@@ -41,19 +41,23 @@ def serve_http(options: ServeOptions) -> None:
     say("\n".join([f"{service.summary()} {where}at {root}/mcp", *notes]))
     _advise(options, access, address.is_unspecified and not hosts and not access.rules.address)
     if options.workers == 1:
-        factory = partial(_site, options, hosts, access, service)
-    else:  # each loads the catalog and the access file for itself
-        factory = partial(_site, options, hosts, Access(access.token, access.old_token, access.sso), None)
+        factory = partial(make_site, service, access, hosts)
+    else:
+        factory = partial(_site_of_worker, options, Access(access.token, access.old_token, access.sso), hosts)
     del service
     process.run(factory, listener, options.workers)
 
 
-def _site(
-    options: ServeOptions, hosts: Sequence[str], access: Access, service: Service | None
-) -> tuple[Site, process.Background]:
-    if not service:
-        service = Service(options)
-        access.file = AccessFile(options.access) if options.access else None
+def _site_of_worker(options: ServeOptions, access: Access, hosts: Sequence[str]) -> tuple[Site, process.Background]:
+    """Each of several workers loads the catalog and the access file for itself."""
+    if options.access:
+        access.file = AccessFile(options.access)
+    return make_site(Service(options), access, hosts)
+
+
+def make_site(service: Service, access: Access, hosts: Sequence[str] = ()) -> tuple[Site, process.Background]:
+    """Put all routes together. The second result keeps them up to date."""
+    options = service.options
     if access.file:
         access.file.on_change.append(partial(service.live.reconsider, access.refreshed))
     stateless = options.stateless or options.workers > 1
