@@ -1,5 +1,6 @@
 """`key`."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -48,5 +49,6 @@ def _explain(key: str, path: Path) -> None:
     else:
         say(f"{person.id} may use no team yet. Give --team, or add them to `use` in a team's section of the file.")
     if not person.is_program:
-        # The key stays off stderr, which is often kept in a log.
-        say(f"With --web, the link {rules.address or 'http://localhost:8000'}/#key=KEY signs their browser in.")
+        shown_key = key if sys.stderr.isatty() else "KEY"  # anywhere but in a terminal, stderr may be kept in a log
+        address = rules.address or "http://localhost:8000"
+        say(f"With --web, this link signs their browser in: {address}/#key={shown_key}")

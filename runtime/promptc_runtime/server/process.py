@@ -89,7 +89,7 @@ def _application(factory: Factory) -> ASGIApp:
     @asynccontextmanager
     async def lifespan(_: object) -> AsyncIterator[None]:
         async with site.running(), anyio.create_task_group() as tasks:
-            tasks.start_soon(_end_streams, site, _stop_signal())
+            tasks.start_soon(_end_streams, site, stop_signal())
             threading.Thread(target=_stop_with_supervisor, daemon=True).start()
             tasks.start_soon(background)
             yield
@@ -103,7 +103,7 @@ def _application(factory: Factory) -> ASGIApp:
     return application
 
 
-def _stop_signal() -> asyncio.Event:
+def stop_signal() -> asyncio.Event:
     """uvicorn tells an application that it is stopping only after every stream has ended, so listen in."""
     stopping, loop = asyncio.Event(), asyncio.get_running_loop()
     uvicorns = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
