@@ -76,6 +76,17 @@ def test_a_bundle_of_format_2_opens_whole():
     assert (catalog.release, catalog.digest) == ("sample", hashlib.sha256(path.read_bytes()).hexdigest())
 
 
+def test_a_bundle_of_format_3_opens_whole():
+    path = ROOT / "tests/bundles/format-3.promptc"
+    catalog, given = promptc_runtime.load(path), {"plan": "pro", "seats": "1.200", "due": "03.04.2027", "by": "Ana"}
+    assert json.loads(path.with_suffix(".json").read_text(encoding="utf-8")) == {
+        "prompts": catalog.listing,
+        "request": catalog.messages("all", given),
+        "text": catalog.text("all", given),
+    }
+    assert catalog.find("all").entry["arguments"][-1]["default_from"] == "user.name"
+
+
 def test_a_compressed_bundle_is_refused_unread(bundle, tmp_path):
     with zipfile.ZipFile(bundle) as good, zipfile.ZipFile(tmp_path / "b", "w", zipfile.ZIP_DEFLATED) as packed:
         for name in good.namelist():

@@ -217,3 +217,11 @@ def test_a_skill_is_told_the_locales_forms_and_the_output(tmp_path):
     skill = (tmp_path / "skills/offer/SKILL.md").read_text(encoding="utf-8")
     for words in ("like 1.234,50 and 31.12.2030", "1.234,50\N{NO-BREAK SPACE}€", "31. Dezember 2030", '"string"}'):
         assert words in skill
+
+
+@pytest.mark.skipif(sys.platform in ("win32", "darwin"), reason="these have a locale whatever the environment")
+@pytest.mark.parametrize(("setting", "locale"), [("de_CH.UTF-8", "de-CH"), ("C.UTF-8", None), ("en", None)])
+def test_init_writes_the_authors_own_locale(tmp_path, monkeypatch, setting, locale):
+    monkeypatch.setenv("LC_ALL", setting)
+    inline("init", tmp_path / "c")
+    assert {prompt.entry.get("locale") for prompt in promptc.load(tmp_path / "c").compiled} == {locale}

@@ -5,8 +5,8 @@ import { h } from "../../common/dom.js";
 import { listed, sentence } from "../../common/words.js";
 import { change, changeWithUndo } from "../file.js";
 import { problemsLeft } from "../problems.js";
-import { renameShared } from "../saving.js";
-import { openFile, state, toast, update } from "../state.js";
+import { followChoices, rename as renameAll } from "../saving.js";
+import { state, toast, update } from "../state.js";
 import { menu } from "../widgets.js";
 import { get, idOf, isYes, nameFrom, removing, set, stepsAt, takenNames, textAt, unset, written } from "./places.js";
 
@@ -99,6 +99,9 @@ export const splitItems = (text, separator) =>
     .map((item) => item.trim())
     .filter(Boolean);
 
+/** The list that is being typed in, as it was when the typing began. */
+let listBefore = /** @type {{id: string, items: string[]} | null} */ (null);
+
 /**
  * A list of texts: one a line with `lines`, and otherwise with commas between them.
  * @type {(path: Path, label: string, looks?: Looks) => View}
@@ -108,12 +111,19 @@ export function listField(path, label, looks = {}) {
   const separator = looks.lines ? "\n" : ",";
   if (items.some((item) => typeof item !== "string" || item.includes(separator))) return unfit(path, label);
   const shown = items.join(looks.lines ? "\n" : ", ");
-  const props = typing(
-    idOf(path),
-    shown,
-    (text) => set(path, splitItems(text, separator)),
-    (text) => splitItems(text, separator).length || looks.keep || unset(path),
-  );
+  /** @param {string} text */
+  function enter(text) {
+    if (listBefore?.id !== idOf(path)) listBefore = { id: idOf(path), items: items.map(String) };
+    return set(path, splitItems(text, separator));
+  }
+  /** @param {string} text */
+  function leave(text) {
+    const [before, after] = [listBefore?.items, splitItems(text, separator)];
+    listBefore = null;
+    if (before && path[0] === "arguments" && path[2] === "choices") return followChoices(path, before, after);
+    return after.length || looks.keep || unset(path);
+  }
+  const props = typing(idOf(path), shown, enter, leave);
   const { placeholder } = looks;
   const control = looks.lines
     ? h("textarea", { ...props, placeholder, rows: 2 })
@@ -152,9 +162,7 @@ export function nameField(path, label, isTemplateName = true) {
     const taken = isTemplateName ? takenNames() : stepsAt(path.slice(0, -1));
     if (taken.includes(name)) return toast(`The name \`${name}\` is taken.`);
     if (state.unfolded.has(idOf(path))) state.unfolded.add(idOf([...path.slice(0, -1), name]));
-    return openFile().kind === "settings" && path.length === 2
-      ? renameShared(path, name)
-      : change({ op: "rename", path, name });
+    return renameAll(path, name);
   }
   const input = h("input", {
     ...typing(id, old, () => update(), rename),

@@ -58,7 +58,7 @@ function example(path, index) {
   const checks = { lines: true, placeholder: "One phrase a line" };
   return foldingCard(path, textAt([...path, "name"]) || `Example ${index + 1}`, null, () => [
     grid(textField([...path, "name"], "Name", { wide: true })),
-    fields.length > 0 && fillForm(idOf(given), fields, values, enter),
+    fields.length > 0 && fillForm(idOf(given), fields, values, enter, shown?.examples[index]?.notes),
     grid(
       strays.map((name) =>
         textField([...given, name], String(name), { hint: "There is no such blank. Empty this to remove it." }),
