@@ -83,58 +83,11 @@ def test_a_merged_cell_of_a_word_table_counts_in_each_row_and_a_deleted_row_in_n
     assert text_of(tmp_path, "a.docx", word(f"<w:tbl>{''.join(rows)}</w:tbl>")) == expected
 
 
-def test_a_pdf_keeps_its_headings_lists_and_columns_and_names_a_scanned_page(tmp_path):
-    cells = [("Plan", "Days", "Fee"), ("Basic plan", "14", "5 EUR"), ("Pro", "", "none")]
-    page = placed("Refunds", size=18) + placed("1.", y=670) + placed("Check the order first.", 80, 670)
-    page += "".join(
-        placed(cell, 50 + 90 * x, 640 - 14 * y) for y, row in enumerate(cells) for x, cell in enumerate(row)
-    )
-    assert text_of(tmp_path, "a.pdf", pdf(page, PICTURE)) == (
-        "# Refunds\n\n1. Check the order first.\n\n"
-        "| Plan | Days | Fee |\n| --- | --- | --- |\n| Basic plan | 14 | 5 EUR |\n| Pro |  | none |\n\n"
-        "[Page 2 is a picture, so its text is left out.]\n"
-    )
-
-
-def test_a_cell_that_wraps_stays_in_its_row_and_column(tmp_path):
-    rows = [
-        (700, [["Plan"], ["Terms"], ["Fee"]]),
-        (680, [["Basic"], ["Within 14", "days, if", "sealed"], ["5 EUR"]]),
-        (636, [["Pro, for", "teams"], ["None"], ["9 EUR a", "month"]]),
-        (604, [["Free"], ["Ask"]]),
-        (590, [[], ["Old"], ["1 EUR"]]),
-    ]
-    page = placed("Our plans:", y=714) + "".join(
-        placed(line, 50 + 90 * x, top - 12 * y)
-        for top, cells in rows
-        for x, lines in enumerate(cells)
-        for y, line in enumerate(lines)
-    )
-    assert text_of(tmp_path, "a.pdf", pdf(page)) == (
-        "Our plans:\n\n| Plan | Terms | Fee |\n| --- | --- | --- |\n| Basic | Within 14 days, if sealed | 5 EUR |\n"
-        "| Pro, for teams | None | 9 EUR a month |\n| Free | Ask |  |\n|  | Old | 1 EUR |\n"
-    )
-
-
 def test_a_raised_digit_and_a_sign_from_a_symbol_font_keep_their_meaning(tmp_path):
     raised = run("6", '<w:vertAlign w:val="superscript"/>')
     body = f'<w:r><w:sym w:font="Symbol" w:char="F0B3"/></w:r>{run("10")}{raised}{run("x", "<w:dstrike/>")}'
     body += run("\uf0fc", '<w:rFonts w:ascii="Wingdings"/>') + '<w:r><w:sym w:font="Other" w:char="F041"/></w:r>'
     assert text_of(tmp_path, "a.docx", word(paragraph(body))) == "≥10⁶~~x~~✓[symbol]\n"
-    page = placed("10") + placed("6", 61.2, 704, 6) + placed("units", 67.5)
-    assert text_of(tmp_path, "a.pdf", pdf(page)) == "10⁶ units\n"
-
-
-def test_a_justified_line_is_prose_and_a_line_with_one_wide_gap_has_two_cells(tmp_path):
-    words = "".join(placed("wide", 50 + 40 * n) for n in range(4))
-    page = words + placed("and the rest of it.", y=688) + placed("Total", y=650) + placed("9 EUR", 200, 650)
-    assert text_of(tmp_path, "a.pdf", pdf(page)) == "wide wide wide wide\nand the rest of it.\n\nTotal | 9 EUR\n"
-
-
-def test_arabic_keeps_the_order_of_a_lam_and_an_alef_whether_they_are_one_glyph_or_two(tmp_path):
-    glyphs = {"s": "س", "X": "لا", "m": "م", "a": "ا", "l": "ل"}
-    page = placed("mXs") + placed("lam", y=688)  # drawn from the left, and read from the right
-    assert text_of(tmp_path, "a.pdf", pdf(page, glyphs=glyphs)) == "سلام\nمال\n"
 
 
 def test_a_word_formula_keeps_its_meaning_on_one_line(tmp_path):

@@ -8,6 +8,7 @@ import openpyxl
 
 _W = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
+    'xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships" '
     'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'
 )
 _OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -25,7 +26,7 @@ def run(text, settings=""):
 
 
 def word(body, **parts):
-    """`parts` are the insides of `styles`, `numbering` and `footnotes`."""
+    """`parts` are the insides of `styles`, `numbering`, `footnotes`, `header` and so on. Each has its name as its id."""
 
     def links(targets):
         each = (f'<Relationship Id="{kind}" Type="{_OFFICE}/{kind}" Target="{to}"/>' for kind, to in targets.items())
@@ -51,19 +52,22 @@ def placed(text, x=50, y=700, size=10):
     return f"BT /F {size} Tf {x} {y} Td ({text}) Tj ET "
 
 
-def pdf(*pages, trailer="", glyphs=None):
+def pdf(*pages, trailer="", glyphs=None, notes=""):
     """Each page is its drawing commands. Readers rebuild the table of offsets that this leaves out.
 
-    `glyphs` gives the text that a letter of the font stands for.
+    `glyphs` gives the text that a letter of the font stands for. `notes` are each page's annotations.
     """
     kids = " ".join(f"{3 + 2 * n} 0 R" for n in range(len(pages)))
     meanings = f"/ToUnicode {3 + 2 * len(pages)} 0 R" if glyphs else ""
     font = f"/Resources <</Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica {meanings}>>>>>>"
-    objects = [b"<</Type /Catalog /Pages 2 0 R>>", f"<</Type /Pages /Kids [{kids}] /Count {len(pages)}>>".encode()]
+    objects = [
+        b"<</Type /Catalog /Pages 2 0 R /AcroForm <</Fields []>>>>",
+        f"<</Type /Pages /Kids [{kids}] /Count {len(pages)}>>".encode(),
+    ]
     for n, page in enumerate(pages):
         packed = zlib.compress(page.encode())
         objects.append(
-            f"<</Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] {font} /Contents {4 + 2 * n} 0 R>>".encode()
+            f"<</Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] {font} /Annots [{notes}] /Contents {4 + 2 * n} 0 R>>".encode()
         )
         objects.append(b"<</Filter /FlateDecode /Length %d>>\nstream\n%s\nendstream" % (len(packed), packed))
     if glyphs:

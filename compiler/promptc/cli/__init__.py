@@ -16,6 +16,7 @@ SUMMARIES = {
     "export": "Write the prompts as skills, a Claude plugin or a promptfoo config.",
     "import": "Bring in prompts from tables, Markdown and other tools' files.",
     "init": "Make a starter catalog. No file is overwritten.",
+    "key": "Make or revoke a personal key for a person or a program.",
     "list": "List the prompts of a catalog folder or a bundle.",
     "new": "Add a prompt to a catalog.",
     "render": "Show what the model gets from one prompt.",

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import filterfalse, product
 from typing import Any, Literal, NamedTuple, NoReturn
@@ -45,6 +45,8 @@ class Wanted(NamedTuple):
     uri: Scalar | None = None
     mime_type: str | None = None
     form: Literal["text", "file"] | None = None
+    leave_out: Sequence[str] = ()
+    """What the author knows to be missing from a document's text."""
 
 
 class _Stored(NamedTuple):
@@ -179,7 +181,7 @@ class Attachments:
         if not path or not content:
             return None
         if wanted.kind == "resource":
-            stored = self._resource(path, content, wanted.form, span)
+            stored = self._resource(path, content, wanted)
         else:
             stored = self._media(wanted.kind, path, content, span)
         if not stored:
@@ -207,14 +209,13 @@ class Attachments:
             return _Stored(mime_type, False, content.data, content.digest)
         what, formats = _MEDIA[kind]
         help = f"Save it as {formats}. A document goes under `messages`, as in `- resource: policy.pdf`."
-        if content.data.startswith(b"version https://git-lfs"):
-            help = "It is only Git LFS's pointer to the file. Fetch the file itself with `git lfs pull`."
         self.found.error("wrong-media", span, f"`{path}` is not {what}, going by its content.", help)
         return None
 
-    def _resource(self, path: str, content: Content, form: str | None, span: Span) -> _Stored | None:
+    def _resource(self, path: str, content: Content, wanted: Wanted) -> _Stored | None:
+        form, span = wanted.form, wanted.path.span
         if (form or _usual_form(path, content)) == "text":
-            return self._as_text(path, content, span)
+            return self._as_text(path, content, wanted)
         extension = media.extension(path)
         mime_type = media.TEXT_TYPES.get(extension) or media.OFFICE_TYPES.get(extension) or media.sniff(content.data)
         stored = _Stored(mime_type, False, content.data, content.digest)
@@ -225,29 +226,47 @@ class Attachments:
             self.found.warning("office-file", span, message, f"{_office_advice(path)} {_AS_FILE}")
         if not documents.is_pdf(path, content.data):
             return stored
-        if isinstance(problem := documents.extract(path, content), documents.NoTextError):
-            message = f"`{path}` {problem.problem}, so it is left out wherever only text can go."
-            self.found.warning("bad-document", span, message, f"{problem.help} {_AS_FILE}")
-            return stored
-        text = self._as_text(path, content, span)
-        return text and stored._replace(text=text)
+        return self._with_text(stored, path, content, span)
 
-    def _as_text(self, path: str, content: Content, span: Span) -> _Stored | None:
-        if "as text" not in content.memo:
-            text, mime_type = None, media.TEXT_TYPES.get(media.extension(path), "text/plain")
-            if documents.is_word(path) or (documents.is_pdf(path, content.data) and not _is_plain(path, content)):
-                text, mime_type = documents.read_text(self.reader, path, span, content), "text/markdown"
-            elif not _is_plain(path, content):
-                help = _office_advice(path) if media.extension(path) in media.OFFICE_TYPES else "Remove `as: text`."
-                self.found.error("bad-document", span, f"`{path}` is not text, Word (`.docx`) or PDF.", help)
-            elif source := self.reader.text(path, content.data):
-                text = source.text
-            if text is None:
-                return None
-            data = text.encode()
-            kept = (content.data, content.digest) if data == content.data else (data, model.digest(data))
-            content.memo["as text"] = _Stored(mime_type, True, *kept)
-        return content.memo["as text"]  # type: ignore[no-any-return]
+    def _with_text(self, pdf: _Stored, path: str, content: Content, span: Span) -> _Stored | None:
+        """A PDF, with its text for wherever only text can go."""
+        text = documents.extract(path, content)
+        if isinstance(text, documents.NoTextError):
+            message = f"`{path}` {text.problem}, so it is left out wherever only text can go."
+            self.found.warning("bad-document", span, message, f"{text.help} {_AS_FILE}")
+            return pdf
+        if isinstance(text, documents.DocumentError):
+            self.found.error("bad-document", span, f"`{path}` {text.problem}.", text.help)
+            return None
+        if message := documents.unseen_text(path, text):
+            help = f"To send only what is seen, write `resource: {{file: ..., as: text}}`. {_AS_FILE}"
+            self.found.warning("bad-document", span, message, help)
+        return pdf._replace(text=_stored_text(content, text.text, text.mime_type))
+
+    def _as_text(self, path: str, content: Content, wanted: Wanted) -> _Stored | None:
+        span = wanted.path.span
+        if documents.is_word(path) or (documents.is_pdf(path, content.data) and not _is_plain(path, content)):
+            read = documents.read_text(self.reader, path, span, content, wanted.leave_out)
+            return read and _stored_text(content, read.text, read.mime_type)
+        if not _is_plain(path, content):
+            help = _office_advice(path) if media.extension(path) in media.OFFICE_TYPES else "Remove `as: text`."
+            self.found.error("bad-document", span, f"`{path}` is not text, Word (`.docx`) or PDF.", help)
+            return None
+        known: _Stored | None = content.memo.get("as text")
+        if known:
+            return known
+        source = self.reader.text(path, content.data)
+        return source and _stored_text(content, source.text, media.TEXT_TYPES.get(media.extension(path), "text/plain"))
+
+
+def _stored_text(content: Content, text: str, mime_type: str) -> _Stored:
+    """A file's text, stored once for all the prompts that attach it."""
+    if "as text" not in content.memo:
+        data = text.encode()
+        kept = (content.data, content.digest) if data == content.data else (data, model.digest(data))
+        content.memo["as text"] = _Stored(mime_type, True, *kept)
+    stored: _Stored = content.memo["as text"]
+    return stored
 
 
 def _usual_form(path: str, content: Content) -> str:

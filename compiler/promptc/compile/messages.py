@@ -154,7 +154,7 @@ class Messages:
         if resource.file is not None and resource.text is not None:
             self._conflict(node, "text", "file", "A resource has `file` or `text`, not both.", "Remove one of the two.")
         elif resource.file is not None:
-            wanted = Wanted("resource", node.scalar("file"), uri, resource.mime_type, resource.as_)
+            wanted = Wanted("resource", node.scalar("file"), uri, resource.mime_type, resource.as_, resource.leave_out)
             return self.attachments.lower(wanted, when)
         elif resource.text is not None and resource.as_ == "file":
             self._conflict(node, "as", "text", "Text that is written here is sent as text.", "Remove `as`.")

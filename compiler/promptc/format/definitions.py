@@ -113,6 +113,7 @@ class Resource(Definition):
     as_: Literal["text", "file"] | None = key(
         "Send a Word or PDF file as its text, or as the file.", "text", alias="as"
     )
+    leave_out: list[str] = key("What the document's text may lack without a warning.", ["pictures", "charts"], [])
 
 
 class Link(Definition):

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -13,6 +14,7 @@ from promptc_runtime import Catalog, PromptcError, model
 
 from ..compile.unit import SettingsUnit, Unit
 from ..diagnostics import Diagnostic, errors_in, unique
+from ..source import journal
 from ..source.files import Files
 from . import stand_ins
 from .backlog import Backlog
@@ -132,6 +134,9 @@ class Workspace:
         return True
 
     def _scan(self, touched: set[str]) -> Files:
+        if self._is_new:
+            with suppress(OSError):  # whoever may not write to the folder reads it as it is
+                journal.recover(self.folder)
         try:
             files = Files(self.folder, None if self._is_new else self.files, touched)
         except OSError as error:

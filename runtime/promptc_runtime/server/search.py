@@ -9,6 +9,7 @@ import re
 import string
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from ..model import Entry
 from ..words import without_accents
@@ -87,8 +88,15 @@ class Index:
         return matches
 
 
+@lru_cache(maxsize=1 << 16)
 def _field(*texts: str) -> str:
-    folded = fold(" ".join(texts)[:_CHARACTERS_RANKED])
+    """Kept, because each release, and each set of teams, has an index of its own."""
+    return _spaced(" ".join(texts)[:_CHARACTERS_RANKED])
+
+
+def _spaced(text: str) -> str:
+    """Folded, with a space wherever a script that has no spaces begins or ends."""
+    folded = fold(text)
     return folded if folded.isascii() else _UNSPACED.sub(r" \1 ", folded)
 
 
@@ -101,8 +109,8 @@ def _split(query: str) -> tuple[list[str], str]:
 def _terms(query: str) -> Iterator[str]:
     """The phrases and the words. Text that has no spaces gives each pair of characters, and each character."""
     phrases, rest = _split(query)
-    yield from filter(None, (_field(phrase).strip() for phrase in phrases))
-    for word in _field(rest).split():
+    yield from filter(None, (_spaced(phrase).strip() for phrase in phrases))
+    for word in _spaced(rest).split():
         if _UNSPACED.match(word):
             yield from (word[n : n + 2] for n in range(len(word) - 1))
             yield from word

@@ -83,7 +83,8 @@ def verbatim(here: Context, node: nodes.Expr) -> None:
         return
     if documents.is_document(path):
         content = reader.read(path, span, limits.ATTACHMENT_BYTES)
-        text = documents.read_text(reader, path, span, content) if content else None
+        read = documents.read_text(reader, path, span, content) if content else None
+        text = read.text if read else None
     elif source := _source(here, path, span, is_template=False):
         commands.report(here.found, whole_file(source))
         text = source.text

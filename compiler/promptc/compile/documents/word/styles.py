@@ -1,0 +1,106 @@
+"""How text is formatted, whether by its own settings or by its styles."""
+
+from typing import NamedTuple
+
+from .elements import Element, attribute, by_id, child, is_on, value
+
+_MOST_BASES = 30
+_NO_FILL = ("", "auto", "ffffff", "none", "white")
+
+
+class Setting(NamedTuple):
+    """Where a run stands."""
+
+    paragraph_style: str = ""
+    table_style: str = ""
+    is_shaded: bool = False
+    """Whether something that is not white may lie behind it."""
+
+
+class Look(NamedTuple):
+    is_hidden: bool
+    is_struck: bool
+    is_white: bool
+    """White on white."""
+    height: str
+    """`superscript`, `subscript`, or anything else for neither."""
+    font: str
+
+
+def has_fill(shading: Element) -> bool:
+    is_patterned = attribute(shading, "val") not in ("", "clear", "nil")
+    return is_patterned or attribute(shading, "fill").lower() not in _NO_FILL
+
+
+class Styles:
+    def __init__(self, root: Element) -> None:
+        self._styles = by_id(root, "style", "styleId")
+        self._defaults = child(root, "docDefaults", "rPrDefault")
+        self._chains: dict[str, list[Element]] = {}
+        self._looks: dict[object, Look] = {}
+        self._usual = ""
+        for name, style in self._styles.items():
+            if attribute(style, "type") == "paragraph" and attribute(style, "default") in ("1", "true", "on"):
+                self._usual = name
+
+    def of(self, paragraph: Element) -> str:
+        return value(paragraph, "pPr", "pStyle") or self._usual
+
+    def chain(self, name: str) -> list[Element]:
+        """A style, and each that it is based on."""
+        if name not in self._chains:
+            chain: list[Element] = []
+            style = self._styles.get(name)
+            while style is not None and len(chain) < _MOST_BASES:
+                chain.append(style)
+                style = self._styles.get(value(style, "basedOn"))
+            self._chains[name] = chain
+        return self._chains[name]
+
+    def setting(self, paragraph: Element, *path: str) -> Element:
+        """A paragraph's own setting, or else its style's."""
+        return _first([paragraph, *self.chain(self.of(paragraph))], *path)
+
+    def look(self, owner: Element, setting: Setting) -> Look:
+        """How a run looks. For a paragraph's mark, `owner` is the paragraph's settings."""
+        own = child(owner, "rPr")
+        key = setting, own is not None and tuple((each.tag, *each.items()) for each in own)
+        if key not in self._looks:
+            self._looks[key] = self._look(owner, setting)
+        return self._looks[key]
+
+    def _look(self, owner: Element, setting: Setting) -> Look:
+        names = value(owner, "rPr", "rStyle"), setting.paragraph_style, setting.table_style
+        chains = [self.chain(name) for name in names]
+        owners = [owner, *(style for chain in chains for style in chain), self._defaults]
+
+        def found(name: str) -> Element:
+            return _first(owners, "rPr", name)
+
+        def is_toggled(name: str) -> bool:
+            """Each kind of style that has such a switch on turns it over. The run's own setting is final."""
+            if (own := child(owner, "rPr", name)) is not None:
+                return is_on(own)
+            turns = sum(is_on(_first(chain, "rPr", name)) for chain in chains)
+            return turns % 2 == 1 or is_on(child(self._defaults, "rPr", name))
+
+        is_lit = attribute(found("highlight"), "val") not in _NO_FILL
+        is_shaded = setting.is_shaded or is_lit or has_fill(found("shd"))
+        fonts = (child(each, "rPr", "rFonts") for each in owners)
+        named = (
+            attribute(each, "asciiTheme") or attribute(each, "ascii") or attribute(each, "hAnsi") for each in fonts
+        )
+        return Look(
+            is_hidden=is_toggled("vanish"),
+            is_struck=is_toggled("strike") or is_on(found("dstrike")),
+            is_white=attribute(found("color"), "val").lower() == "ffffff" and not is_shaded,
+            height=attribute(found("vertAlign"), "val"),
+            font=next(filter(None, named), ""),
+        )
+
+
+def _first(owners: list[Element], *path: str) -> Element:
+    for owner in owners:
+        if (found := child(owner, *path)) is not None:
+            return found
+    return None
