@@ -26,7 +26,7 @@ def run(text, settings=""):
 
 
 def word(body, **parts):
-    """`parts` are the insides of `styles`, `numbering`, `footnotes`, `header` and so on. Each has its name as its id."""
+    """`parts` are the insides of `styles`, `numbering`, `footnotes`, `header` and so on. Its name is each one's id."""
 
     def links(targets):
         each = (f'<Relationship Id="{kind}" Type="{_OFFICE}/{kind}" Target="{to}"/>' for kind, to in targets.items())
@@ -60,15 +60,14 @@ def pdf(*pages, trailer="", glyphs=None, notes=""):
     kids = " ".join(f"{3 + 2 * n} 0 R" for n in range(len(pages)))
     meanings = f"/ToUnicode {3 + 2 * len(pages)} 0 R" if glyphs else ""
     font = f"/Resources <</Font <</F <</Type /Font /Subtype /Type1 /BaseFont /Helvetica {meanings}>>>>>>"
+    about = f"/MediaBox [0 0 600 800] {font} /Annots [{notes}]"
     objects = [
         b"<</Type /Catalog /Pages 2 0 R /AcroForm <</Fields []>>>>",
         f"<</Type /Pages /Kids [{kids}] /Count {len(pages)}>>".encode(),
     ]
     for n, page in enumerate(pages):
         packed = zlib.compress(page.encode())
-        objects.append(
-            f"<</Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] {font} /Annots [{notes}] /Contents {4 + 2 * n} 0 R>>".encode()
-        )
+        objects.append(f"<</Type /Page /Parent 2 0 R {about} /Contents {4 + 2 * n} 0 R>>".encode())
         objects.append(b"<</Filter /FlateDecode /Length %d>>\nstream\n%s\nendstream" % (len(packed), packed))
     if glyphs:
         pairs = " ".join(f"<{ord(glyph):02x}> <{text.encode('utf-16-be').hex()}>" for glyph, text in glyphs.items())

@@ -1,7 +1,6 @@
 """A catalog folder as the source of a server's live catalog."""
 
-import gc
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 import anyio.to_thread
@@ -12,8 +11,6 @@ from promptc_runtime.terminal import say
 
 from ..diagnostics import Diagnostic
 from . import Progress, Workspace
-
-_FILES_BETWEEN_COLLECTIONS = 100
 
 
 class FolderSource(Source):
@@ -26,7 +23,7 @@ class FolderSource(Source):
         self._is_editing = False
 
     def read(self) -> Catalog:
-        progress = iter if gc.isenabled() else self._collecting
+        progress = iter if self.catalog else self._progress
         if self.workspace.refresh(progress, trust_events=not self._is_editing):
             self._report()
         return self.workspace.catalog
@@ -35,7 +32,7 @@ class FolderSource(Source):
         return self.workspace.changes()
 
     async def edit(self, change: Callable[[], str]) -> str:
-        """Make a change to the folder as it is now. When this returns, it is live and clients have been told."""
+        """Make a change to the folder as it is now. When this returns, it is live."""
         async with self._lock:
             with anyio.CancelScope(shield=True):  # without a watcher, nothing else would make it live
                 self._is_editing = True
@@ -54,11 +51,3 @@ class FolderSource(Source):
 
             say(as_text(new, self.path.as_posix()) + "\n")
         self._said = set(errors)
-
-    def _collecting(self, paths: Sequence[str]) -> Iterator[str]:
-        """At the start the collector is paused, so a large catalog's syntax trees would pile up and be kept."""
-        gc.freeze()
-        for n, path in enumerate(self._progress(paths), 1):
-            if n % _FILES_BETWEEN_COLLECTIONS == 0:
-                gc.collect(0)
-            yield path

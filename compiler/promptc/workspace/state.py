@@ -136,7 +136,7 @@ class Workspace:
     def _scan(self, touched: set[str]) -> Files:
         if self._is_new:
             with suppress(OSError):  # whoever may not write to the folder reads it as it is
-                journal.recover(self.folder)
+                journal.recover(self.folder.resolve())
         try:
             files = Files(self.folder, None if self._is_new else self.files, touched)
         except OSError as error:
