@@ -33,7 +33,7 @@ _LEAST_CONTRAST = 12
 _ENOUGH = bytes(contrast >= _LEAST_CONTRAST for contrast in range(256))
 _MOST_LAYERS = 5
 _MOST_MISSED = 2
-"""So few characters of a word may only be too thin to find."""
+"""So few characters in a row may only be too thin to find."""
 _LARGE_PICTURE = 0.15
 """The share of a page from which a picture may be more than a logo."""
 _TURNED_LAM_ALEF = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
@@ -108,7 +108,7 @@ class _Canvas:
             return range(0), 0
         return range(highest * self._stride + first, lowest * self._stride, self._stride), width
 
-    def differs(self, drawing: bytes, box: Box, trim: float) -> bool:
+    def differs(self, drawing: bytes, box: Box, trim: float = 0) -> bool:
         """Whether `drawing` differs from the blank one inside the box, by enough to be seen."""
         starts, width = self.rows(box, trim)
         for start in starts:
@@ -313,30 +313,32 @@ def _seen_part(canvas: _Canvas, drawing: bytes, text: _Text, run: Run, drawn_by:
     characters = run if len(run) > 1 else list(text.characters(run[0].number, run[0].text))
     if all(top - bottom < 0.02 for _, _, (_, bottom, _, top), _ in characters):  # this machine lacks the font
         return run if canvas.rows(_around(run))[0] and not _is_invisible(drawn_by) else []
-    seen = {character for character in characters if _shows(canvas, drawing, text, character)}
+    seen = {character for character in characters if _shows(canvas, drawing, character)}
     if not seen:
-        return []
-    if len(characters) - len(seen) <= _MOST_MISSED:
-        return run
+        is_thin = len(characters) <= _MOST_MISSED and _shows_nearby(canvas, drawing, text, characters[0])
+        return run if is_thin else []
     part: Run = []
     for is_seen, group in groupby(characters, seen.__contains__):
         stretch = list(group)
-        part += stretch if is_seen else [stretch[0]._replace(text="…")]
-    return part
+        part += stretch if is_seen or len(stretch) <= _MOST_MISSED else [stretch[0]._replace(text="…")]
+    return run if part == characters else part
 
 
-def _shows(canvas: _Canvas, drawing: bytes, text: _Text, character: _Piece) -> bool:
+def _shows(canvas: _Canvas, drawing: bytes, character: _Piece) -> bool:
     """Only the middle of a letter counts, since its tip may stick out from under a cover."""
     left, bottom, right, top = character.box
-    if not (character.text.isascii() and character.text.isalnum()):
-        bottom, top = bottom - 1 - (top - bottom) / 2, top + 1 + (top - bottom) / 2
-    if canvas.differs(drawing, (left, bottom, right, top), trim=0.25):
-        return True
-    # A font that stands in for a missing one can draw a letter anywhere in the room that it has.
+    if character.text.isascii() and character.text.isalnum():
+        return canvas.differs(drawing, character.box, trim=0.25)
+    return canvas.differs(drawing, (left, bottom - 0.5, right, top + 0.5))
+
+
+def _shows_nearby(canvas: _Canvas, drawing: bytes, text: _Text, character: _Piece) -> bool:
+    """A font that stands in for a missing one can draw a letter anywhere in the room that it has."""
+    left, bottom, right, top = character.box
     room = text.room(character.number)
     if room[2] - room[0] > room[3] - room[1]:
-        return canvas.differs(drawing, (left - 0.5, room[1] - 0.5, right + 0.5, room[3] + 0.5), trim=0.1)
-    return canvas.differs(drawing, (room[0] + 0.1, bottom, room[2] + 0.5, top), trim=0.25)
+        return canvas.differs(drawing, (left - 0.5, room[1] - 0.5, right + 0.5, room[3] + 0.5))
+    return canvas.differs(drawing, (room[0] - 0.5, bottom - 0.5, room[2] + 0.5, top + 0.5))
 
 
 def _is_invisible(text_object: Any) -> bool:
