@@ -57,13 +57,13 @@ def _summary(report: Report) -> str:
     return f"{said}. {count(len(report.breaks), 'breaking change') if report.breaks else 'Nothing breaks'}{caveat}"
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
     """A model reads what a reviewer cannot see, and a terminal obeys it."""
     return _INVISIBLE.sub(lambda match: f"<U+{ord(match[0]):04X}>", text)
 
 
 def _shown(row: str) -> str:
-    mark, text = row[0], _visible(row[1:])
+    mark, text = row[0], visible(row[1:])
     if mark == ".":
         return "  ..."
     kept = text.rstrip(" \t")
@@ -102,17 +102,17 @@ def _painted(rows: list[str]) -> Iterator[str]:
 def as_text(report: Report, *, colour: bool = False) -> str:
     paragraphs = []
     for heading, sentences, blocks in _items(report):
-        said = [click.style(_visible(heading), bold=True) if colour else _visible(heading)]
-        said += ("  " + _visible(sentence) for sentence in sentences)
+        said = [click.style(visible(heading), bold=True) if colour else visible(heading)]
+        said += ("  " + visible(sentence) for sentence in sentences)
         shown = ([*map(_shown, rows)] for rows in blocks)
         said.append("\n\n".join("\n".join(_painted(rows) if colour else rows) for rows in shown))
         paragraphs.append("\n".join(filter(None, said)))
-    return "\n\n".join([*paragraphs, *map(_visible, report.notes), _summary(report)])
+    return "\n\n".join([*paragraphs, *map(visible, report.notes), _summary(report)])
 
 
 def _inline(sentence: str) -> str:
     """Markdown in which the quoted words are code, where nothing is markup and nobody is mentioned."""
-    text = _visible(sentence)
+    text = visible(sentence)
     pieces = text.split("`")
     if len(pieces) % 2 and "``" not in text and not any(map(_MAY_BE_MARKUP.search, pieces[::2])):
         return text
@@ -147,7 +147,7 @@ def _fenced(rows: list[str]) -> str:
 
 def _markdown(report: Report) -> Iterator[str]:
     yield f"## Prompts\n\n{_summary(report)}\n"
-    yield from (f"\n> {_code(_visible(note))}\n" for note in report.notes)
+    yield from (f"\n> {_code(visible(note))}\n" for note in report.notes)
     for heading, sentences, blocks in _items(report):
         yield f"\n### {_inline(heading)}\n" + ("\n" if sentences else "")
         yield from (f"- {_inline(sentence)}\n" for sentence in sentences)

@@ -6,12 +6,13 @@ import { sentence } from "../common/words.js";
 import * as api from "./api.js";
 import { note } from "./dialogs.js";
 import { settled } from "./file.js";
+import { hosted } from "./hosted/state.js";
 import { state, trialOf, update } from "./state.js";
 import { ALWAYS_THERE, listVersions } from "./versions.js";
 import { menu } from "./widgets.js";
 
 /**
- * @typedef {{label: string, text: string, problem: string, cost: string}} Answer
+ * @typedef {{label: string, text: string, problem: string, cost: string, note?: string}} Answer
  * @typedef {object} Asking
  * @property {string[][]} versions What there is to compare with: pairs of a `version` in asking.py and its label.
  * @property {string} against
@@ -25,23 +26,33 @@ function enter(target, changes) {
   update();
 }
 
+export const NO_MODEL = "To ask a model here, whoever runs this server has to set one up.";
+
+export const modelField = () =>
+  h(
+    "div",
+    { class: "field" },
+    h("label", { for: "model" }, "Model"),
+    h("input", {
+      id: "model",
+      type: "text",
+      value: state.about.model.name,
+      spellcheck: "false",
+      oninput: (event) => enter(state.about.model, { name: event.target.value }),
+    }),
+  );
+
 /** @param {string} path */
 export function askingView(path) {
   const { asking } = state;
-  const { name, host, problem } = state.about.model;
+  const { host, problem } = state.about.model;
   if (!asking) return h("section", { id: "asking" }, button("Ask the model…", begin));
   const heading = h("h3", {}, "Ask the model");
+  if (problem && hosted.status) return h("section", { id: "asking" }, heading, note(NO_MODEL));
   if (problem) {
     const how = "Whoever set up promptc can do this, in the terminal where the studio is started.";
     return h("section", { id: "asking" }, heading, note(`No model is set up yet. ${problem} ${how}`));
   }
-  const model = h("input", {
-    id: "model",
-    type: "text",
-    value: name,
-    spellcheck: "false",
-    oninput: (event) => enter(state.about.model, { name: event.target.value }),
-  });
   const compare = menu({ id: "against" }, asking.versions, asking.against, (against) => enter(asking, { against }));
   /** @param {Event} event */
   function onsubmit(event) {
@@ -56,7 +67,7 @@ export function askingView(path) {
     h(
       "form",
       { class: "line", onsubmit },
-      h("div", { class: "field" }, h("label", { for: "model" }, "Model"), model),
+      modelField(),
       h("div", { class: "field" }, h("label", { for: "against" }, "Compare with"), compare),
       h("button", { class: "primary" }, asking.running ? "Stop" : "Ask"),
     ),
@@ -69,11 +80,12 @@ export function askingView(path) {
 const reveal = (element) => element.scrollIntoView({ block: "nearest" });
 
 /** @param {Answer} answer */
-function answerView({ label, text, problem, cost }) {
+export function answerView({ label, text, problem, cost, note: remark }) {
   return h(
     "article",
     { "aria-label": label },
     h("p", { class: "role" }, label),
+    remark && h("p", { class: "caveat" }, sentence(remark)),
     (text || !problem) && h("div", { class: "bubble assistant", dir: "auto" }, text || "…"),
     problem && h("p", { class: "banner" }, h("span", {}, sentence(problem))),
     h("p", { class: "caveat" }, cost),
@@ -96,14 +108,16 @@ async function ask(path, asking) {
   enter(asking, { running, answers });
   const question = { path, trial: trialOf(path), model: state.about.model.name };
   await settled();
-  await Promise.all(sides.map(([version], n) => fill(answers[n], { ...question, version }, running.signal)));
+  await Promise.all(
+    sides.map(([version], n) => fillAnswer(answers[n], "ask", { ...question, version }, running.signal)),
+  );
   enter(asking, { running: null });
 }
 
-/** @type {(answer: Answer, question: object, signal: AbortSignal) => Promise<void>} */
-async function fill(answer, question, signal) {
+/** @type {(answer: Answer, address: string, question: object, signal: AbortSignal) => Promise<void>} */
+export async function fillAnswer(answer, address, question, signal) {
   try {
-    await api.stream("ask", question, signal, ({ text = "", ...ending }) =>
+    await api.stream(address, question, signal, ({ text = "", ...ending }) =>
       enter(answer, { ...ending, text: answer.text + text }),
     );
   } catch (error) {

@@ -12,6 +12,8 @@ import { sectionHeader } from "./form/controls.js";
 import { promptForm, settingsForm } from "./form/forms.js";
 import { textBox, wordingBox } from "./form/wording.js";
 import { showHistory } from "./history.js";
+import { fileStanding } from "./hosted/standing.js";
+import { hosted } from "./hosted/state.js";
 import { baseName, folderOf } from "./paths.js";
 import { problemsLeft, startPlacingProblems } from "./problems.js";
 import { discard, putBack, resolveClash, save } from "./saving.js";
@@ -43,6 +45,7 @@ export function editorPane(file) {
       more(file),
       button("Save", save, { class: "primary", disabled: !file.unsaved || state.offline }),
     ),
+    hosted.status && fileStanding(file),
     banner(file),
     h("div", { key: file.path, id: "editor" }, content),
     verdict(file),

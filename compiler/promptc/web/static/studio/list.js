@@ -3,6 +3,8 @@
 import { options } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import * as api from "./api.js";
+import { rowMarks } from "./hosted/standing.js";
+import { hosted } from "./hosted/state.js";
 import { folderOf, linkTo, SETTINGS, untitled } from "./paths.js";
 import { state, update } from "./state.js";
 import { badge } from "./widgets.js";
@@ -231,6 +233,7 @@ function rowView(row, index) {
     h("span", { class: "label" }, row.label),
     row.draft && badge("draft"),
     state.drafts.includes(row.path) ? badge("edited", "unsaved") : markBadge(row.mark),
+    hosted.status && rowMarks(row.path),
   );
 }
 

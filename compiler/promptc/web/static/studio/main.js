@@ -1,9 +1,12 @@
 // Starts the page, and listens for what concerns all of it: the address, the folder, keys, pasting and dropping.
 
-import { draw } from "../common/dom.js";
+import { draw, h } from "../common/dom.js";
 import * as api from "./api.js";
 import { addFiles, pastedFiles } from "./attaching.js";
 import * as file from "./file.js";
+import { openScreen } from "./hosted/screens.js";
+import { hosted } from "./hosted/state.js";
+import { keepUp, refreshStatus } from "./hosted/status.js";
 import { importPrompts } from "./importing.js";
 import { closeAttachmentFolders, firstPath, reveal, showCatalog } from "./list.js";
 import { page } from "./page.js";
@@ -24,7 +27,11 @@ addEventListener("beforeinput", keepUndoOutOfTheFile);
 addEventListener("paste", onPaste);
 for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) addEventListener(type, onDrag);
 
-const [about, catalog] = await Promise.all([api.get("about"), api.get("catalog")]);
+const [about, catalog] = await Promise.all([api.get("about"), api.get("catalog")]).catch((error) => {
+  draw(document.body, h("p", { class: "banner", role: "alert" }, error.message));
+  throw error;
+});
+if (about.is_hosted) await refreshStatus().then(keepUp);
 Object.assign(state, { about, drafts: about.drafts });
 drawWith(() => draw(document.body, page()));
 showCatalog(catalog);
@@ -33,6 +40,7 @@ navigate();
 follow(catalog.number);
 
 async function navigate() {
+  if (hosted.status && openScreen()) return;
   const path = linkedPath();
   if (!path) return location.replace(linkTo(firstPath()));
   await file.open(path).finally(() => state.file || path === firstPath() || location.replace(linkTo(firstPath())));
@@ -56,6 +64,7 @@ async function follow(after) {
       number = newer.number;
       showCatalog(newer);
       file.refresh();
+      if (hosted.status) refreshStatus();
     } else {
       await new Promise((resolve) => setTimeout(resolve, 2000));
     }
@@ -65,7 +74,7 @@ async function follow(after) {
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   if (event.key === "Escape" && state.pane === "list" && !state.dialog) update({ pane: "edit" });
-  if (!(event.ctrlKey || event.metaKey) || event.altKey || event.isComposing) return;
+  if (!(event.ctrlKey || event.metaKey) || event.altKey || event.isComposing || hosted.screen) return;
   const isTyping = document.activeElement?.matches("textarea, input:not([type=checkbox])");
   const undo = isTyping || event.shiftKey ? undefined : state.toast?.undo;
   // `keyCode` gives the Latin letter on a Greek or Cyrillic keyboard too.
@@ -95,7 +104,7 @@ function keepUndoOutOfTheFile(event) {
 /** @param {ClipboardEvent} event */
 function onPaste(event) {
   const files = event.clipboardData ? pastedFiles(event.clipboardData) : [];
-  if (!files.length || state.dialog) return;
+  if (!files.length || state.dialog || hosted.screen) return;
   event.preventDefault();
   addFiles(files, "both");
 }
@@ -104,7 +113,7 @@ function onPaste(event) {
 function onDrag(event) {
   if (!event.dataTransfer?.types.includes("Files")) return;
   event.preventDefault();
-  if (state.dialog) return;
+  if (state.dialog || hosted.screen) return;
   const place = /** @type {Element} */ (event.target).closest?.("#sidebar") ? "list" : "edit";
   update({ dragging: event.type === "dragover" ? place : null });
   if (event.type === "drop") (place === "list" ? importPrompts : addFiles)([...event.dataTransfer.files]);

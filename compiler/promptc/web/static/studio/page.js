@@ -7,6 +7,9 @@ import { connect, create, help } from "./commands.js";
 import { dialogView } from "./dialogs.js";
 import { editorPane } from "./editor.js";
 import { showDeleted } from "./history.js";
+import { account, navigation, screenView, teamProblems } from "./hosted/screens.js";
+import { ownChanges } from "./hosted/standing.js";
+import { hosted } from "./hosted/state.js";
 import { chooseSpreadsheet } from "./importing.js";
 import { filters, listView } from "./list.js";
 import { previewPane } from "./preview.js";
@@ -17,6 +20,7 @@ import { tabs } from "./widgets.js";
 const OFFLINE =
   "The studio has stopped. Start it again, and go on in the tab that it opens: this one can be closed. " +
   "Your unsaved changes are kept.";
+const UNREACHABLE = "The server cannot be reached. Your changes are kept, and this page goes on when it is back.";
 const DROPS = { list: "Drop a spreadsheet to import its prompts", edit: "Drop to add this file" };
 const PANES = { list: "Prompts", edit: "Edit", preview: "Preview" };
 
@@ -24,20 +28,30 @@ export function page() {
   if (state.file) document.title = `${labelOf(state.file.path)} · promptc studio`;
   return h(
     "div",
-    { id: "page", "data-pane": state.pane },
+    { id: "page", "data-pane": hosted.screen ? "screen" : state.pane },
     header(),
-    state.offline && h("p", { id: "offline", class: "banner", role: "alert" }, OFFLINE),
-    sidebar(),
-    h("div", { id: "backdrop", onclick: () => update({ pane: "edit" }) }),
-    state.file && [editorPane(state.file), previewPane(state.file)],
-    tabs(PANES, state.pane, (pane) => update({ pane }), { id: "panes", role: "navigation", "aria-label": "Panes" }),
+    h("div", { id: "notices" }, offlineNotice(), hosted.status && teamProblems()),
+    hosted.screen ? screenView(hosted.screen) : panes(),
     state.dragging && h("div", { id: "drop", class: state.dragging }, DROPS[state.dragging]),
     toastView(),
     state.dialog && dialogView(state.dialog),
   );
 }
 
+function offlineNotice() {
+  const text = hosted.status ? UNREACHABLE : OFFLINE;
+  return state.offline && h("p", { id: "offline", class: "banner", role: "alert" }, text);
+}
+
+const panes = () => [
+  sidebar(),
+  h("div", { id: "backdrop", onclick: () => update({ pane: "edit" }) }),
+  state.file && [editorPane(state.file), previewPane(state.file)],
+  tabs(PANES, state.pane, (pane) => update({ pane }), { id: "panes", role: "navigation", "aria-label": "Panes" }),
+];
+
 function header() {
+  const about = { class: "plain", title: "Use these prompts in Claude, VS Code, Cursor and others" };
   const isOpen = state.pane === "list";
   return h(
     "header",
@@ -45,10 +59,11 @@ function header() {
     button("All prompts", () => update({ pane: isOpen ? "edit" : "list" }), { id: "drawer", "aria-expanded": isOpen }),
     h("img", { src: "static/common/icon.svg", alt: "", width: 24, height: 24 }),
     h("h1", {}, state.title),
+    hosted.status && navigation(),
     h(
       "div",
       { class: "actions" },
-      button("Connect", connect, { class: "plain", title: "Use these prompts in Claude, VS Code, Cursor and others" }),
+      hosted.status ? account() : button("Connect", connect, about),
       button("Help", help, { class: "plain" }),
     ),
   );
@@ -61,7 +76,7 @@ function sidebar() {
     button("New prompt", create, { id: "new" }),
     filters(),
     listView(),
-    reviewButtons(),
+    hosted.status ? ownChanges() : reviewButtons(),
     h(
       "footer",
       {},

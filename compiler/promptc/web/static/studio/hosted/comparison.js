@@ -1,0 +1,147 @@
+// What a change means for colleagues: what would break, the wording old beside new, rows, and every prompt it touches.
+
+import { button } from "../../common/controls.js";
+import { player } from "../../common/conversation.js";
+import { h } from "../../common/dom.js";
+import { count, listed, sentence } from "../../common/words.js";
+import { untitled } from "../paths.js";
+import { labelOf } from "../state.js";
+import { badge } from "../widgets.js";
+
+/**
+ * See comparison.py.
+ * @import {View} from "../../common/dom.js"
+ * @import {Difference} from "../differences.js"
+ * @typedef {{path: string, title: string | null, what: string, mime_type: string, fields?: Difference[] | null}} File
+ * @typedef {{name: string, title: string, status: "added" | "changed" | "removed", notes: string[], rows: string[]}} Touched
+ * @typedef {{kind: string, path: string, about: string, rows: string[], row_count: number, prompts: string[]}} Attached
+ * @typedef {object} Comparison
+ * @property {File[]} files
+ * @property {{path: string, message: string}[]} mistakes
+ * @property {{title: string, message: string}[]} breaks
+ * @property {Touched[]} prompts
+ * @property {Attached[]} attachments
+ * @typedef {object} Viewer What only a review's own page can do.
+ * @property {(file: File) => unknown} open Fetches a file's `fields`.
+ * @property {(path: string, side: "before" | "after") => string} media
+ */
+
+const SIDES = { before: "Colleagues have now", after: "They would get" };
+const TOUCHED = { added: ["new", "good"], changed: ["changed", ""], removed: ["removed", "error"] };
+const MOST_NAMED = 5;
+
+/** @type {(comparison: Comparison, viewer?: Viewer) => View} */
+export function comparisonView({ files, mistakes, breaks, prompts, attachments }, viewer) {
+  const withWording = new Set(files.filter((file) => file.fields).map((file) => file.path));
+  return h(
+    "div",
+    { class: "comparison" },
+    faults(
+      "This cannot be published, because it has mistakes",
+      mistakes.map(({ path, message }) => ({ title: labelOf(path), message })),
+    ),
+    faults("What would break for those who use it as they do now", breaks),
+    !mistakes.length && touchedView(prompts),
+    files.map((file) => fileView(file, viewer)),
+    attachments.filter(({ kind, path }) => kind === "table" || !withWording.has(path)).map(attachedView),
+  );
+}
+
+/** @type {(heading: string, found: {title: string, message: string}[]) => View} */
+function faults(heading, found) {
+  const items = found.map(({ title, message }) => h("li", {}, h("b", {}, title), " ", sentence(message)));
+  return found.length > 0 && h("section", { class: "faults" }, h("h3", {}, heading), h("ul", {}, items));
+}
+
+/** @param {Touched[]} prompts */
+function touchedView(prompts) {
+  const items = prompts.map(({ title, status, notes, rows }) =>
+    h(
+      "li",
+      {},
+      h("b", {}, title),
+      badge(TOUCHED[status][0], TOUCHED[status][1]),
+      notes.map((text) => h("p", { class: "quiet" }, sentence(text))),
+      rows.length > 0 && h("details", {}, h("summary", {}, "What changes in what the AI is sent"), rowsView(rows)),
+    ),
+  );
+  const heading = prompts.length ? `Colleagues see a difference in ${count(prompts.length, "prompt")}` : "";
+  return h(
+    "section",
+    {},
+    h("h3", {}, heading || "No prompt changes for colleagues"),
+    heading && h("ul", { class: "report", tabindex: 0, "aria-label": "Prompts that change" }, items),
+  );
+}
+
+/** @type {(file: File, viewer?: Viewer) => View} */
+function fileView(file, viewer) {
+  const { path, title, what } = file;
+  const name = title ?? untitled(path);
+  return h(
+    "section",
+    { key: path, "aria-label": name },
+    h("h3", {}, name, " ", badge(what.toLowerCase()), " ", h("small", { class: "quiet" }, name !== path && path)),
+    fileContent(file, viewer),
+  );
+}
+
+/** @type {(file: File, viewer?: Viewer) => View} */
+function fileContent(file, viewer) {
+  const { path, what, fields, mime_type } = file;
+  if (fields) return sideBySide(fields);
+  if (!viewer) return null;
+  if (fields === undefined) return button("Show what changes", () => viewer.open(file));
+  /** @param {"before" | "after"} side */
+  function version(side) {
+    if (what === (side === "before" ? "New" : "Deleted")) return h("div", { class: "quiet" }, "No such file");
+    const href = viewer?.media(path, side) ?? "";
+    return h("div", {}, player(mime_type, href, path) || h("a", { href, download: untitled(path) }, "Download"));
+  }
+  return h("div", { class: "sides" }, headings(), version("before"), version("after"));
+}
+
+const headings = () => Object.values(SIDES).map((text) => h("div", { class: "heading" }, text));
+
+/** @param {Difference[]} fields */
+function sideBySide(fields) {
+  /** @type {(parts: Difference["parts"], own: string) => View} */
+  function side(parts, own) {
+    const shown = parts.filter(([kind]) => kind === "same" || kind === own);
+    const pieces = shown.map(([kind, text]) => (kind === "same" ? text : h(kind, {}, text)));
+    return h("p", { dir: "auto" }, pieces);
+  }
+  const rows = fields.map(({ label, parts }) => [label && h("h4", {}, label), side(parts, "del"), side(parts, "ins")]);
+  if (!rows.length) return h("p", { class: "quiet" }, "Its text is the same.");
+  return h("div", { class: "sides" }, headings(), rows);
+}
+
+/** @param {Attached} attached */
+function attachedView({ kind, path, about, rows, row_count, prompts }) {
+  const others = prompts.length - MOST_NAMED;
+  const users = listed([...prompts.slice(0, MOST_NAMED), ...(others > 0 ? [count(others, "other")] : [])]);
+  const title = kind === "table" ? `The rows of the table ${path}` : `The text of ${path}`;
+  return h(
+    "section",
+    { "aria-label": title },
+    h("h3", {}, title),
+    h("p", { class: "quiet" }, `Used by ${users}. ${about}`),
+    rows.length > 0 && rowsView(rows),
+    row_count > rows.length &&
+      h(
+        "p",
+        { class: "quiet" },
+        `${count(row_count - rows.length, "more line")} differ. Download the file to see all.`,
+      ),
+  );
+}
+
+/** @param {string[]} rows */
+const rowsView = (rows) => h("div", { class: "rows", tabindex: 0 }, rows.map(rowView));
+
+/** @param {string} row Its first character tells its kind. */
+function rowView(row) {
+  const tag = { "-": "del", "+": "ins" }[row[0]];
+  const text = row === "..." ? "…" : row.slice(1);
+  return h("p", { dir: "auto" }, tag ? h(tag, {}, text) : text);
+}
