@@ -60,6 +60,15 @@ class LimitError(RenderError):
 class AbsentError(RenderError):
     """A template used a key, a row or an item that is not there."""
 
+    def __init__(self, message: str, key: object = None) -> None:
+        super().__init__(message)
+        self.key = key
+        """What was looked up, if anything was."""
+
+
+class UnknownValueError(RequestError, AbsentError):
+    """A template looked up what a caller had entered, and it is not there."""
+
 
 class EmptyError(RenderError):
     """A rendering gave no message at all."""

@@ -4,13 +4,14 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
 from . import content, notation, output, tables
 from .arguments import bind
 from .dates import Date
-from .errors import EmptyError, RenderError
+from .errors import AbsentError, EmptyError, RenderError, UnknownValueError
 from .model import Body, File, Json, Message, Prompt, adapter, variant_key
 from .templating.budget import Rendering, current, spend_on_file
 from .templating.sandbox import Compiled, Loop
@@ -99,8 +100,28 @@ def written_messages(
         if not messages:
             raise EmptyError("it has nothing to send for these values")
     except RenderError as error:
-        raise type(error)(f"The prompt `{entry['name']}` could not be rendered: {error}.") from error
+        message = f"The prompt `{entry['name']}` could not be rendered: {error}."
+        if name := _looked_up(error, prompt, arguments):
+            complaint = "is not among the values that this prompt can look up."
+            raise UnknownValueError(f"{message} Check the argument `{name}`.", name, complaint=complaint) from error
+        raise type(error)(message) from error
     return messages
+
+
+def _looked_up(error: RenderError, prompt: Prompt, values: dict[str, Any]) -> str | None:
+    """The argument whose value a template did not find. A choice that is not found is the author's mistake."""
+    if not isinstance(error, AbsentError) or not isinstance(error.key, str | int | Fraction):
+        return None
+    for argument in prompt.entry["arguments"]:
+        value = values[argument["name"]]
+        entered = value if isinstance(value, list) else [value]
+        if "choices" not in argument and _spelling(error.key) in map(_spelling, entered):
+            return argument["name"]
+    return None
+
+
+def _spelling(value: object) -> str:
+    return to_text(value).strip().casefold()
 
 
 def _send(prompt: Prompt, attach: Attach, sent: list[Json], steps: list[_Step], values: dict[str, Any]) -> None:

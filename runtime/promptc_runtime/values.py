@@ -10,7 +10,7 @@ from typing import Any, NoReturn, Self
 from jinja2 import Undefined
 
 from . import limits, notation
-from .errors import AbsentError, RenderError, RequestError
+from .errors import RenderError, RequestError
 from .words import listed
 
 YES = frozenset("yes true on y 1 ja wahr oui vrai sí si sì sim tak да はい 是 예 네".split())  # noqa: SIM905
@@ -177,7 +177,7 @@ def to_text(value: Any) -> str:
         case list() | tuple():
             return ", ".join(map(to_text, value))
         case Absent():
-            raise AbsentError(value._undefined_message)
+            value._fail_with_undefined_error()
         case None | Undefined():
             return ""
         case Mapping():

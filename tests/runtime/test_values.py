@@ -141,3 +141,14 @@ def test_a_python_value_is_taken_where_the_type_is_that(give, name, value, print
 def test_any_other_python_value_is_refused(give, name, value):
     with pytest.raises(RequestError, match="The argument `x` must be"):
         give(name, value)
+
+
+def test_an_entered_value_that_is_looked_up_in_vain_is_the_callers_mistake(tmp_path):
+    text = "tables: {t: {file: t.csv, key: Code}}\narguments: {note: N, code: C}\n"
+    text += "template: '{{ note }} {{ t[code | upper].Name }}'"
+    catalog = promptc.load(write(tmp_path, {"p.yaml": text, "t.csv": "Code,Name\nA1,Ash\nB2,Birch\n"}))
+    assert catalog.text("p", {"note": "n", "code": "a1"}) == "n Ash"
+    with pytest.raises(RequestError) as refusal:
+        catalog.text("p", {"note": "n", "code": "z9"})
+    assert (refusal.value.argument, refusal.value.code) == ("code", -32602)
+    assert "z9" not in str(refusal.value).lower()

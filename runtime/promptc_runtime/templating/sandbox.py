@@ -268,7 +268,7 @@ class _Sandbox(SandboxedEnvironment):
     def getitem(self, obj: Any, argument: Any) -> Any:
         reserve()
         if isinstance(obj, Table) and obj.key:
-            return obj.row(argument) or _absent(_NO_ROW)
+            return obj.row(argument) or _absent(_NO_ROW, argument)
         if isinstance(obj, Absent) and obj._undefined_message == _NO_ROW:
             return obj
         if isinstance(obj, Mapping) and isinstance(argument, int | Fraction) and argument not in obj:
@@ -280,14 +280,14 @@ class _Sandbox(SandboxedEnvironment):
                 return obj[argument]
         except (LookupError, TypeError):
             pass
-        return _absent("it looks up a key or a position that is not there")
+        return _absent("it looks up a key or a position that is not there", argument)
 
     def get_template(self, name: Any, *_: Any, **__: Any) -> jinja2.Template:
         return _load(name).jinja
 
 
-def _absent(problem: str) -> Absent:
-    return Absent(problem, exc=AbsentError)  # type: ignore[arg-type]
+def _absent(problem: str, key: object = None) -> Absent:
+    return Absent(problem, exc=partial(AbsentError, key=key))  # type: ignore[arg-type]
 
 
 _ENVIRONMENT = _Sandbox(optimized=False, finalize=_print, cache_size=0)
