@@ -19,6 +19,7 @@ from .sections import (
     browser,
     commands,
     features,
+    hosting,
     http,
     interfaces,
     launch,
@@ -41,6 +42,7 @@ SECTIONS = {
     "scaling": scaling.run,
     "payloads": payloads.run,
     "studio": browser.run,
+    "hosting": hosting.run,
 }
 
 

@@ -14,6 +14,7 @@ SUMMARIES = {
     "connect": "Add a catalog folder or a bundle to an AI app's configuration.",
     "diff": "Show what changes for the people who use the prompts.",
     "export": "Write the prompts as skills, a Claude plugin or a promptfoo config.",
+    "host": "Run the studio, reviews and the server for a whole company, from one folder.",
     "import": "Bring in prompts from tables, Markdown and other tools' files.",
     "init": "Make a starter catalog. No file is overwritten.",
     "key": "Make or revoke a personal key for a person or a program.",
