@@ -19,7 +19,7 @@ def rendered(folder, template, *cells):
         {"12,50": "12.5", "1.200,5 €": "1200.5", "-7,5 %": "-0.075", "1 200": "1200", "1.200": "1200", "5,-": "5"},
         {"$1,200.50": "1200.5", "1,200": "1200", "15%": "0.15", "1'200.5": "1200.5", "1.25E+01": "12.5"},
         {"(500.00)": "-500", "-$3": "-3", "$-4": "-4", "7.5-": "-7.5", "USD 9": "9", "1,20,000": "120000"},
-        {"0,125": "0.125", "1,125": "1.125", "0": "0", "1.200.000": "1200000"},
+        {"0,125": "0.125", "1,125": "1.125", "0": "0", "\uff12\uff0c\uff15": "2.5", "1.200.000": "1200000"},
     ],
 )
 def test_a_columns_other_cells_show_how_to_read_an_amount_which_prints_as_it_stands(tmp_path, numbers):
@@ -29,7 +29,7 @@ def test_a_columns_other_cells_show_how_to_read_an_amount_which_prints_as_it_sta
 
 @pytest.mark.parametrize("cell", ["1,200", "1.200 €", "1,2,3", "24.03.2027", "12 34"])
 def test_an_amount_with_two_readings_or_none_is_no_number(tmp_path, cell):
-    with pytest.raises(PromptcError, match="not a number"):
+    with pytest.raises(PromptcError, match="not a number|two readings"):
         rendered(tmp_path, "{{ t.p0.V | float }}", cell)
 
 
@@ -72,8 +72,8 @@ def test_a_column_of_dates_or_numbers_is_sorted_as_such_with_other_cells_last(tm
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [
-        (["03.04.2027", "04.03.2027"], "no clear order"),
-        (["24/03/2027", "03/25/2027"], "no clear order"),
+        (["03.04.2027", "04.03.2027"], "`03.04.2027` in cell B2 has two readings"),
+        (["24/03/2027", "03/25/2027"], "written in two ways"),
         (["24.03.27", "01.04.27"], "no clear order"),
     ],
 )

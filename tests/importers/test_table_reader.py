@@ -144,6 +144,20 @@ SHOWN = [
     (MOMENT.time(), "h:mm:ss AM/PM", "09:05:07"),
     (1.5, "[h]:mm", "36:00"),
     (True, "General", "TRUE"),
+    (MOMENT, "dddd", "Thursday"),
+    (MOMENT, "mmm yyyy", "Mar 2027"),
+    (MOMENT, "[$-407]mmmm", "März"),
+    (MOMENT, "ddd h:mm", "Thu 09:05"),
+    (MOMENT, "dddd, mmmm d, yyyy", "Thursday, 2027-03-04"),
+    (MOMENT, '"Due "d/m/yy h:mm "UTC"', "Due 2027-03-04 09:05 UTC"),
+    (65.25 / 86400, "mm:ss.00", "00:01:05.25"),
+    ("204", '"ID-"@', "ID-204"),
+    ("a", '0;-0;0;"<"@">"', "<a>"),
+    (-5, "[<0](0);0", "(5)"),
+    (-5, '[>=1000]0,"k";0', "-5"),
+    (-5, "General;[Red]General", "-5"),
+    (1.5, '# ?/? "in"', "1 1/2 in"),
+    (0.3, "$ ?/10", "$ 3/10"),
 ]
 
 
@@ -151,6 +165,12 @@ SHOWN = [
 def test_a_cell_is_the_text_that_the_sheet_shows(value, code, shown):
     book = edited([["a"], [value]], lambda sheet: setattr(sheet["A2"], "number_format", code))
     assert read("t.xlsx", book).rows == [[shown]]
+
+
+@pytest.mark.parametrize("value", ["secret", 5])
+def test_a_format_that_shows_nothing_gives_an_empty_cell(value):
+    book = edited([["a", "b"], ["x", value]], lambda sheet: setattr(sheet["B2"], "number_format", ";;;"))
+    assert read("t.xlsx", book).rows == [["x", ""]]
 
 
 def test_a_number_is_kept_beside_its_text_and_a_cell_knows_its_place():

@@ -20,7 +20,7 @@ from .attachments import Attachments
 from .declarations import declare
 from .locales import check_shared_variable, in_locale
 from .messages import Lowered, Messages
-from .table_values import store_table
+from .table_values import ask_about_columns, store_table
 
 _LABEL = r"[A-Za-z](?:[A-Za-z0-9-]*[A-Za-z0-9])?"
 _META_KEY = re.compile(rf"(?:{_LABEL}(?:\.{_LABEL})*/)?(?:[A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)?", re.ASCII)
@@ -42,6 +42,7 @@ class Lowering:
         """None if anything has a mistake."""
         messages = Messages(self.attachments, self.validated, self.bad_names).lower()
         entry = self._entry(name, aliases)
+        ask_about_columns(self.scope, self.root)
         self._check_meta()
         self._check_shared_variables()
         self._check_unused()

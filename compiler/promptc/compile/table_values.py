@@ -13,9 +13,11 @@ from promptc_runtime.words import closest, listed, quoted
 
 from ..diagnostics import Findings
 from ..format import definitions
+from ..format.document import read_document
 from ..format.names import TABLES
 from ..format.table_files import report_path_in_choices_from
 from ..source import edits
+from ..source.files import SETTINGS
 from ..source.nodes import Node, Scalar
 from . import tables
 from .analysis.scope import Scope
@@ -105,6 +107,25 @@ def _names(templates: Templates) -> Iterator[object]:
                     keywords = [keyword.value for keyword in node.kwargs if keyword.key == "attribute"]
                     for named in (each.value for each in (*first, *keywords) if isinstance(each, nodes.Const)):
                         yield from (named, *str(named).split(","))
+
+
+def ask_about_columns(scope: Scope, root: Node) -> None:
+    """Ask how a column is written, where the prompt whose tree is `root` needs to know and the cells do not tell."""
+    for name in sorted(scope.used):
+        if not isinstance(table := scope.variable(name), runtime.Table):
+            continue
+        for heading, question in table.memo["questions"].items():
+            if (table.digest, heading) in scope.unclear_columns and (node := _definition(scope, name, root)):
+                message = f"The table `{name}` needs an answer. {question.message}"
+                _report(scope.reader.found, name, node, message, question)
+
+
+def _definition(scope: Scope, name: str, root: Node) -> Node | None:
+    if name in scope.variables:
+        return root.find("tables", name)
+    source = scope.reader.source(SETTINGS)
+    tree = read_document(source, definitions.SettingsFile).tree if source else None
+    return tree.find("tables", name) if tree else None
 
 
 def _no_column(found: Findings, typed: Scalar, column: str, table: str, columns: list[str]) -> None:

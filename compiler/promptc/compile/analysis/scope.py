@@ -66,6 +66,8 @@ class Scope:
         self.locale: str | None = None
         """How this file's numbers and dates are written: its own `locale`, or else the catalog's."""
         self.used: set[str] = set()
+        self.unclear_columns: set[tuple[str, str]] = set()
+        """The columns whose values are needed and not known, each as its table's digest and its heading."""
         self._shapes: dict[str, Shape | None] = {}
 
     def __iter__(self) -> Iterator[str]:

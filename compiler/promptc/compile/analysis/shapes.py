@@ -51,6 +51,8 @@ class Shape:
     """The keys of a module, a date or `loop`."""
     table: Table | None = None
     """The table that this is, or is a row of."""
+    column: tuple[Table, str] | None = None
+    """The table and the heading that this is a cell of."""
     is_picked: bool = False
     """Whether a filter or a slice has let only some of `values` through."""
     is_set_in_loop: bool = False
@@ -91,7 +93,7 @@ class Shape:
             row = self.table.row(key)
             return replace(self.each(), values=[row]) if row else None
         if self.table is not None:
-            return self._column(self.table, key) if key in self.table.columns else None
+            return self._column(self.table, key) if key in (*self.table.columns, *self.table.hidden) else None
         if self.kind == "mapping" and self.values:
             found = [value[key] for value in self.values if key in value]
             return self._inner(found) if found else None
@@ -102,7 +104,8 @@ class Shape:
     def _column(self, table: Table, heading: str) -> "Shape":
         memo = table.memo.setdefault("columns", {}) if self.values is table else {}
         if heading not in memo:
-            memo[heading] = Shape("text", list(dict.fromkeys(row[heading] for row in self.values)), "table")
+            cells = list(dict.fromkeys(row[heading] for row in self.values))
+            memo[heading] = Shape("text", cells, "table", column=(table, heading))
         column: Shape = memo[heading]
         return column.picked() if self.is_picked else column
 

@@ -13,6 +13,7 @@
 
 from .grid import MOST_BYTES, MOST_CELLS, Answer, Moment, Number, Options, Row, Sheet, TableError, find_header
 from .headers import guess_header
+from .rows import names_of
 from .storing import NoColumn, load, stored_form
 from .table import WORKBOOKS, Table, choose_sheet, read, sheets, table_of, without_hidden_columns
 
@@ -33,6 +34,7 @@ __all__ = [
     "find_header",
     "guess_header",
     "load",
+    "names_of",
     "read",
     "sheets",
     "stored_form",

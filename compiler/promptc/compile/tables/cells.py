@@ -19,7 +19,9 @@ CONVENTIONS: dict[Kind, tuple[str, ...]] = {"number": (POINT, COMMA), "date": (D
 BY_MARK = {".": POINT, ",": COMMA}
 
 _LONGEST = 60
+_LOOKALIKES = str.maketrans("\u2212\uff0d\uff0e\uff0c\uff05", "--.,%")
 _DIGIT = re.compile(r"\d")
+_PLAIN_DECIMAL = re.compile(r"-?[0-9]{1,15}([.,])[0-9]{1,2}")
 _AMOUNT = re.compile(
     r"(?P<before>\D{0,8}?)(?P<digits>[.,]?\d(?:[\d.,'\u2019\s]*\d)?)(?P<exponent>[Ee][-+]\d\d?)?(?P<after>\D{0,16})"
 )
@@ -29,6 +31,8 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _CUT_YEAR = re.compile(r"\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d|\d\d?[- ][A-Za-z]{3}[- ]\d\d")
+_MONTH_AND_YEAR = re.compile(r"[^\W\d]{3,}\.?[ -](?:19|20)\d\d")
+_YEAR_AND_MORE = re.compile(r"\d{4}\D+\d|\d\D+\d{4}")
 _CURRENCY_WORDS = ("kr", "kr.", "Fr.", "zł", "Kč", "Ft", "Rs", "Rs.", "円", "元")
 
 
@@ -51,6 +55,8 @@ def read(cell: str, locale: str | None) -> Readings | None:
         return None
     if text.isascii() and text.isdigit():
         return Readings("number", {"": text}) if len(text) < 30 else None
+    if plain := _PLAIN_DECIMAL.fullmatch(text):  # most cells are spared a closer look
+        return Readings("number", {BY_MARK[plain[1]]: text.replace(",", ".")})
     return _amount(text) or _moment(text, locale)
 
 
@@ -61,8 +67,8 @@ def _agreed(values: dict[str, str]) -> dict[str, str]:
 
 
 def _amount(text: str) -> Readings | None:
-    match = _AMOUNT.fullmatch(text.replace("\N{MINUS SIGN}", "-"))
-    if not match or not (numbers := notation.number_readings(match["digits"])):
+    match = _AMOUNT.fullmatch(text.translate(_LOOKALIKES))
+    if not match:
         return None
     before, after = match["before"].strip(), match["after"].strip().removeprefix(",-").removeprefix(".-")
     is_negative = "-" in (before[:1], before[-1:], after[:1], after[-1:])
@@ -70,6 +76,8 @@ def _amount(text: str) -> Readings | None:
         is_negative, before, after = True, before.replace("(", ""), after.replace(")", "")
     before, after = before.strip("+- "), after.strip("- ")
     if before and not _is_currency(before):
+        return None
+    if not (numbers := notation.number_readings(match["digits"])):
         return None
     if after not in ("", "%") and not _is_currency(after):
         return Readings("measure", {}) if len(after.split()) == 1 else None
@@ -87,16 +95,19 @@ def _is_currency(word: str) -> bool:
 
 
 def _moment(text: str, locale: str | None) -> Readings | None:
-    clock = _CLOCK.search(text)
+    clock = _CLOCK.search(text) if ":" in text else None
     day = text[: clock.start()] if clock else text
     if clock and not day:
         seconds = int(_since_midnight(clock).total_seconds())
         value = f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
         return Readings("measure", {}) if _has_zone(clock) else Readings("time", {"": value})
+    if _CUT_YEAR.fullmatch(day) or (_MONTH_AND_YEAR.fullmatch(day) and notation.date_readings(f"1 {day}")):
+        return Readings("measure", {})
+    if not _YEAR_AND_MORE.search(day):
+        return None
     days = notation.date_readings(day) or (notation.date_readings(day, locale) if locale else {})
     if not days:
-        is_partial = _CUT_YEAR.fullmatch(day) or (day[0].isalpha() and notation.date_readings(f"1 {day}"))
-        return Readings("measure", {}) if is_partial else None
+        return None
     try:
         values: dict[str, str] = {order: _at(found, clock) for order, found in days.items()}
     except (OverflowError, ValueError):

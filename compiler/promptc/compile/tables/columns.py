@@ -27,10 +27,8 @@ class Column:
     """None for text."""
     values: dict[Kind, list[str | None]] = field(default_factory=dict)
     """For each kind of cell that it has, an item a row: the value, "" if that is in doubt, or None for another kind."""
-    doubt: TableError | None = None
-    """What to ask if a template calculates with it, or puts it in order."""
-    disorder: TableError | None = None
-    """What to ask only if a template puts it in order."""
+    question: TableError | None = None
+    """What to ask if a template needs its values or their order."""
 
 
 def column_of(table: Table, index: int, options: Options) -> Column:
@@ -49,7 +47,7 @@ def column_of(table: Table, index: int, options: Options) -> Column:
         except TableError as question:
             if answer in CONVENTIONS[kind]:
                 raise
-            convention, column.doubt = "", question.with_traceback(None)
+            convention, column.question = "", question.with_traceback(None)
         values = column.values[kind] = [None] * len(table.rows)
         for n, readings in rows.items():
             values[n] = readings.values.get("") or readings.values.get(convention, "")
@@ -125,7 +123,7 @@ def _set_type(column: Column, table: Table, index: int, found: dict[int, Reading
     else:
         kind = kind or counts.most_common(1)[0][0]
         unlike = _unlike(found, kind)
-    if column.doubt:
+    if column.question:
         column.type = "unclear"
     elif kind == "measure" or unlike:
         column.type = "mixed"
@@ -133,7 +131,7 @@ def _set_type(column: Column, table: Table, index: int, found: dict[int, Reading
         examples = " and ".join(quoted(table.rows[n][index].strip()) for n in unlike or [min(found)])
         message = f"The column {quoted(heading)} has no clear order, with cells such as {examples}."
         help = "Write each cell as a number in the same unit, with the unit in the heading, or as a whole date."
-        column.disorder = TableError(message, help, [_as_text(heading)])
+        column.question = TableError(message, help, [_as_text(heading)])
     else:
         column.type = kind
 

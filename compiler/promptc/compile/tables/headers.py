@@ -165,9 +165,20 @@ def _with_tiers(sheet: Sheet, header: Row) -> list[Row]:
     rows = [header]
     while (below := by_number.get(rows[-1].number + 1)) and _divides(sheet, rows[-1], below):
         rows.append(below)
+    below = by_number.get(rows[-1].number + 1)
+    if below and not has_values(below) and _stands_out(sheet, below, list(by_number.values())):
+        if below.filled[0] < header.filled[0] and len(rows) == 1:  # it fills the empty corner
+            rows = [below]
+        elif below.filled[0] > header.filled[0] and _has_units(below, by_number.get(below.number + 1)):
+            rows.append(below)
     while (above := by_number.get(rows[0].number - 1)) and _is_tier(sheet, above, rows):
         rows.insert(0, above)
     return rows
+
+
+def _has_units(row: Row, data: Row | None) -> bool:
+    """Whether each of its words stands above a value, as `EUR` and `kg` do."""
+    return data is not None and all(is_value(data.at(index)) for index in row.filled)
 
 
 def _spans(sheet: Sheet, row: Row) -> list[range]:
@@ -212,7 +223,8 @@ def headings(sheet: Sheet, rows: Sequence[Row]) -> list[str]:
     """One for each index, made of the cells above each other. It is empty where there are none."""
     size = max(len(row.cells) for row in rows)
     tiers = [_spread(sheet, row, rows[-1], size) for row in rows[:-1]]
-    tiers.append([rows[-1].at(index) for index in range(size)])
+    lowest = [rows[-1].at(index) for index in range(size)]
+    tiers.append(["" if tiers and cell.strip() == "-" else cell for cell in lowest])  # a column with no unit
     return [one_line(" ".join(dict.fromkeys(parts))) for parts in zip(*tiers, strict=True)]
 
 

@@ -20,7 +20,7 @@ _NOTE_SIGNS = ("*", "†", "¹", "(")
 
 
 def label(row: Row) -> str:
-    return one_line(row.cells[row.filled[0]])
+    return one_line(next(filter(str.strip, row.cells)))
 
 
 def _first_table(sheet: Sheet, header: list[Row], body: list[Row], options: Options) -> list[Row]:
@@ -55,7 +55,7 @@ def _starts_a_table(sheet: Sheet, header: Row, body: Sequence[Row], n: int) -> b
         return True
     if not n or n + 1 == len(body):
         return False
-    has_title = body[n - 1].width == 1 and _follows_a_gap(sheet, header, body, n - 1)
+    has_title = _follows_a_gap(sheet, header, body, n - 1) and body[n - 1].width == 1
     if not (has_title or _follows_a_gap(sheet, header, body, n)) or row.width < 2:
         return False
     if row.cells == header.cells:
@@ -66,16 +66,18 @@ def _starts_a_table(sheet: Sheet, header: Row, body: Sequence[Row], n: int) -> b
     return is_bold or any(headers.is_value(body[n + 1].at(index)) for index in row.filled)
 
 
-def names(row: Row, key: int | None) -> set[str]:
-    """What `leave_out` and `keep` know a row by."""
-    return {label(row)} if key is None else {label(row), one_line(row.at(key))}
+def names_of(row: Row, key: int | None) -> list[str]:
+    """What `leave_out` and `keep` know a row by: its key, and its first cell."""
+    if key is None or not row.at(key).strip():
+        return [label(row)]
+    return [one_line(row.at(key)), label(row)]
 
 
 def data(sheet: Sheet, header: list[Row], body: list[Row], key: int | None, options: Options) -> list[Row]:
     """The rows of data. One that may be a total, a section's heading or a footnote is a question."""
     left_out, kept = ({one_line(name) for name in given} for given in (options.leave_out, options.keep))
     if left_out:
-        _check_left_out(options.leave_out, {name for row in body for name in names(row, key)})
+        _check_left_out(options.leave_out, {name for row in body for name in names_of(row, key)})
     body = _first_table(sheet, header, body, options)
     repeated = [row.cells for row in header if row.width > 1 or not headers.has_values(row)]
     body = [row for row in body if row.cells not in repeated]
@@ -83,9 +85,9 @@ def data(sheet: Sheet, header: list[Row], body: list[Row], key: int | None, opti
     notes = {row.number for row in _notes(sheet, header[-1], body)}
     rows, doubtful = [], []
     for row in body:
-        if left_out and names(row, key) & left_out:
+        if left_out and left_out.intersection(names_of(row, key)):
             continue
-        if (row.number not in totals and row.number not in notes) or names(row, key) & kept:
+        if (row.number not in totals and row.number not in notes) or kept.intersection(names_of(row, key)):
             rows.append(row)
         elif not totals.get(row.number):
             doubtful.append(row)
@@ -152,13 +154,13 @@ def _totals(sheet: Sheet, body: list[Row], locale: str | None) -> Iterator[tuple
     for row in filled:
         words = label(row).rstrip(":").split() or [""]
         is_called_total = any(map(_TOTAL.fullmatch, (" ".join(words), words[0], words[-1])))
-        is_unnamed = bool(data) and row.filled[0] > data[-1].filled[0]
+        is_unnamed = bool(data) and not row.cells[0].strip() and row.filled[0] > data[-1].filled[0]
         verdict = None
         if row.number in sheet.total_rows:
             verdict = True
         elif row.number in sheet.sum_rows:
             verdict = is_called_total or not _has_words(row)
-        elif data and (is_called_total or is_unnamed or row is filled[-1]):
+        elif data and (is_called_total or is_unnamed or (row is filled[-1] and not _has_words(row))):
             is_sum = sums.fit(row, 0) or (section < len(data) and sums.fit(row, section))
             verdict = _verdict(row, data, is_sum=is_sum, is_named=is_called_total or is_unnamed)
         if verdict is None:

@@ -22,7 +22,7 @@ class NoColumn(NamedTuple):
 
 
 def load(data: bytes, path: str, options: Options) -> runtime.Table | NoColumn | TableError:
-    """Its `memo` has its stored form, and the questions that a template's use of each column would raise."""
+    """Its `memo` has its stored form, and the question about each column whose values are not clear."""
     try:
         table = read(data, path, options)
         key = "".join(options.expected)
@@ -37,7 +37,7 @@ def load(data: bytes, path: str, options: Options) -> runtime.Table | NoColumn |
     except TableError as error:
         return error.with_traceback(None)
     loaded = _loaded(_stored(table, key, columns))
-    loaded.memo.setdefault("questions", {heading: (each.doubt, each.disorder) for heading, each in columns.items()})
+    loaded.memo.setdefault("questions", {heading: each.question for heading, each in columns.items() if each.question})
     return loaded
 
 

@@ -14,6 +14,7 @@ from . import delimited, headers, rows
 from .grid import (
     MOST_BYTES,
     MOST_CELLS,
+    SAMPLE_ROWS,
     Answer,
     IsExpected,
     Options,
@@ -47,6 +48,11 @@ class Table:
     header_numbers: list[int]
     sheet: Sheet
     _indexes: list[int]
+
+    def index_of(self, heading: str) -> int | None:
+        """Which of the cells of a sheet's row stands under this heading, in any capitals."""
+        folded = [each.casefold() for each in self.headings]
+        return self._indexes[folded.index(heading.casefold())] if heading.casefold() in folded else None
 
     def place(self, row: int, column: int) -> str:
         return self.sheet.place(self.row_numbers[row], self._indexes[column])
@@ -95,20 +101,20 @@ def _reading(names: list[str]) -> list[Answer]:
 def _only(tabs: list[Tab], is_expected: IsExpected) -> Sheet:
     """The sheet with the expected heading, or else the one that is more than a column of notes."""
     filled = [sheet for tab in tabs if not tab.is_hidden and (sheet := tab.read()).rows]
-    named = [sheet for sheet in filled if find_header(sheet.rows, is_expected)]
-    named = [sheet for sheet in named if not _is_notes(sheet)] or named
-    likely = named or [sheet for sheet in filled if not _is_notes(sheet)] or filled
+    most_rows = max((len(sheet.rows) for sheet in filled if len(sheet.columns) > 1), default=0)
+    named = [sheet for sheet in filled if find_header(sheet.rows, is_expected)] or filled
+    likely = [sheet for sheet in named if not _is_notes(sheet, most_rows)] or named
     if len(likely) > 1:
         names = [sheet.name for sheet in filled]
         raise TableError("It has several sheets.", f"Say which to read: {listed(names)}.", _reading(names))
     return likely[0] if likely else Sheet([])
 
 
-def _is_notes(sheet: Sheet) -> bool:
-    """Whether it is one column of sentences, or one cell."""
-    if len(sheet.columns) > 1:
+def _is_notes(sheet: Sheet, most_rows: int) -> bool:
+    """Whether it is one column beside a wider sheet of `most_rows`, and is shorter than that or has sentences."""
+    if len(sheet.columns) > 1 or not most_rows:
         return False
-    return len(sheet.rows) == 1 or any(len(row.cells[0].split()) > 3 for row in sheet.rows)
+    return len(sheet.rows) <= most_rows or any(len(row.cells[0].split()) > 3 for row in sheet.rows)
 
 
 def table_of(whole: Sheet, options: Options) -> Table:
@@ -160,7 +166,7 @@ def _headings(sheet: Sheet, header: list[Row], body: list[Row]) -> dict[int, str
     """By index. A hidden column that cannot be read is dropped, since no template is likely to want it."""
     numbers = {row.number for row in header}
     texts = headers.headings(sheet, [row for row in sheet.rows if row.number in numbers])
-    first = min((row.filled[0] for row in body), default=len(texts))
+    first = min((row.filled[0] for row in body[:SAMPLE_ROWS]), default=len(texts))
     if first + 1 < len(texts) and not any(texts[: first + 1]) and texts[first + 1]:
         texts[first] = headers.CORNER
     headings: dict[str, int] = {}

@@ -13,7 +13,7 @@ from ..context import Context
 from ..parsing.tree import in_quotes
 from ..shapes import KIND_WORDS, Operand, Shape, can_be_left_out, of_values
 from ..tag_fixes import Advice
-from . import numbers
+from . import columns, numbers
 
 _MOST_CHOICES = 2000
 
@@ -24,6 +24,8 @@ def check(here: Context, sign: str, left: Operand, right: Operand) -> None:
         _quoted_name(here, left[0], right[0])
     elif sign in ("in", "notin"):
         _membership(here, left, right)
+    elif columns.check_comparison(here, left, right, is_order=sign not in ("eq", "ne")):
+        return
     elif kinds == {"date", "text"}:
         _with_date(here, *(right if left[1].kind == "date" else left), is_order=sign not in ("eq", "ne"))
     elif sign in ("eq", "ne"):

@@ -11,7 +11,7 @@ from promptc_runtime.templating import library
 from .. import descriptions
 from ..context import Context
 from ..shapes import DATE, LIST, NUMBER, TEXT, UNKNOWN, Locals, Shape
-from . import calls, comparisons, conditions, keys, loops, numbers
+from . import calls, columns, comparisons, conditions, keys, loops, numbers
 
 _TAKE_NUMBERS = ("truncate", "center", "wordwrap", "round", "batch", "slice", "decimals")
 _PICK_ITEMS = ("select", "reject", "selectattr", "rejectattr", "unique")
@@ -33,15 +33,19 @@ def apply(here: Context, node: nodes.Filter, subject: Shape, given: list[Shape],
     match node.args[_NAME_ANOTHER.get(name, len(node.args)) :]:
         case [nodes.Const(value="eq" | "equalto" | "==" | "ne" | "!="), other] if name != "map":
             comparisons.check(here, "eq", (node.args[0], items), (other, given[-1]))
-        case [nodes.Const(value="gt" | "ge" | "lt" | "le" | ">" | ">=" | "<" | "<="), _] if name != "map":
-            numbers.check_selection(here, node, items, given[-1])
+        case [
+            nodes.Const(value="gt" | "ge" | "lt" | "le" | ">" | ">=" | "<" | "<=" | "greaterthan" | "lessthan"),
+            _,
+        ] if name != "map":
+            if not columns.check_comparison(here, (node.args[0], items), (node.args[-1], given[-1]), is_order=True):
+                numbers.check_selection(here, node, items, given[-1])
         case [nodes.Const(value=str(other)) as named, *_]:
             calls.check_exists(here, node, other, named.lineno, is_filter=name == "map")
     if name in _TAKE_NUMBERS and given:
         numbers.check(here, node.args[0], given[0])
     if name in ("money", "date"):
         _check_setting(here, node)
-    if node.node:
+    if node.node and not columns.check_filter(here, node, subject, items):
         _check_subject(here, node, node.node, subject, items)
     if not _is_safe(node, subject):
         fussy = [node] if name in (*_PICK_ONE, "date", "map") else [*node.args, *node.kwargs]
@@ -117,5 +121,5 @@ def _result(node: nodes.Filter, subject: Shape, items: Shape) -> Shape:
     if name in ("lower", "upper", "trim") and subject.kind == "text" and subject.origin and not node.args:
         change = methodcaller("strip" if name == "trim" else name)
         values = [*map(change, subject.values)]
-        return replace(subject, values=values, is_set_in_loop=False)
+        return replace(subject, values=values, column=None, is_set_in_loop=False)
     return TEXT if name in library.TEXT_FILTERS else LIST if name in library.LIST_FILTERS else UNKNOWN

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from jinja2 import nodes
 
 from promptc_runtime import notation
-from promptc_runtime.dates import readings
 from promptc_runtime.values import is_ambiguous, number_in
 from promptc_runtime.words import listed, quoted
 
@@ -105,11 +104,8 @@ def _check_unambiguous(here: Context, node: nodes.Expr, typed: Sequence[str]) ->
 
 def check_items(here: Context, node: nodes.Filter, item: Shape, attribute: nodes.Const | None) -> None:
     """For a filter that adds or orders. As text, `10` comes before `9`."""
-    if attribute and item.origin == "table" and node.name in ("sort", "min", "max"):  # they know a column's numbers
+    if item.column and node.name != "sum":  # a table's cells are ordered by their column's type
         return
-    if item.origin == "table" and node.name != "sum" and node.node and _are_local_dates(item.values[:SAMPLE]):
-        message = f"The items of {here.named(node.node)} are dates, but would be put in order as text."
-        here.error("text-as-number", node.node, message, f'Order the rows first, with `{node.name}(attribute="…")`.')
     is_disordered = item.is_data and item.reads_as_numbers and len({*map(len, item.values[:SAMPLE])}) > 1
     if not node.node or item.kind != "text" or not (node.name == "sum" or is_disordered):
         return
@@ -121,13 +117,6 @@ def check_items(here: Context, node: nodes.Filter, item: Shape, attribute: nodes
     if attribute and node.name != "sum":
         help, fix = "As text, `10` comes before `9`. Put the rows in order where they are written.", None
     here.error("text-as-number", node.node, message, help, fix)
-
-
-def _are_local_dates(cells: Sequence[object]) -> bool:
-    """Such as `24.03.2027`. ISO dates have the same order as their text."""
-    texts = [cell for cell in cells if isinstance(cell, str) and cell]
-    local = [text for text in texts if any(day not in text for day in readings(text))]
-    return 2 * len(local) > len(texts)
 
 
 def check_selection(here: Context, node: nodes.Filter, item: Shape, limit: Shape) -> None:

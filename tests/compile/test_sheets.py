@@ -1,0 +1,236 @@
+"""Sheets as people lay them out: what is read, what is asked, and what each answer gives."""
+
+import datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font, PatternFill
+from openpyxl.worksheet.table import Table
+
+import promptc
+import promptc_runtime
+from promptc.compile import tables
+from promptc.diagnostics import fixes
+from promptc.workspace import Workspace
+from promptc_runtime import tables as runtime
+from support import write
+from support.importing import as_csv, as_xlsx, edited
+from support.inline import inline
+
+GOODS = [["Item", "Price"], ["Lamp", 30], ["Desk", 200]]
+READ = "Item|Price Lamp|30 Desk|200"
+WHOLE = "tables: {t: t.xlsx}\ntemplate: '{{ t }}'\n"
+
+
+def book(rows, *, merge=(), bold=(), hide=(), marked=(), **formats):
+    def change(sheet):
+        for cells in merge:
+            sheet.merge_cells(cells)
+        for cell in bold:
+            sheet[cell].font = Font(bold=True)
+        for line in hide:
+            (sheet.row_dimensions if isinstance(line, int) else sheet.column_dimensions)[line].hidden = True
+        for n, (cells, totals) in enumerate(marked):
+            sheet.add_table(Table(displayName=f"Goods{n}", ref=cells, totalsRowCount=totals))
+        for cell, code in formats.items():
+            sheet[cell].number_format = code
+
+    return edited(rows, change)
+
+
+def compact(markdown):
+    lines = markdown.split("\n")
+    return " ".join("|".join(map(str.strip, line[1:-1].split("|"))) for line in (lines[0], *lines[2:]))
+
+
+def read(content, **options):
+    name = "t.xlsx" if isinstance(content, bytes) else "t.csv"
+    table = tables.read(content if name == "t.xlsx" else content.encode(), name, tables.Options(**options))
+    return " ".join("|".join(row) for row in (table.headings, *table.rows))
+
+
+ONE_READING = {
+    "a date above the header": (book([["Valid from", datetime.date(2027, 1, 1)], *GOODS]), READ),
+    "the same in a CSV": (as_csv([["Valid from", "2027-01-01"], ["Version", "3"], *GOODS]), READ),
+    "a name above a wider header": ("By,Ann\nItem,Price,Unit\nLamp,30,each\n", "Item|Price|Unit Lamp|30|each"),
+    "a name above a bold header": (book([["By", "Ann"], *GOODS], bold=["A2"]), READ),
+    "a title above words": ("Staff\nName,Team\nAnn,Sales\n", "Name|Team Ann|Sales"),
+    "a merged title": (book([["Goods"], *GOODS], merge=["A1:B1"]), READ),
+    "a marked table below notes": (book([["By", "Ann"], *GOODS], marked=[("A2:B4", 0)]), READ),
+    "dates as headings": ("Item,2027-01-01,2027-02-01\nLamp,yes,no\n", "Item|2027-01-01|2027-02-01 Lamp|yes|no"),
+    "an empty corner": (",Q1,Q2\nNorth,1,2\n", "Row|Q1|Q2 North|1|2"),
+    "a merged heading above": (
+        book([[None, "In thousands"], ["Item", "Net", "Gross"], ["Crane", 1, 2]], merge=["B1:C1"]),
+        "Item|In thousands Net|In thousands Gross Crane|1|2",
+    ),
+    "two rows in a CSV": (
+        "Item,2026,,2027,\n,Net,Gross,Net,Gross\nLamp,1,2,3,4\n",
+        "Item|2026 Net|2026 Gross|2027 Net|2027 Gross Lamp|1|2|3|4",
+    ),
+    "a row of units": ("Item,Price,Note\n,EUR,\nLamp,30,x\n", "Item|Price EUR|Note Lamp|30|x"),
+    "a read-me sheet": (as_xlsx(Readme=[["Read me"], ["Ask Ann before you edit."]], Goods=GOODS), READ),
+    "a marked total": (book([*GOODS, ["Mean", 115]], marked=[("A1:B4", 1)]), READ),
+    "a total": (as_csv([*GOODS, [], ["Summe:", "230"]]), READ),
+    "a total with no name": (as_csv([*GOODS, ["", "230"]]), READ),
+    "subtotals": (
+        'A;B\na;1,5\nb;2\nSubtotal;3,5\nc;4\nd;"1.000,5"\nSubtotal;1.004,5\nGrand total;1.008\n',
+        "A|B a|1,5 b|2 c|4 d|1.000,5",
+    ),
+    "a product that is called a total": ("A,B\nLamp,30\nTotal care,9\n", "A|B Lamp|30 Total care|9"),
+    "prices that count up": ("A,B\nS,10\nM,20\nL,30\n", "A|B S|10 M|20 L|30"),
+}
+
+
+@pytest.mark.parametrize("name", ONE_READING)
+def test_a_layout_with_one_reading_needs_no_question(name):
+    content, expected = ONE_READING[name]
+    assert read(content) == expected
+
+
+QUESTIONS = {
+    "hidden rows": (book([*GOODS, ["Sofa", 900]], hide=[4]), [READ, f"{READ} Sofa|900"]),
+    "a section": (
+        book([GOODS[0], ["Office"], *GOODS[1:]], merge=["A2:B2"]),
+        [READ, "Item|Price Office| Lamp|30 Desk|200"],
+    ),
+    "a footnote": (book([*GOODS, ["* Net"]]), [READ, f"{READ} * Net|"]),
+    "a sum by another name": (book([*GOODS, ["Set", 230]]), [READ, f"{READ} Set|230"]),
+    "a total that is no sum": (book([*GOODS, ["Total", 999]]), [READ, f"{READ} Total|999"]),
+    "two tables": (book([*GOODS, [], GOODS[0], ["Lamp", 7]]), [READ, "Item|Price Lamp|7", f"{READ} Lamp|7"]),
+    "two unlike tables": (
+        book([*GOODS, [], ["Region", "Tax"], ["EU", 19]]),
+        [READ, "Region|Tax EU|19", f"{READ} Region|Tax EU|19"],
+    ),
+    "two sheets": (as_xlsx(Readme=[["By", "Ann"]], Goods=GOODS), ["By|Ann", READ]),
+    "a date above words": (
+        book([["From", "2027-01-01"], ["Name", "Team"], ["Ann", "Sales"]]),
+        ["From|2027-01-01 Name|Team Ann|Sales", "Name|Team Ann|Sales"],
+    ),
+    "a unit above a heading": (book([[None, "EUR"], *GOODS]), ["Item|EUR Price Lamp|30 Desk|200", READ]),
+}
+
+
+@pytest.mark.parametrize("name", QUESTIONS)
+def test_a_layout_with_two_readings_is_a_question_whose_answer_is_stored(tmp_path, name):
+    content, readings = QUESTIONS[name]
+    workspace = Workspace(write(tmp_path, {"p.yaml": WHOLE, "t.xlsx": content}))
+    workspace.refresh()
+    [question] = workspace.errors()
+    assert not any(fix.sure for fix in question.fixes)
+    answered = [fixes.apply(WHOLE, fix.edits) for fix in question.fixes]
+    assert [compact(promptc.load(write(tmp_path, {"p.yaml": text})).text("p")) for text in answered] == readings
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        (book([["Question"], ["Refund?", "In 14 days."]]), {}, "row 1 or row 2"),
+        (book([["A", "B", None, "C", "D"], [1, 2, None, 3, 4], [5, 6]]), {}, "second table .* cell D1"),
+        (book(GOODS), {"header": "9"}, "no headings in row 9"),
+        (book(GOODS), {"header": "top"}, "not the number of a row"),
+        (book(GOODS), {"leave_out": ["Lamps"]}, "no row `Lamps`"),
+        (edited(GOODS, lambda sheet: setattr(sheet["B2"], "font", Font(color="FFFFFF"))), {}, "B2 .* its background"),
+    ],
+    ids=range(6),
+)
+def test_a_layout_that_cannot_be_read_is_refused_with_its_place(content, options, cause):
+    with pytest.raises(tables.TableError, match=cause):
+        read(content, **options)
+
+
+def test_a_row_is_left_out_by_its_key_or_its_first_cell_and_its_errors_do_not_count():
+    rows = [["No", "Item", "Price"], [1, "Lamp", 30], [2, "Desk", "#N/A"], [3, "Sofa", 9]]
+    assert read(book(rows), expected=["Item"], leave_out=["Desk", "3"]) == "No|Item|Price 1|Lamp|30"
+
+
+def test_struck_and_raised_text_is_marked_and_white_on_a_colour_is_seen():
+    def change(sheet):
+        sheet["A1"].font, sheet["A1"].fill = Font(color="FFFFFF"), PatternFill("solid", fgColor="000080")
+        sheet["A2"] = CellRichText(TextBlock(InlineFont(strike=True), "30"), "14 days")
+        sheet["A3"] = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "6"))
+        sheet["B2"].font = Font(strike=True)
+
+    assert read(edited(GOODS, change)) == "Item|Price ~~30~~14 days|~~30~~ 10⁶|200"
+
+
+def test_a_workbook_shows_its_numbers_and_months_as_the_locale_has_them():
+    rows = [["A", "B", "C"], [1234.5, 0.5, datetime.date(2027, 3, 4)]]
+    assert read(book(rows, A2="#,##0.00", C2="mmmm yyyy"), locale="de-DE") == "A|B|C 1.234,50|0,5|März 2027"
+
+
+def test_a_hidden_column_reaches_only_what_names_it(tmp_path):
+    rows = [["Item", "Price", "Cost", "Supplier", None], ["Lamp", 30, 7777, "SECRET", "=1/0"]]
+    head = "description: d\narguments: {x: X}\ntemplate: "
+    files = {
+        "promptc.yaml": "tables: {t: {file: t.xlsx, key: Item}}",
+        "t.xlsx": book(rows, hide="CDE"),
+        "all.yaml": head + "'{{ t }} {{ x }} {{ t.Lamp.values() }} {{ t.Lamp[x] | default }}'",
+    }
+    folder = write(tmp_path / "c", files)
+
+    def written():
+        inline("build", folder, cwd=tmp_path)
+        inline("export", folder, "--to", "skills", "-o", tmp_path / "out", cwd=tmp_path)
+        exported = [path.read_bytes() for path in (tmp_path / "out").rglob("*.md")]
+        assert exported
+        return (tmp_path / "dist/c.promptc").read_bytes(), b"".join(exported)
+
+    assert not [word for content in written() for word in (b"SECRET", b"7777", b"Supplier") if word in content]
+    write(folder, {"cost.yaml": head + "'{{ t }} {{ t[x].Cost }}'"})
+    assert [(b"7777" in content, b"SECRET" in content) for content in written()] == [(True, False)] * 2
+    catalog = promptc_runtime.load(tmp_path / "dist/c.promptc")
+    assert catalog.text("cost", {"x": "Lamp"}) == "| Item | Price |\n| --- | --- |\n| Lamp | 30 | 7777"
+    assert "7777" not in catalog.text("all", {"x": "Cost"})
+
+
+def test_a_rounded_cell_is_the_same_number_in_a_skill_and_in_a_diff(tmp_path):
+    prompt = (
+        "description: d\ntables: {t: {file: t.xlsx, key: Plan}}\narguments: {plan: P}\ntemplate: '{{ t[plan].Fee%s }}'"
+    )
+    for name, fee in (("old", 0.00125), ("new", 0.00126)):
+        files = {"p.yaml": prompt % " | float", "shown.yaml": prompt % ""}
+        write(tmp_path / name, files | {"t.xlsx": book([["Plan", "Fee"], ["Pro", fee]], B2="0.00%")})
+        inline("export", tmp_path / name, "--to", "skills", "-o", tmp_path / f"{name}-out", cwd=tmp_path)
+    skills = {path.parent.name: path.read_text(encoding="utf-8") for path in (tmp_path / "old-out").rglob("SKILL.md")}
+    assert "| Pro | 0.13% (= 0.00125) |" in skills["p"]
+    assert "| Pro | 0.13% |" in skills["shown"]
+    assert promptc.load(tmp_path / "old").text("p", {"plan": "Pro"}) == "0.00125"
+    difference = inline("diff", tmp_path / "old", tmp_path / "new", cwd=tmp_path).stdout
+    assert "0.13% (= 0.00125)" in difference
+    assert "0.13% (= 0.00126)" in difference
+
+
+@pytest.mark.parametrize(
+    "prompt", [WHOLE.replace("xlsx", "csv"), "template: '{{ verbatim(\"t.csv\") }}'", "messages: [resource: t.csv]"]
+)
+def test_a_pointer_of_git_lfs_is_not_taken_for_its_file(tmp_path, prompt):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 12\n"
+    with pytest.raises(promptc_runtime.PromptcError, match="Git LFS pointer"):
+        promptc.load(write(tmp_path, {"p.yaml": prompt, "t.csv": pointer}))
+
+
+def test_a_table_of_format_2_keeps_its_own_order_and_comparisons():
+    rows = [["a", "10", "24.03.2027", "15%"], ["b", "9", "03.04.2027", "5%"]]
+    stored = {"columns": ["K", "N", "D", "P"], "rows": rows, "numbers": {"P": ["0.15", "0.05"]}}
+    table = runtime.Table(stored, "")
+    assert [runtime.ranked(table, heading)[0]["K"] for heading in "NDP"] == ["b", "a", "b"]
+    assert (runtime.ranked(table, "K,N"), table[0]["N"] < table[1]["N"]) == (None, True)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.lists(st.decimals(-(10**7), 10**7, places=3), min_size=1, max_size=5),
+    st.sampled_from([",.", ".,", " ,", "'."]),
+    st.sampled_from(["{}", "${}", "{} €", "CHF {}"]),
+)
+def test_a_column_gives_its_numbers_or_a_question_and_never_another_number(numbers, marks, form):
+    cells = [form.format(f"{number.normalize():,f}".translate(str.maketrans(",.", marks))) for number in numbers]
+    content = as_csv([["K", "V", "W"], *([f"k{n}", cell, "w"] for n, cell in enumerate(cells))], ";").encode()
+    answer = {"V": "decimal point" if marks[1] == "." else "decimal comma"}
+    for read_as in ({}, answer):
+        table = tables.load(content, "t.csv", tables.Options(read_as=read_as))
+        if read_as or "V" not in table.memo["questions"]:
+            assert [row["V"].order for row in table] == numbers
