@@ -21,7 +21,6 @@ from .session import Session
 from .working import Working
 
 _MOST_NAMES = 200
-_ROWS_SHOWN = 3
 
 
 def scope(session: Session, file: Working, unit: Unit | None) -> Json:
@@ -40,6 +39,7 @@ def scope(session: Session, file: Working, unit: Unit | None) -> Json:
         "blanks": filling.fields(filter(None, (names.argument(name) for name in known if name not in values))),
         "variables": list(islice(_dotted(texts), _MOST_NAMES)),
         "tables": [_table(name, value) for name, value in values.items() if isinstance(value, Table)],
+        "locale": names.locale or settings.locale or "",
     }
 
 
@@ -58,5 +58,5 @@ def _table(name: str, table: Table) -> Json:
         "key": table.key,
         "keys": list(islice(table.by_key, _MOST_NAMES)),
         "size": len(table),
-        "rows": [[str(cell)[:200] for cell in row.values()] for row in table[:_ROWS_SHOWN]],
+        "digest": table.digest,
     }

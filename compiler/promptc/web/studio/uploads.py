@@ -1,9 +1,7 @@
 """Files from the author's computer: attachments, tables, newer versions of either, and prompts to import."""
 
 import posixpath
-import tempfile
 from itertools import chain, count
-from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
@@ -32,11 +30,6 @@ class Upload(Sent, File):
 
     use: Literal["attachment", "table", "replacement"] = "attachment"
     if_taken: Literal["ask", "replace", "both"] = "ask"
-
-
-class Import(Sent):
-    column: str = ""
-    write: bool = False
 
 
 def upload(session: Session, request: Upload) -> Json:
@@ -137,14 +130,3 @@ def _as_table(content: bytes, path: str) -> Json:
     first = next(n for n, heading in enumerate(table.headings) if heading not in table.hidden)
     keys = {row[first].strip() for row in table.rows} - {""}
     return {"key": table.headings[first] if len(keys) == len(table.rows) else None}
-
-
-def import_file(session: Session, request: Import) -> Json:
-    from ...importers.run import import_prompts
-
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, plain_name(request.name))
-        file.write_bytes(request.content)
-        columns = {"prompt": request.column} if request.column else None
-        entries = import_prompts([file], session.workspace.folder, columns=columns, dry_run=not request.write)
-        return {"entries": [entry._replace(file=request.name)._asdict() for entry in entries]}

@@ -40,7 +40,7 @@ import { untitled } from "./paths.js";
  * @property {Field[]} fields
  * @property {{name: string, values: Values, notes: Record<string, import("../common/fill.js").Note>}[]} examples
  * @property {Conversation} conversation
- * @typedef {{name: string, columns: string[], key: string | null, keys: string[], size: number, rows: string[][]}} Table
+ * @typedef {{name: string, columns: string[], key: string | null, keys: string[], size: number, digest: string}} Table
  *
  * @typedef {object} FileView See views.py.
  * @property {string} path
@@ -59,7 +59,7 @@ import { untitled } from "./paths.js";
  * @property {number} user_count
  * @property {string | null} through
  * @property {Preview | null} preview
- * @property {{blanks: Field[], variables: string[], tables: Table[]}} scope What its wording can use.
+ * @property {{blanks: Field[], variables: string[], tables: Table[], locale: string}} scope What its wording can use.
  *
  * @typedef {object} Editing
  * @property {string} seen The text that `pending` applies to.
