@@ -53,7 +53,7 @@ class Valued(type(NO_TEXT)):  # type: ignore[misc]  # as a subclass, it is asked
 
     def pair_with(self, other: object) -> tuple[Any, Any] | None:
         """Its value and the other's, if they can be compared."""
-        return (self.order, other.order) if type(other) is type(self) else None  # type: ignore[attr-defined]
+        return (self.order, other.order) if type(other) is type(self) else None
 
 
 class NumberCell(Valued, Cell):
@@ -81,7 +81,7 @@ class DateCell(Valued, Date):
         moment = datetime.fromisoformat(value)
         cell.day, cell.has_time = moment.date(), len(value) > len("2030-12-31")
         cell.order = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-        return cell  # type: ignore[no-any-return]
+        return cell
 
     @property
     def value(self) -> date:

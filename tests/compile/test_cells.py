@@ -29,7 +29,7 @@ def test_a_columns_other_cells_show_how_to_read_an_amount_which_prints_as_it_sta
 
 @pytest.mark.parametrize("cell", ["1,200", "1.200 €", "1,2,3", "24.03.2027", "12 34"])
 def test_an_amount_with_two_readings_or_none_is_no_number(tmp_path, cell):
-    with pytest.raises(PromptcError, match="not a number|two readings"):
+    with pytest.raises(PromptcError, match=r"not a number|two readings"):
         rendered(tmp_path, "{{ t.p0.V | float }}", cell)
 
 

@@ -18,7 +18,7 @@ from promptc_runtime.model import Json
 from ...compile import media
 from ...editing import storage
 from .. import assets
-from . import actions, asking, effects, importing, uploads, versions, views
+from . import actions, asking, effects, importing, tables, uploads, versions, views
 from .session import File, Session
 
 Body = TypeVar("Body", bound=BaseModel)
@@ -52,6 +52,7 @@ def application(more_routes: Iterable[Route], about: Callable[[Session], Json]) 
         Route("/api/catalog", _catalog),
         Route("/api/media", _media),
         call("search", Query, _search),
+        call("table", tables.Asked, tables.view),
         call("tried", views.Tried, views.tried),
         call("affected", effects.Proposal, effects.of_proposal),
         call("discard", File, exclusive(versions.discard)),

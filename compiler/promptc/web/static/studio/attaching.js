@@ -11,7 +11,7 @@ import { labelOf, openFile, state, toast } from "./state.js";
 import { affectedPrompts, chooseFiles } from "./widgets.js";
 
 /**
- * @typedef {{path: string, kind: string, typed: string, key?: string, sheet?: string}} Stored What `upload` in uploads.py gives.
+ * @typedef {{path: string, kind: string, typed: string, key?: string}} Stored What `upload` in uploads.py gives.
  * @typedef {"attachment" | "table"} Use
  */
 

@@ -9,10 +9,10 @@ import { get, idOf, insert, nameFrom, set, stepsAt, takenNames } from "./places.
 /** @import {Data, Path} from "../tree.js" */
 
 /** @param {import("../attaching.js").Stored} stored */
-export function addTable({ typed, key, sheet }) {
+export function addTable({ typed, key }) {
   const path = ["tables", nameFrom(stem(typed).toLowerCase(), takenNames())];
   state.unfolded.add(idOf(path));
-  return set(path, mapping({ file: typed, ...(sheet && { sheet }), ...(key && { key }) }));
+  return set(path, mapping({ file: typed, ...(key && { key }) }));
 }
 
 /** @param {{kind: string, typed: string}} stored */
