@@ -1,5 +1,6 @@
 """A real studio process, and a real browser to look at it."""
 
+import copy
 import http.client
 import json
 import os
@@ -24,11 +25,18 @@ class Studio:
         self.url = process.stdout.readline().strip()
         assert self.url, process.stderr.read()
         self.address = urlsplit(self.url)
+        self.headers = {}
+
+    def in_browser(self, name):
+        """The same studio, as another person uses it."""
+        other = copy.copy(self)
+        other.headers = {"X-Browser": name}
+        return other
 
     def request(self, path, body=None, headers=None):
         """`path` is sent as it is. Gives the response, with its `content`."""
         with closing(http.client.HTTPConnection(self.address.netloc, timeout=DEADLINE)) as connection:
-            connection.request("GET" if body is None else "POST", path, body, headers or {})
+            connection.request("GET" if body is None else "POST", path, body, headers or self.headers)
             response = connection.getresponse()
             response.content = response.read()
         return response

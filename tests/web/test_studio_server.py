@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
 import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -239,6 +241,59 @@ def test_the_losing_side_of_a_clash_is_kept(studio, winner):
     studio.call("save" if winner == "mine" else "discard", path=path, over=studio.call("clash", path=path)["version"])
     assert (studio.folder / path).read_text() == winner
     assert {"mine", "theirs"} - {winner} <= set(kept_texts(studio, path))
+
+
+@pytest.mark.parametrize(("keep", "days"), [("mine", 14), ("theirs", 60)])
+def test_a_choice_decides_only_the_clash(studio, keep, days):
+    text = "description: Old\ntags: [a]\ntemplate: Refund within 30 days.\n"
+    studio.add({(path := f"clash-{keep}.yaml"): text})
+    studio.type(path, text.replace("30", "14").replace("Old", "Mine"))
+    write(studio.folder, {path: text.replace("30", "60").replace("[a]", "[a, theirs]")})
+    shown = studio.call("clash", path=path)
+    assert [field["label"] for field in shown["mine"] + shown["theirs"]] == ["Wording", "Wording"]
+    assert studio.call("save", path=path, over=shown["version"], keep=keep)["saved"]
+    saved = f"description: Mine\ntags: [a, theirs]\ntemplate: Refund within {days} days.\n"
+    assert (studio.folder / path).read_text() == saved
+
+
+@pytest.mark.parametrize("apart", ["browsers", "studios"])
+def test_two_people_on_one_file_each_save_their_own_text(studio, apart):
+    studio.add({(path := f"two-{apart}.yaml"): HELLO})
+    with running(studio.folder) if apart == "studios" else nullcontext(studio.in_browser("other")) as other:
+        studio.edit(path, put(["template"], "Mine"))
+        assert other.edit(path)["text"] == HELLO
+        other.edit(path, put(["description"], "Halfway thr"))
+        assert studio.call("save", path=path)["saved"]
+        assert (studio.folder / path).read_text() == "description: Greet.\ntemplate: Mine\n"
+        assert other.call("save", path=path)["saved"]
+    assert (studio.folder / path).read_text() == "description: Halfway thr\ntemplate: Mine\n"
+
+
+def test_what_the_last_release_kept_in_history_is_shown_as_it_showed_it(tmp_path):
+    """The sample was made with that release's studio, and `shown.json` has its answers."""
+    shutil.unpack_archive(Path(__file__).parents[1] / "releases/0.2.0.history", tmp_path, "zip")
+    shown = json.loads((tmp_path / "shown.json").read_bytes())
+    with running(tmp_path / "catalog") as studio:
+        assert studio.call("file", path="saved.yaml")["drafts"] == shown["drafts"]
+        for path, file in shown["files"].items():
+            view, versions = studio.edit(path), studio.call("versions", path=path)["versions"]
+            assert [view[key] for key in ("text", "unsaved", "clash")] == [file["text"], file["unsaved"], file["clash"]]
+            assert [[version["why"], version["time"]] for version in versions] == [
+                kept[:2] for kept in file["versions"]
+            ]
+            assert [*map(wording, kept_texts(studio, path))] == [wording(kept[2]) for kept in file["versions"]]
+        studio.call("new", name="Gone", starter="simple")
+        logo, gone = deleted = studio.call("deleted")["files"]
+        assert [[file["path"], file["time"]] for file in deleted] == shown["deleted"]
+        assert studio.call("restore", **logo) == {"path": "_logo.png"}
+        assert "taken" in studio.call("restore", **gone)
+        assert flat(studio.edit(studio.call("restore", **gone, name="First")["path"])) == "Gone"
+    assert (tmp_path / "catalog/_logo.png").read_bytes().endswith(b"\0old")
+
+
+def wording(text):
+    """A version comes back with the names that its prompt has now."""
+    return re.sub(r"aliases:.*\n", "", text)
 
 
 def test_a_page_that_is_behind_does_not_wipe_out_what_another_has_typed(studio):
@@ -504,6 +559,12 @@ def test_the_model_answers_any_version_in_pieces_or_the_author_is_told_why_not(s
     assert "[the key]" in ask(studio, "asked.yaml", word="429")[-1]["problem"]
     (studio.folder / "asked.yaml").unlink()
     assert ask(studio, "asked.yaml", "saved", word="x") == [{"error": "There is no saved version."}]
+
+
+def test_an_earlier_version_is_said_to_be_sent_with_todays_attachments(studio):
+    studio.save("team/guided.yaml", "description: Newer.\nmessages:\n  - resource: guide.md\n")
+    older = studio.call("versions", path="team/guided.yaml")["versions"][1]["id"]
+    assert "today's `team/guide.md`" in ask(studio, "team/guided.yaml", older)[0]["note"]
 
 
 def test_a_port_that_is_taken_is_named(tmp_path):

@@ -3,8 +3,8 @@
 import os
 import posixpath
 import stat
-from collections.abc import Callable, Container, Mapping
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Container, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -113,9 +113,9 @@ class Change:
         """
         root = self.files.root
         before_commit.get()(self.outcome())
-        with disk.locked(root):
-            journal.recover(root)
+        with locked(root):
             self._check_unchanged()
+            self._check_writable()
             self._check_free()
             self._check_spelling()
             touched = [path for path in [*self._replaced(), *self._deleted] if self._seen[path] is not None]
@@ -144,6 +144,11 @@ class Change:
         for path, content in self._seen.items():
             if storage.read(self.files, path) != content:
                 raise storage.taken(path) if content is None else storage.conflict(path)
+
+    def _check_writable(self) -> None:
+        for path in self._replaced():
+            if self._seen[path] is not None:
+                disk.check_writable(storage.locate(self.files, path), quoted(path))
 
     def _check_free(self) -> None:
         for path in self._written:
@@ -214,9 +219,15 @@ class Change:
         kept.prune()
 
 
-def locked(files: Files) -> AbstractContextManager[None]:
-    """Keeps promptc's other threads and processes from changing the catalog, from a first look until a commit."""
-    return disk.locked(files.root)
+@contextmanager
+def locked(root: Path) -> Iterator[None]:
+    """Keeps promptc's other threads and processes from changing a catalog, from a first look until a commit.
+
+    It starts by taking back any change that a kill has interrupted.
+    """
+    with disk.locked(root):
+        journal.recover(root)
+        yield
 
 
 def create(files: Files, path: str, content: str | bytes) -> None:

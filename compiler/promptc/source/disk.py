@@ -55,13 +55,13 @@ def staged(temporary: Path, path: Path) -> Iterator[IO[bytes]]:
         os.fsync(stream.fileno())
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, called: str = "It") -> None:
     """A file that is write-protected is refused, even to root."""
     mode = path.stat().st_mode
     if not stat.S_ISREG(mode):
-        raise OSError(errno.EINVAL, "It is not an ordinary file", str(path))
+        raise OSError(errno.EINVAL, f"{called} is not an ordinary file", str(path))
     if not (mode & 0o222 and os.access(path, os.W_OK)):
-        raise PermissionError(errno.EACCES, "It is write-protected", str(path))
+        raise PermissionError(errno.EACCES, f"{called} is write-protected", str(path))
 
 
 def _must_stay(path: Path, replacement: Path) -> bool:

@@ -62,7 +62,8 @@ def run(
         stdout.seek(0)
         stderr.seek(0)
         if process.returncode:
-            raise GitError(stderr.read().decode(errors="replace").strip())
+            said = stderr.read().decode(errors="replace").strip()
+            raise GitError(said or f"It ended with the status {process.returncode}.")
         return stdout.read() + (stderr.read() if with_messages else b"")
 
 

@@ -9,7 +9,7 @@ from promptc_runtime import PromptcError
 
 from ...source import disk, git
 from ...source.files import Files, why_not_portable
-from ..change import Change
+from ..change import Change, locked
 from ..merging import Side
 from .repository import ASK, Repository, Tree, differing, overlaid
 from .standing import Standing
@@ -27,7 +27,7 @@ def get_latest(standing: Standing, keep: Mapping[str, Side]) -> list[str]:
         raise PromptcError(f"This folder has commits of its own, which have to be joined with git itself. {ASK}")
     head, latest = repository.read(repository.head), repository.read(standing.latest)
     # With the incoming files in the index, git accepts those that an interrupted attempt has written already.
-    with disk.locked(repository.catalog), repository.scratch_index(set(differing(head, latest))) as index:
+    with locked(repository.catalog), repository.scratch_index(set(differing(head, latest))) as index:
         saved = repository.read_index(index)
         mine = repository.with_catalog(head, saved)
         merged, moves = merge_trees(repository, standing.start, mine, latest, keep)

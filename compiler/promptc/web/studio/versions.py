@@ -40,7 +40,7 @@ class Restore(Kept):
 
 
 def save(session: Session, request: Save) -> Json:
-    with change.locked(session.listing.files):  # another studio may be saving the same file
+    with change.locked(session.listing.files.root):  # another studio may be saving the same file
         file = working.load(session, request.path)
         if file.has_clash and request.over != file.version:
             return {"saved": False}
