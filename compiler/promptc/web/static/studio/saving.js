@@ -83,8 +83,6 @@ export async function rename(path, name) {
   return refresh();
 }
 
-export const renameShared = rename;
-
 /**
  * For a list of choices that somebody has finished editing. Each line that was overwritten counts as renamed.
  * @type {(path: import("./tree.js").Path, before: string[], after: string[]) => Promise<void>}
