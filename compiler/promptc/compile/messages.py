@@ -15,6 +15,7 @@ from ..format.names import TAG
 from ..format.validation import Validated
 from ..source import edits
 from ..source.nodes import MESSAGE_KINDS, Map, Node, Scalar
+from .analysis.parsing import parse
 from .analysis.parsing.tree import Form
 from .analysis.shapes import Locals
 from .attachments import Attachments, Wanted, check_uri
@@ -76,8 +77,9 @@ class Messages:
 
     def _tests_its_item(self, loop: str, when: str, node: Map) -> bool:
         """Reports a `when` beside `for` that needs the item, which exists only inside."""
-        item = re.match(r"\s*(\w+)\s+in\b", loop)
-        if not item or self.templates.scope.peek(item[1]) or not re.search(rf"""(?<![\w."']){item[1]}\b""", when):
+        items = parse(node.scalar("for"), "for").defined_names & parse(node.scalar("when"), "when").uses.keys()
+        unknown = sorted(item for item in items if not self.templates.scope.peek(item))
+        if not unknown:
             return False
         joined = f"{loop.strip()} if {when.strip()}"
         location = next(_locations(self.validated.root, node))
@@ -86,7 +88,7 @@ class Messages:
             return edits.remove(edits.put(text, (*location, "for"), joined), (*location, "when"))
 
         fix = edits.fix(node.source, f"Write `for: {joined}`", join) if " if " not in loop else None
-        message = f"This is tested once, before the loop, where there is no `{item[1]}` yet."
+        message = f"This is tested once, before the loop, where there is no `{unknown[0]}` yet."
         self.found.error("unknown-variable", node.at("when").span, message, "Make it part of `for`.", fix)
         return True
 
