@@ -110,6 +110,3 @@ function withLabels(text, parts) {
   for (const name of parts.arguments ?? []) said = said.replaceAll(`\`${name}\``, () => labelFor(name));
   return said;
 }
-
-/** @param {string} text */
-export const inFormsWords = (text) => text;
