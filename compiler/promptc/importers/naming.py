@@ -17,11 +17,11 @@ _MOST_BYTES = 200
 
 
 def wanted_name(definition: Definition) -> str:
-    """The name that the source gives, or else one made of the title or of the first words."""
-    if definition.name:
+    """The source's name if it is a valid one, or else one made of that, of the title or of the first words."""
+    if is_prompt_name(unicodedata.normalize("NFC", definition.name)):
         return safe_name(definition.name)
     template = definition.messages[0].template if definition.messages else ""
-    words = definition.title or " ".join(first_sentence(template).split()[:6])
+    words = definition.name or definition.title or " ".join(first_sentence(template).split()[:6])
     return safe_name(name_from_title(words))
 
 

@@ -110,7 +110,7 @@ function changesQuestion(entries) {
   if (!changed && !kept) return null;
   const choices = [
     { key: "keep-both", title: "Keep both versions", about: "The file's version comes in as a new prompt." },
-    { key: "ask", title: "Change nothing", about: "" },
+    { key: "ask", title: "Keep only the version here", about: "" },
   ];
   if (changed) {
     const about = kept ? "What was edited here stays as it is." : "The old wording stays in History.";
