@@ -72,12 +72,12 @@ def test_a_row_with_no_title_is_known_by_its_place(tmp_path):
 
 
 def test_blanks_can_be_chosen_after_the_import_and_are_asked_for_once(tmp_path):
-    text = "Tell [Guest] what is [Unverified]."
+    text = "Tell [Guest] what is [Unverified] in `[Guest]`."
     assert Imported(tmp_path, sheet(["Poet", text, ""])).text() == text
-    assert Imported(tmp_path, {}, "--blank", "[Guest]").text(guest="Al") == "Tell Al what is [Unverified]."
+    assert Imported(tmp_path, {}, "--blank", "[Guest]").text(guest="Al") == "Tell Al what is [Unverified] in `[Guest]`."
     assert "1 already there" in Imported(tmp_path, {}).report
     result = Imported(tmp_path, sheet(["Poet", f"Now. {text}", ""]), "--update")
-    assert result.text(guest="Al") == "Now. Tell Al what is [Unverified]."
+    assert result.text(guest="Al") == "Now. Tell Al what is [Unverified] in `[Guest]`."
 
 
 def test_what_earlier_releases_imported_does_not_come_twice(tmp_path):

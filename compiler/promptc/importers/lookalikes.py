@@ -27,6 +27,11 @@ def names_by_text(definition: Definition) -> dict[str, str]:
     return names
 
 
+def texts_in(template: str) -> set[str]:
+    """The lookalikes of one template, as they are typed."""
+    return {found.text for found in _offered(template)}
+
+
 def convert(definition: Definition, chosen: Collection[str]) -> None:
     """Make an argument of each of the `chosen` lookalikes."""
     for n, message in enumerate(definition.messages):

@@ -260,6 +260,9 @@ def _made_blanks(names: dict[str, str], earlier: Earlier) -> list[str]:
     if not names:
         return []
     keys = dict(top_level(Source(earlier.path, _as_text(earlier.content))))
-    wording = json.dumps([keys.get("template"), keys.get("messages")], ensure_ascii=False)
+    templates = [value for message in items(keys.get("messages")) for value in mapping(message).values()]
+    still_text = set[str]()
+    for template in (keys.get("template"), *templates):
+        still_text |= lookalikes.texts_in(text(template))
     arguments = set(map(name_for, mapping(keys.get("arguments"))))
-    return [typed for typed, name in names.items() if name in arguments and typed not in wording]
+    return [typed for typed, name in names.items() if name in arguments and typed not in still_text]
