@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from ..editing import change
 from ..format.names import name_from_path
-from ..source import disk, journal
 from . import formats, marks, sources
 from .columns import Columns
 from .definition import Definition, Failed, Result, Skipped, Unreadable
@@ -63,9 +63,7 @@ def import_prompts(
     found = list(_read(paths, output, options, progress))
     prompts = [(result, mark) for _, result, mark in found if isinstance(result, Definition) and mark]
     is_writing = bool(prompts) and not options.dry_run
-    with disk.locked(output) if is_writing else nullcontext():  # a second import then finds this one's prompts
-        if is_writing:
-            journal.recover(output)  # of an import that was killed
+    with change.locked(output) if is_writing else nullcontext():  # a second import then finds this one's prompts
         destination = Destination(output, prompts, options.if_changed)
         told: set[tuple[Path, str]] = set()
         outcomes = [_outcome(destination, one, options, told) for one in progress(found, "Importing")]
