@@ -58,6 +58,10 @@ ONE_READING = {
     "a name above a wider header": ("By,Ann\nItem,Price,Unit\nLamp,30,each\n", "Item|Price|Unit Lamp|30|each"),
     "a name above a bold header": (book([["By", "Ann"], *GOODS], bold=["A2"]), READ),
     "a title above words": ("Staff\nName,Team\nAnn,Sales\n", "Name|Team Ann|Sales"),
+    "a merged date above": (
+        book([["Valid from", "2027-01-01"], ["Item", "Net", "Gross"], ["Lamp", 1, 2]], merge=["B1:C1"]),
+        "Item|Net|Gross Lamp|1|2",
+    ),
     "a merged title": (book([["Goods"], *GOODS], merge=["A1:B1"]), READ),
     "a marked table below notes": (book([["By", "Ann"], *GOODS], marked=[("A2:B4", 0)]), READ),
     "dates as headings": ("Item,2027-01-01,2027-02-01\nLamp,yes,no\n", "Item|2027-01-01|2027-02-01 Lamp|yes|no"),
@@ -99,6 +103,11 @@ QUESTIONS = {
     "a footnote": (book([*GOODS, ["* Net"]]), [READ, f"{READ} * Net|"]),
     "a sum by another name": (book([*GOODS, ["Set", 230]]), [READ, f"{READ} Set|230"]),
     "a total that is no sum": (book([*GOODS, ["Total", 999]]), [READ, f"{READ} Total|999"]),
+    "an average": (book([*GOODS, ["Average", 115]]), [READ, f"{READ} Average|115"]),
+    "groups that are not merged": (
+        book([["What", None, "EUR"], ["No", "Item", "Price"], [1, "Lamp", 30]]),
+        ["What No|What Item|EUR Price 1|Lamp|30", "No|Item|Price 1|Lamp|30"],
+    ),
     "two tables": (book([*GOODS, [], GOODS[0], ["Lamp", 7]]), [READ, "Item|Price Lamp|7", f"{READ} Lamp|7"]),
     "two unlike tables": (
         book([*GOODS, [], ["Region", "Tax"], ["EU", 19]]),

@@ -205,6 +205,12 @@ def test_stored_results_and_texts_in_several_runs_are_read():
     assert read("t.xlsx", with_xml(row("a", "b", "c") + cells)).rows == [["東京\n", "2", ""]]
 
 
+def test_a_row_with_a_formula_for_the_sum_above_is_a_total_whatever_it_is_called():
+    total = "<c><f>SUBTOTAL(109,B2:B3)</f><v>30</v></c>"
+    rows = row("Item", "Price") + row("Lamp", "30") + row("Sofa", "9") + row("Shown", total)
+    assert read("t.xlsx", with_xml(rows)).rows == [["Lamp", "30"], ["Sofa", "9"]]
+
+
 def test_cells_far_to_the_right_or_far_down_take_no_room():
     rows = "".join(row(f"r{n}", f'<c r="XFD{n}" s="0"/>') for n in range(1, 10_001))
     last = '<row r="1048576"><c r="A1048576"><v>1</v></c></row>'

@@ -47,7 +47,8 @@ class Readings(NamedTuple):
 def read(cell: str, locale: str | None) -> Readings | None:
     """None for plain text. The locale only names the months."""
     if isinstance(cell, Number):
-        return Readings("number", {"": f"{cell.number:.15g}"})  # past these digits is only binary noise
+        currency = "".join(sign for sign in cell.strip("0123456789.,") if unicodedata.category(sign) == "Sc")
+        return Readings("number", {"": f"{cell.number:.15g}"}, currency)  # past these digits is only binary noise
     if isinstance(cell, Moment):
         return Readings("time" if ":" in cell.value[:10] else "date", {"": cell.value})
     text = cell.strip()

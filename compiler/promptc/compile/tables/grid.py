@@ -126,7 +126,7 @@ class Sheet:
     total_rows: set[int] = field(default_factory=set)
     """Those that the workbook marks as totals."""
     sum_rows: set[int] = field(default_factory=set)
-    """Those with a formula for the sum of the cells above."""
+    """Those with a formula for the sum or the average of the cells above."""
     areas: list[Area] = field(default_factory=list)
 
     def below(self, header: Row) -> list[Row]:

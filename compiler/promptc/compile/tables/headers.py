@@ -198,21 +198,20 @@ def _divides(sheet: Sheet, row: Row, below: Row) -> bool:
 
 def _is_tier(sheet: Sheet, row: Row, header: list[Row]) -> bool:
     """Whether a row above the header has headings for groups of columns. A title starts above the first column."""
-    first = min(header[-1].filled)
-    if row.width == 1 and row.filled[0] <= first and header[-1].cells[0].strip():
+    first, filled = header[-1].filled[0], row.filled
+    has_corner = bool(header[-1].cells[0].strip())
+    if len(filled) == 1 and filled[0] <= (first if has_corner else 0):
         return False
-    if row.width == 1 and row.filled[0] == 0:
+    if _is_labelled(row) or (has_values(row) and filled[0] <= first and row.at(first) != header[0].at(first)):
         return False
     if _spans(sheet, row):
-        return row.filled[-1] > first or not header[-1].cells[0].strip()
-    if row.filled[-1] > header[-1].filled[-1] or _is_labelled(row):
+        return filled[-1] > first or not has_corner
+    if filled[-1] > header[-1].filled[-1]:
         return False
     own = [header[0].cells[index] for index in header[0].filled]
-    if row.width > 1 and row.filled[0] < first:  # it has the heading that the lower row lacks
+    if len(filled) > 1 and (filled[0] < first or len(set(own)) < len(own)):  # the lower row is not enough
         return True
-    if len(set(own)) < len(own) and len(header) == 1 and row.width > 1:
-        return True
-    if row.filled[0] > first:
+    if filled[0] > first or len(filled) <= filled[-1] - filled[0]:  # it starts further right, or has gaps
         help = f"Write `header: {row.number}-{header[-1].number}` if it is, or else `header: {header[0].number}`."
         message = f"{quoted(one_line(row.cells[row.filled[0]]))} in row {row.number} may be a part of the headings."
         raise TableError(message, help, [choosing([row, *header]), choosing(header)])

@@ -16,6 +16,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 """What spreadsheets and people call a total."""
+_AVERAGES = ("average", "avg", "mean", "durchschnitt", "mittelwert", "moyenne", "promedio", "gemiddelde")
 _NOTE_SIGNS = ("*", "†", "¹", "(")
 
 
@@ -160,6 +161,8 @@ def _totals(sheet: Sheet, body: list[Row], locale: str | None) -> Iterator[tuple
             verdict = True
         elif row.number in sheet.sum_rows:
             verdict = is_called_total or not _has_words(row)
+        elif data and " ".join(words).casefold() in _AVERAGES and headers.has_values(row) and not _has_words(row):
+            verdict = False
         elif data and (is_called_total or is_unnamed or (row is filled[-1] and not _has_words(row))):
             is_sum = sums.fit(row, 0) or (section < len(data) and sums.fit(row, section))
             verdict = _verdict(row, data, is_sum=is_sum, is_named=is_called_total or is_unnamed)

@@ -30,7 +30,7 @@ _MOST_TIMES_PACKED = 200
 """Real sheets unpack to about ten times their size, and a zip bomb to a thousand."""
 _ESCAPE = re.compile(r"_x([0-9A-Ca-cEeFf][0-9A-Fa-f]{3})_")
 _RANGE = re.compile(r"([A-Z]+)(\d+):([A-Z]+)(\d+)")
-_SUM = re.compile(r"(?:SUM\(|SUBTOTAL\((?:9|109),)([A-Z]+\d+:[A-Z]+\d+)\)")
+_SUM = re.compile(r"(?:SUM\(|AVERAGE\(|SUBTOTAL\((?:9|109),)([A-Z]+\d+:[A-Z]+\d+)\)")
 _LAST_COLUMN = 16_384
 
 
