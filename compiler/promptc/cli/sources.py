@@ -3,6 +3,7 @@
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
@@ -13,7 +14,8 @@ from promptc_runtime.terminal import say, shown
 
 from ..compile.unit import Unit
 from ..diagnostics import Diagnostic, errors_in
-from ..source.files import is_prompt
+from ..format.names import name_from_path
+from ..source.files import Files, is_prompt
 from ..workspace import Workspace
 from .terminal import has_colour, progress
 
@@ -34,7 +36,10 @@ def find_prompt(
         if is_prompt(source.name):
             raise click.UsageError(f"{source} is one prompt's file. Give the catalog's folder, and then its name.")
         return promptc_runtime.load(source).find(name), ()
-    workspace = open_workspace(source)
+    workspace = Workspace(source, only=partial(_may_be_called, name))
+    workspace.refresh()
+    if not unit_named(workspace.units.values(), name):
+        workspace = open_workspace(source)  # for a hint at what was meant
     if not (unit := unit_named(workspace.units.values(), name)):
         return workspace.catalog.find(name), ()
     fail_on(errors_in(unit.diagnostics), source)
@@ -43,6 +48,22 @@ def find_prompt(
     prompt = unit.prompt if unit.draft and unit.prompt else workspace.catalog.find(name)
     prompt.ready()  # it raises for a name that two files claim
     return prompt, workspace.preview(unit.path, {}).examples if with_examples else ()  # the cache holds none
+
+
+def _may_be_called(name: str, files: Files) -> list[str]:
+    """The prompts that could answer to a name: by their file's name, or because they spell it out."""
+    wanted = unicodedata.normalize("NFC", name).casefold()
+
+    def spells_it(path: str) -> bool:
+        try:
+            content = files.peek(path)
+        except (OSError, KeyError):
+            return False
+        if b"name" not in content and b"alias" not in content:
+            return False
+        return wanted in unicodedata.normalize("NFC", content.decode(errors="ignore")).casefold()
+
+    return [path for path in files.prompts() if name_from_path(path).casefold() == wanted or spells_it(path)]
 
 
 def unit_named(units: Iterable[Unit], name: str) -> Unit | None:

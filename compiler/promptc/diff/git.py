@@ -3,6 +3,7 @@
 `git archive` would obey export-ignore and export-subst, and a checkout would run filters.
 """
 
+import hashlib
 import json
 import os
 import re
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 from promptc_runtime import PromptcError
 
+from ..source.files import Files, portable_name
 from ..source.git import run, top_of
 
 FETCH_SUBMODULES = "Fetch it with `git submodule update --init --recursive`, with that revision checked out."
@@ -94,6 +96,21 @@ class Repository:
                     stream.write(self._behind_pointer(content))
         return [entry.path.as_posix() for entry in entries if entry.mode == _SUBMODULE]
 
+    def differences(self, item: Item, files: Files) -> dict[str, bytes | None] | None:
+        """The changes that would turn `files` into the item, a folder. None if links or submodules are involved."""
+        assert item.oid
+        oids = {}
+        for line in self._run("ls-tree", "-rz", "--full-tree", item.oid).split(b"\0")[:-1]:
+            head, _, path = os.fsdecode(line).partition("\t")
+            mode, _, oid = head.split()
+            if mode in (_LINK, _SUBMODULE):
+                return None
+            if "/." not in f"/{path}":
+                oids[portable_name(path)] = oid
+        changed = {path: oid for path, oid in oids.items() if not _is_object(files, path, oid)}
+        contents = map(self._behind_pointer, self._contents(list(changed.values())))
+        return dict.fromkeys(files.found.keys() - oids.keys()) | dict(zip(changed, contents, strict=True))
+
     def _entries(self, tree: str, top: Path, inside: Path) -> Iterator[_Entry]:
         """Hidden files are no part of a catalog. Leaving them out also leaves out `..`, which a tree could hold."""
         for mode, oid, path in self._list("-r", tree):
@@ -155,6 +172,16 @@ class Repository:
 
     def _run(self, *arguments: str, given: bytes = b"") -> bytes:
         return run(*arguments, folder=self._folder, given=given, env=self._environment())
+
+
+def _is_object(files: Files, path: str, oid: str) -> bool:
+    """Whether a file has the content that git knows by this id."""
+    try:
+        content = files.peek(path)
+    except (OSError, KeyError):
+        return False
+    algorithm = "sha1" if len(oid) == 40 else "sha256"
+    return hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest() == oid
 
 
 def _git_folders(folder: Path) -> Iterator[Path]:

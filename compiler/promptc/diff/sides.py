@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import promptc_runtime
@@ -38,15 +38,17 @@ class Side:
     notes: list[str] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     """Sentences on what is missing from `catalog`."""
+    workspace: Workspace | None = None
+    """If it is a folder that stays on the disk."""
 
 
 def read_sides(old: str, new: str, progress: Progress = iter) -> tuple[Side, Side]:
     """The new side must have no errors. The old one may, or the change that mends them could not be reviewed."""
     with tempfile.TemporaryDirectory(prefix="promptc-") as scratch:
-        after = _read(new, Path(scratch, "new"), {}, progress)
+        after = _read(new, Path(scratch, "new"), None, progress)
         if after.errors:
             raise BuildError(after.errors, new)
-        before = _read(old, Path(scratch, "old"), after.units, progress)
+        before = _read(old, Path(scratch, "old"), after, progress)
     if before.errors:
         errors = count(len(before.errors), "error")
         before.unread.append(f"{old} has {errors}. A prompt that had one cannot be compared, and is shown whole.")
@@ -55,7 +57,7 @@ def read_sides(old: str, new: str, progress: Progress = iter) -> tuple[Side, Sid
 
 def read_old(typed: str, progress: Progress = iter) -> Side:
     with tempfile.TemporaryDirectory(prefix="promptc-") as scratch:
-        return _read(typed, Path(scratch), {}, progress)
+        return _read(typed, Path(scratch), None, progress)
 
 
 def read_tree(repository: Path, tree: str, name: str, reusable: dict[str, Unit]) -> Side:
@@ -65,9 +67,12 @@ def read_tree(repository: Path, tree: str, name: str, reusable: dict[str, Unit])
         return _read_folder(git.Repository(repository), item, Path(scratch, name), reusable, iter)
 
 
-def _read(typed: str, scratch: Path, reusable: dict[str, Unit], progress: Progress) -> Side:
+def _read(typed: str, scratch: Path, other: Side | None, progress: Progress) -> Side:
+    """What `other` has compiled is not compiled again."""
+    reusable = other.units if other else {}
     if os.path.isdir(typed):
-        return _compile(Workspace(typed, cached="all"), reusable, progress)
+        workspace = Workspace(typed, cached="all")
+        return replace(_compile(workspace, reusable, progress), workspace=workspace)
     if os.path.exists(typed):
         return Side(promptc_runtime.load(typed))
     if _DRIVE.match(typed) or not (named := _IN_GIT.fullmatch(typed)):
@@ -85,6 +90,10 @@ def _read(typed: str, scratch: Path, reusable: dict[str, Unit], progress: Progre
         note = f"There is no {path} in {revision}, so it counts as empty."
         return Side(Catalog({"name": ""}, ()), is_named=False, notes=[note])
     copy = scratch / item.place.name
+    if item.is_folder and other and other.workspace and not other.workspace.files.refused:
+        changes = repository.differences(item, other.workspace.files)
+        if changes is not None:
+            return side_of(other.workspace.with_changes(changes, name=item.place.name))
     if item.is_folder:
         return _read_folder(repository, item, copy, reusable, progress)
     repository.copy(item, copy)
@@ -111,12 +120,16 @@ def _compile(workspace: Workspace, reusable: dict[str, Unit], progress: Progress
     # A workspace checks each unit against the content of the files it came from, so the other side's serve too.
     workspace.units = reusable | workspace.units
     workspace.refresh(progress)
+    return side_of(workspace)
+
+
+def side_of(workspace: Workspace) -> Side:
     return Side(workspace.catalog, _is_named(workspace), workspace.units, workspace.errors())
 
 
 def _is_named(workspace: Workspace) -> bool:
     if SETTINGS not in workspace.files.found:
         return False
-    if workspace.catalog.info["name"] != workspace.folder.name:
+    if workspace.catalog.info["name"] != workspace.name:
         return True
     return bool(compile_settings(workspace.files, "", None)[0].info["name"])

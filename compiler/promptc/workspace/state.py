@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from ..compile.analysis.scope import Settings
 
 Progress = Callable[[Sequence[str]], Iterable[str]]
+Selection = Callable[[Files], Sequence[str]]
 Cached = Literal["no", "clean", "all", "last good"]
 """What to take from the cache on disk: nothing, what had no warnings to show, all, or last good versions too."""
 
@@ -36,6 +37,7 @@ _FILES_COMPILED_UNNOTICED = 25
 
 
 class _Compiled(NamedTuple):
+    name: str
     shared: SettingsUnit | None
     settings: "Settings | None"
     units: Mapping[str, Unit]
@@ -56,11 +58,13 @@ class Workspace:
         like: "Workspace | None" = None,
         name: str = "",
         names_files: bool = True,
+        only: Selection = Files.prompts,
     ) -> None:
         """`name` is the catalog's if its settings give none, and is by default the folder's.
 
         `like` is another version of the catalog. Its name, and each prompt whose files are the same here, are shared.
-        Without `names_files`, a broken prompt's notice does not say which file has the error.
+        Without `names_files`, a broken prompt's notice does not say which file has the error. `only` picks the prompts
+        to compile, for a caller that needs few of them.
         """
         self.folder = Path(os.path.abspath(folder))
         self.name: str = name or (like.name if like else self.folder.name)
@@ -68,6 +72,7 @@ class Workspace:
         self.shared: SettingsUnit | None = None
         self._settings: Settings | None = None
         self._menu = Menu(names_files=names_files)
+        self._only = only
         self._backlog: Backlog | None = None
         self._offered: _Compiled | None = None
         self._touched: set[str] = set()
@@ -86,7 +91,7 @@ class Workspace:
     def share(self, other: "Workspace") -> None:
         """Let the next refresh take from `other` whatever it has compiled from the same content."""
         with other._lock:
-            offered = _Compiled(other.shared, other._settings, other.units)
+            offered = _Compiled(other.name, other.shared, other._settings, other.units)
         with self._lock:
             self._offered = offered
 
@@ -110,9 +115,11 @@ class Workspace:
                 files = self.files.rewritten(touched)
             return self._update(files or self._scan(touched), progress)
 
-    def with_changes(self, changes: Mapping[str, bytes | None]) -> "Workspace":
+    def with_changes(
+        self, changes: Mapping[str, bytes | None], *, name: str = "", only: Selection = Files.prompts
+    ) -> "Workspace":
         """The catalog as it would be once these files are written, or for None deleted. Nothing is written."""
-        other = Workspace(self.folder, like=self)
+        other = Workspace(self.folder, like=self, name=name, only=only)
         other._update(self.files.with_overlays(changes), iter)
         return other
 
@@ -163,8 +170,13 @@ class Workspace:
         return time.monotonic() - self._scanned_at > pause
 
     def _update_settings(self) -> SettingsUnit:
-        for known in (self._offered, _Compiled(self.shared, self._settings, self.units)):
-            if known and known.shared and _holds(known.shared.reads, self.files.fingerprint):
+        for known in (self._offered, _Compiled(self.name, self.shared, self._settings, self.units)):
+            if (
+                known
+                and known.shared
+                and known.name == self.name
+                and _holds(known.shared.reads, self.files.fingerprint)
+            ):
                 self.shared, self._settings = known.shared, known.settings
                 return known.shared
         last = None if self._is_new else self.catalog.info
@@ -177,7 +189,7 @@ class Workspace:
         return compile_settings(files, self.name, last)
 
     def _update_units(self, shared: SettingsUnit, progress: Progress) -> dict[str, Unit]:
-        paths = self.files.prompts()
+        paths = self._only(self.files)
         units = self._valid_units(paths, shared)
         self._backlog = None
         if stale := [path for path in paths if path not in units]:
