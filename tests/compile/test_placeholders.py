@@ -52,3 +52,7 @@ def test_code_samples_and_formulas_are_told_from_prose():
 )
 def test_words_become_a_name(words, name):
     assert placeholders.name_for(words) == name
+
+
+def test_a_help_desks_dotted_field_is_one_placeholder():
+    assert [found.words for found in placeholders.find("Hi {{ticket.requester.name}}")] == ["ticket.requester.name"]

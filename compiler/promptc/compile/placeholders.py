@@ -62,6 +62,8 @@ def _forms(sign: str) -> list[tuple[re.Pattern[str], Style]]:
         if opener.startswith(sign):
             padding = r"[^\S\n]*" if opener.startswith(_MAY_BE_PADDED) else ""
             forms.append((re.compile(f"{re.escape(opener)}{padding}({_WORDS}){padding}{re.escape(closer)}"), style))
+    if sign == "{":  # a help desk's field, such as `{{ticket.requester.name}}`
+        forms.append((re.compile(r"\{\{ *([^\W\d]\w{0,40}(?:\.\w{1,40}){1,5}) *\}\}"), "tag"))
     if sign == "$":
         forms.append((re.compile(r"\$([^\W\d]\w*)"), "other"))
     if sign in ("XXX", "___"):
