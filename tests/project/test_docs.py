@@ -21,7 +21,9 @@ def read(page):
     return (ROOT / page).read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", ["authors/reference.md", "operators/ci.md", "operators/commands.md"])
+@pytest.mark.parametrize(
+    "page", ["authors/reference.md", "authors/tables.md", "operators/ci.md", "operators/commands.md"]
+)
 def test_each_command_prints_what_the_page_shows(page, tmp_path):
     if page.endswith("commands.md"):
         shutil.copytree(EXAMPLE, tmp_path / "catalog")

@@ -223,7 +223,7 @@ class Attachments:
             return stored
         if extension in media.OFFICE_TYPES:
             message = f"`{path}` is an office document, which models can rarely read."
-            self.found.warning("office-file", span, message, f"{_office_advice(path)} {_AS_FILE}")
+            self.found.warning("office-file", span, message, f"{_office_advice(path)} {_AS_FILE}", kind=_kind_of(path))
         if not documents.is_pdf(path, content.data):
             return stored
         return self._with_text(stored, path, content, span)
@@ -233,7 +233,7 @@ class Attachments:
         text = documents.extract(path, content)
         if isinstance(text, documents.NoTextError):
             message = f"`{path}` {text.problem}, so it is left out wherever only text can go."
-            self.found.warning("bad-document", span, message, f"{text.help} {_AS_FILE}")
+            self.found.warning("bad-document", span, message, f"{text.help} {_AS_FILE}", kind="not-text")
             return pdf
         if isinstance(text, documents.DocumentError):
             self.found.error("bad-document", span, f"`{path}` {text.problem}.", text.help)
@@ -250,7 +250,9 @@ class Attachments:
             return read and _stored_text(content, read.text, read.mime_type)
         if not _is_plain(path, content):
             help = _office_advice(path) if media.extension(path) in media.OFFICE_TYPES else "Remove `as: text`."
-            self.found.error("bad-document", span, f"`{path}` is not text, Word (`.docx`) or PDF.", help)
+            self.found.error(
+                "bad-document", span, f"`{path}` is not text, Word (`.docx`) or PDF.", help, kind=_kind_of(path)
+            )
             return None
         known: _Stored | None = content.memo.get("as text")
         if known:
@@ -267,6 +269,11 @@ def _stored_text(content: Content, text: str, mime_type: str) -> _Stored:
         content.memo["as text"] = _Stored(mime_type, True, *kept)
     stored: _Stored = content.memo["as text"]
     return stored
+
+
+def _kind_of(path: str) -> str:
+    """How the studio is to word a mistake about a file that is not text."""
+    return "spreadsheet" if media.extension(path) in (".xlsx", ".xls", ".ods") else "not-text"
 
 
 def _usual_form(path: str, content: Content) -> str:
