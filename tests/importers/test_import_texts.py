@@ -84,6 +84,7 @@ def cell(tmp_path, text, *options):
         ("Run:\n```\n{script}\n```", {"script": "s"}, "Run:\n```\ns\n```"),
         ("[Agent\u2019s Name] {{agentName}} {[Room]} {% x %}", {"agentName": "A", "room": "7"}, "A A {7} {% x %}"),
         ("Run `echo ${dir}` in ${place}", {"dir": "d", "place": "p"}, "Run `echo d` in p"),
+        ("Hi {{ticket.requester.name}}", {"ticket_requester_name": "Al"}, "Hi Al"),
         ("请联系[客户]。", {"客户": "王"}, "请联系王。"),
         ("Ask {{$who}} in a {{tone: dry | warm}} way", {"who": "Al", "tone": "warm"}, "Ask Al in a warm way"),
     ],
