@@ -231,3 +231,14 @@ def test_a_name_that_loses_its_accents_keeps_them_as_the_title(tmp_path):
 def test_a_named_column_need_not_be_on_every_sheet(tmp_path):
     book = as_xlsx(A=[["Anlass", "Prompt"], ["Farewell", "Go."]], B=[["Title", "Prompt"], ["Welcome", "Come."]])
     assert sorted(Imported(tmp_path, {"t.xlsx": book}, "--title-column", "Anlass").units) == ["farewell", "welcome"]
+
+
+def test_hidden_rows_and_columns_are_reported_and_not_imported(tmp_path):
+    def hide(sheet):
+        sheet.row_dimensions[3].hidden = sheet.column_dimensions["C"].hidden = True
+
+    rows = [["Title", "Prompt", "Description"], ["Poet", "Write a poem.", "SECRET"], ["Old", "Retired.", ""]]
+    result = Imported(tmp_path, {"t.xlsx": edited(rows, hide)})
+    assert (list(result.units), "SECRET" in result.entry()["description"]) == (["poet"], False)
+    assert "hidden or filtered out" in result.report
+    assert "Hidden columns" in result.report

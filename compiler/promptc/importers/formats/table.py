@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from promptc_runtime.words import listed, quoted
@@ -28,7 +29,12 @@ def read(file: File, columns: Columns) -> Iterator[Result]:
         return
     tabs = tables.sheets(file.content(tables.MOST_BYTES), file.inside.name, columns.holds_prompts)
     yield from (Skipped("It is hidden.", f"sheet {quoted(tab.name)}") for tab in tabs if tab.is_hidden)
-    sheets = [sheet for tab in tabs if not tab.is_hidden and (sheet := tab.read()).rows]
+    sheets = []
+    for whole in (tab.read() for tab in tabs if not tab.is_hidden):
+        yield from _hidden_parts(whole)
+        shown = replace(whole, rows=[row for row in whole.rows if row.number not in whole.hidden_rows])
+        if (sheet := tables.without_hidden_columns(shown)).rows:
+            sheets.append(sheet)
     headers = [tables.find_header(sheet.rows, columns.holds_prompts) for sheet in sheets]
     everywhere = [cell for header in headers if header for cell in header.cells]
     for sheet, header in zip(sheets, headers, strict=True):
@@ -37,6 +43,15 @@ def read(file: File, columns: Columns) -> Iterator[Result]:
         yield from _sheet(sheet, own, place, "row", is_optional=any(headers))
     if not sheets:
         yield Skipped("It is empty.")
+
+
+def _hidden_parts(sheet: Sheet) -> Iterator[Skipped]:
+    place = f"sheet {quoted(sheet.name)}"
+    for row in sheet.rows:
+        if row.number in sheet.hidden_rows:
+            yield Skipped("It is hidden or filtered out.", f"{place}, row {row.number}")
+    if sheet.hidden_columns:
+        yield Skipped("Hidden columns are not imported.", place)
 
 
 def _json(file: File, columns: Columns) -> Iterator[Result]:
