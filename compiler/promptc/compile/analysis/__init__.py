@@ -10,6 +10,7 @@ seen. It says where the mistake is and shows the right form, and does not transl
 | A tag that is parsed as something else | | `misread` |
 | A name, a key, or a filter's name or call | `tags/` | `unknown_names`, `keys`, `calls` |
 | What is done with a value | | `numbers`, `arithmetic`, `comparisons`, `conditions`, `loops`, `filters`, `printing` |
+| What a table's column is compared with or ordered by | | `columns` |
 | Text that is sent as it stands | `prose/` | `blanks`, `conditions`, `calculations`, `commands`, `unfilled` |
 | What an argument's words say of it | Before them | `descriptions`; its keys are checked in `compile/arguments` |
 

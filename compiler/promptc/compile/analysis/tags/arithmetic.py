@@ -4,6 +4,8 @@ from decimal import Decimal
 
 from jinja2 import nodes
 
+from promptc_runtime.words import quoted
+
 from ....diagnostics import Fix
 from ..context import Context
 from ..parsing.tree import in_quotes
@@ -19,8 +21,9 @@ def check(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> 
         return UNKNOWN
     if (sign in "+-" and "date" in kinds) or (sign == "-" and _are_dates_as_text(*shapes)):
         return _with_dates(here, node, left, right)
-    if sign == "+" and _may_be_a_sum(*shapes):
-        _report_sum_or_join(here, node, left, right)
+    terms = _as_entered(here, *left), _as_entered(here, *right)
+    if sign == "+" and _may_be_a_sum(*terms):
+        _report_sum_or_join(here, node, next(term for term in terms if term.is_free_text))
         return UNKNOWN
     if _joins_or_repeats(node, *shapes):
         return Shape("text" if "text" in kinds else "list")
@@ -115,7 +118,21 @@ def _joined(here: Context, node: nodes.BinExpr) -> Fix | None:
     parts: list[nodes.Expr] = [node]
     while isinstance(first := parts[0], nodes.Add):
         parts[:1] = first.left, first.right
-    return here.fix.write(node, " ~ ".join(map(here.parsed.operand, parts)))
+    joined = " ~ ".join(map(here.parsed.operand, parts))
+    fix = here.fix.write(node, joined)
+    return fix and fix._replace(title=f"Join them as text: {quoted(joined)}")
+
+
+def _as_entered(here: Context, node: nodes.Expr, shape: Shape) -> Shape:
+    """The argument's own shape, for `a or 0` and `a | replace(",", "")`, which are still what people typed."""
+    match node:
+        case nodes.Or(left=inner) | nodes.Filter(name="replace", node=nodes.Expr() as inner):
+            return _as_entered(here, inner, shape)
+        case nodes.Name(name=name) if name not in here.parsed.defined_names:
+            entered = here.scope.peek(name)
+            if entered and entered.is_free_text and shape.kind in ("text", "unknown"):
+                return entered
+    return shape
 
 
 def _may_be_a_sum(left: Shape, right: Shape) -> bool:
@@ -125,10 +142,9 @@ def _may_be_a_sum(left: Shape, right: Shape) -> bool:
     return right.is_free_text and left.reads_as_amounts
 
 
-def _report_sum_or_join(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> None:
-    both = f"{here.named(left[0])} and {here.named(right[0])}"
+def _report_sum_or_join(here: Context, node: nodes.BinExpr, free: Shape) -> None:
+    both = f"{here.named(node.left)} and {here.named(node.right)}"
     message = f"Are {both} numbers to add, or texts to join? As text, 40 and 5 give `405`."
-    free = left[1] if left[1].is_free_text else right[1]
     fixes = [here.fix.retype_terms(node, "number"), _joined(here, node)]
     here.error("text-as-number", node, message, *here.fix.type_advice(free, "number", fixes, "`~` joins texts."))
 

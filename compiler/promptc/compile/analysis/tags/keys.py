@@ -105,7 +105,7 @@ def _report_absent(here: Context, node: nodes.Getitem, owner: Shape, absent: lis
         message = f"{quoted(typed)} has no {what} for the choice {listed(chosen)}."
         here.error("unknown-field", node, message, help, fixes)
     elif absent:
-        fixes.append(here.fix.give([key], f"Make `{key}` required", {"required": None}))
+        fixes.append(here.fix.give([key], f"Make `{key}` required", {"required": "yes"}))
         message = f"{quoted(key)} can be left out, and then {quoted(typed)} has no {what} for it."
         help = f"Give it a `default`, or put this inside `{{% if {key} %}}`."
         here.error("unknown-field", node, message, help, fixes, {"kind": "may-be-left-out"})

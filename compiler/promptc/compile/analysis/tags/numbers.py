@@ -38,9 +38,8 @@ def _advice(here: Context, node: nodes.Expr, shape: Shape) -> Advice:
     if isinstance(node, nodes.Const):
         return Advice("A number has no quotes, no commas and no unit, as in `1500.5`.", without_quotes(here, node))
     if shape.not_numbers and not _has_numbers(shape):
-        return Advice(
-            f"It is {quoted(shape.not_numbers[0])}. It must be the number alone, with no commas and no units."
-        )
+        wrong = quoted(shape.not_numbers[0])
+        return Advice(f"It is {wrong}. It must be the number alone, with no commas and no units.")
     return Advice("`float` makes it a number.", here.fix.filtered(node, "float"))
 
 
@@ -64,9 +63,8 @@ def check_literal(here: Context, node: nodes.Const) -> None:
     if is_ambiguous(typed) and (typed.endswith("0") or has_decimal_comma):
         large, small = notation.clear_spellings(typed)
         fixes = [here.fix.write(node, large), here.fix.write(node, small)]
-        here.warning(
-            "text-as-number", node, f"In a tag, a dot starts the decimals, so `{typed}` is not {large}.", "", fixes
-        )
+        message = f"In a tag, a dot starts the decimals, so `{typed}` is not {large}."
+        here.warning("text-as-number", node, message, "", fixes)
 
 
 def check_convertible(here: Context, node: nodes.Expr, shape: Shape) -> None:
