@@ -121,7 +121,8 @@ class Messages:
             help = "Add a line such as `for: row in tickets`, or move these messages out to the list above."
             self.found.error("missing-key", node.key_at("messages").span, "These messages need a `for`.", help)
         elif strays:
-            fix = edits.fix(node.source, "Put it under `messages`", partial(_nested, self.validated.root, node, strays))
+            nest = partial(_nested, self.validated.root, node, strays)
+            fix = edits.fix(node.source, "Put it under `messages`", nest, sure=True)
             span, text = node.key_at(strays[0]).span, f"`{strays[0]}` cannot stand beside `for`."
             self.found.error("conflicting-keys", span, text, "What `for` repeats goes under `messages`.", fix)
         else:
