@@ -72,6 +72,28 @@ def test_an_author_settles_a_clash_and_brings_the_review_up_to_date(browser, tea
     assert team.on(branch) == team.text() == LINES.replace("one", "uno").replace("five", "cinq")
 
 
+def test_a_rename_is_sent_as_one_change_and_a_slow_server_shows_progress(browser, team):
+    with running(team.catalog) as studio, tab(browser, studio) as page:
+        studio.call("rename", path="a.yaml", name="Count")
+        held = []
+        page.route("**/review-send", lambda route: held.append(route))
+        press(page, "Send for review")
+        dialog = page.get_by_role("dialog")
+        expect(dialog.locator("label.option")).to_have_text(["CountRenamed: a.yaml to count.yaml"])
+        dialog.get_by_label("In one sentence").fill("Name it")
+        with page.expect_request("**/review-send"):
+            press(page, "Send")
+        expect(dialog.get_by_role("status")).to_contain_text("Sending")
+        held[0].continue_()
+        expect(dialog).to_contain_text("it is on the branch")
+    branch = git(team.shared, "for-each-ref", "--format=%(refname:short)", "refs/heads/promptc").strip()
+    assert git(team.shared, "ls-tree", "--name-only", f"{branch}:catalog").split() == [
+        "b.yaml",
+        "count.yaml",
+        "promptc.yaml",
+    ]
+
+
 def test_the_comparison_has_every_prompt_that_a_change_reaches(team):
     def compared(files):
         studio.add(files)

@@ -613,3 +613,45 @@ def test_the_model_answers_the_new_wording_beside_an_earlier_one_and_can_be_stop
         click(page, "Stop")
         expect(field(page, "As it is now")).to_contain_text("Stopped.")
         assert server.environment["OPENAI_API_KEY"] not in page.content() + studio.api("about").content.decode()
+
+
+def test_a_choice_that_is_overwritten_takes_its_condition_and_its_default_along(hello):
+    page, file = hello
+    text = HELLO + "  {% if tone == '@' %}Smile.{% endif %}\narguments:\n  tone: {choices: [@, cool], default: @}\n"
+    file.write_text(text.replace("@", "warm"))
+    card(page, "Tone").get_by_text("tone", exact=True).click()
+    field(page, "Choices").press("ControlOrMeta+Home")
+    page.keyboard.press("Shift+End")
+    page.keyboard.press("Delete")
+    page.keyboard.type("kind")
+    page.keyboard.press("ControlOrMeta+s")
+    expect(wording(page)).to_have_value(re.compile("tone == 'kind'"))
+    settled(page)
+    expect(page.locator(".problem")).to_have_count(0)
+    assert file.read_text() == text.replace("@", "kind")
+
+
+def test_a_deleted_prompt_whose_name_is_taken_asks_for_another(browser, studio):
+    studio.add({"mine/twice.yaml": HELLO.replace("Hello", "The first")})
+    studio.call("delete", path="mine/twice.yaml")
+    studio.add({"mine/twice.yaml": HELLO})
+    with tab(browser, studio, "mine/twice.yaml") as page:
+        click(page, "Deleted files")
+        click(page, re.compile("The first"), within="Deleted files")
+        field(page, "Bring it back as").fill("Once")
+        click(page, "Restore")
+        expect(field(page, "Title")).to_have_value("Once")
+        expect_sent(page, "The first")
+
+
+def test_each_browser_has_its_own_unsaved_text(browser, studio, hello):
+    page, file = hello
+    with tab(browser, studio, file.relative_to(studio.folder).as_posix()) as other:
+        type_at_end(page, " there")
+        settled(page)
+        field(other, "Title").fill("Halfway thr")
+        settled(other)
+        page.keyboard.press("ControlOrMeta+s")
+        expect(wording(other)).to_have_value("Hello there")
+        expect(field(other, "Title")).to_have_value("Halfway thr")
+    assert file.read_text() == HELLO.replace("  Hello", "  Hello there")
