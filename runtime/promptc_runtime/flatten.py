@@ -71,16 +71,17 @@ def block_text(block: Json, files: Sequence[File]) -> str:
             name, body = _name(uri, files), text.removesuffix("\n")
             return f"--- {name} ---\n{body}\n--- end of {name} ---"
         case {"type": "resource", "resource": {"uri": uri, "mimeType": mime_type}}:
-            return _left_out(f"The file {_name(uri, files)}", mime_type)
+            return _not_text(f"The file {_name(uri, files)}", mime_type)
         case {"type": "resource_link"}:
             return link_text(block)
     file = file_of(block, files)
     what = f"The {block['type']} file {file['path']}" if file else f"An attached {block['type']} file"
-    return _left_out(what, block["mimeType"])
+    return _not_text(what, block["mimeType"])
 
 
-def _left_out(what: str, mime_type: str) -> str:
-    return f"[{what} ({mime_type}) is left out, because it cannot be sent as text.]"
+def _not_text(what: str, mime_type: str) -> str:
+    """True both for an app that drops the file, and for a person who pastes the text and attaches it."""
+    return f"[{what} ({mime_type}) cannot be sent as text. It may be attached separately.]"
 
 
 def _name(uri: str, files: Sequence[File]) -> str:

@@ -2,13 +2,13 @@
 
 import re
 import zipfile
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
 from support import EXAMPLE, write
 from support.oauth import App
+from support.page import button, clipboard, enter_token, visiting
 from support.provider import company_in, query_of, signing_on
 from support.served import prompt, release, serving
 from support.studio import IS_FIREFOX, serious_faults
@@ -28,34 +28,6 @@ def server(tmp_path_factory):
     bundle = release(tmp_path_factory.mktemp("team") / "odd.promptc", odd)
     with serving(f"acme={EXAMPLE}", f"odd={bundle}", "--web", "--log-requests", env={"PROMPTC_TOKEN": "t"}) as server:
         yield server
-
-
-@contextmanager
-def visiting(browser, url, width=1280):
-    """A page in a new profile. It must not fail, and no address that it asks for may hold the word `private`."""
-    faults = []
-    permissions = [] if IS_FIREFOX else ["clipboard-read", "clipboard-write"]
-    with browser.new_context(viewport={"width": width, "height": 720}, permissions=permissions) as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("request", lambda request: "private" in request.url and faults.append(request.url))
-        page.goto(url)
-        yield page
-    assert not faults, faults
-
-
-def enter_token(page, token="t"):
-    page.get_by_label("Token").fill(token)
-    page.keyboard.press("Enter")
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def clipboard(page):
-    expect(page.locator("#form [role=status]")).to_contain_text("Copied.")
-    return page.evaluate("navigator.clipboard.readText()")
 
 
 def test_a_colleague_finds_fills_in_and_copies_a_prompt_by_keyboard_alone(browser, server):
@@ -90,7 +62,8 @@ def test_a_colleague_finds_fills_in_and_copies_a_prompt_by_keyboard_alone(browse
         expect(page.get_by_label("Question")).to_have_value("")
         button(page, "Undo").click()
         expect(page.get_by_label("Question")).to_have_value("A private matter")
-        assert page.evaluate("[localStorage.length, sessionStorage.length, document.cookie]") == [0, 0, ""]
+        kept = page.evaluate("[Object.values(localStorage), sessionStorage.length, document.cookie]")
+        assert kept == [['["acme.price_question"]'], 0, ""]
         page.reload()
         button(page, "Sign out").click()
         expect(page.get_by_label("Token")).to_be_visible()

@@ -16,7 +16,7 @@ class ProviderDownError(HttpError):
     """The provider could not be asked. That ends nobody's sign-in."""
 
     def __init__(self, reason: str) -> None:
-        super().__init__(503, "Your company's sign-in service cannot be reached. Try again in a moment.")
+        super().__init__(503, "Your company's sign-in service cannot be reached.")
         self.reason = reason
 
 

@@ -15,17 +15,15 @@ from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from promptc_runtime import PromptcError, RequestError
-from promptc_runtime.caller import for_caller
-from promptc_runtime.model import Prompt
 from promptc_runtime.server.api import HttpError, explained, read_body
 from promptc_runtime.server.live import Live
-from promptc_runtime.server.logs import report_use
 from promptc_runtime.server.people import Person, person_of, team_of
-from promptc_runtime.server.turns import AbandonedError, in_turn
+from promptc_runtime.server.turns import AbandonedError
 
-from .. import assets, filling
+from .. import assets
 from ..signin import CONSENT_PATH, AuthorizationServer, Endpoint, SignIn, check_is_from_the_page, origin_of
-from .directory import Directory, Search
+from .directory import Search
+from .reader import Filled, Reader
 
 _SIGN_IN_PATHS = ("/sign-in", "/signed-in", "/authorize", CONSENT_PATH)
 _PATHS = ("", "/p/*", "/connect", "/static/*", "/api/page/*", *_SIGN_IN_PATHS)
@@ -38,10 +36,6 @@ class Studio(Protocol):
 
     def tell(self, team: str, name: str, text: str, person: Person) -> None:
         """Keep a colleague's note for a prompt's authors. It is called in a thread, and may raise `PromptcError`."""
-
-
-class _Filled(BaseModel):
-    values: dict[str, filling.Value] = {}
 
 
 class _Entered(BaseModel):
@@ -101,15 +95,8 @@ class Page:
         """For those who are signed in. A failure is explained inside the gate, so that it too renews the session."""
         return _call(method, path, partial(self._sign_in.admit, endpoint=partial(_explaining, endpoint)))
 
-    def _directory(self, request: Request) -> Directory:
-        return self._live.view(person_of(request.scope)).derived(Directory)
-
-    def _named(self, request: Request) -> Prompt:
-        prompt = self._directory(request).find(request.path_params["name"])
-        return for_caller(prompt, person_of(request.scope).facts)
-
-    def _report(self, method: str, prompt: Prompt, started: float, request: Request) -> None:
-        report_use(self._live, method, prompt, "page", "ok", started, request.scope)
+    def _reader(self, request: Request) -> Reader:
+        return Reader(self._live, person_of(request.scope), request, "page")
 
     async def _enter(self, request: Request) -> Response:
         return self._sign_in.enter(request, (await _read(request, _Entered)).token)
@@ -126,7 +113,7 @@ class Page:
 
     async def _catalog(self, request: Request) -> Response:
         """An open page asks every few seconds, to learn of a new version."""
-        directory, person = self._directory(request), person_of(request.scope)
+        directory, person = self._reader(request).directory, person_of(request.scope)
         teams = map(team_of, self._live.view(person).parts)
         return JSONResponse(
             {
@@ -140,8 +127,7 @@ class Page:
         )
 
     async def _search(self, request: Request) -> Response:
-        asked = await _read(request, Search)
-        return JSONResponse(await anyio.to_thread.run_sync(self._directory(request).search, asked))
+        return JSONResponse(await self._reader(request).search(await _read(request, Search)))
 
     async def _instructions(self, request: Request) -> Response:
         from .connecting import instructions
@@ -149,23 +135,19 @@ class Page:
         return JSONResponse(instructions(self._sign_in.access, origin_of(request)))
 
     async def _prompt(self, request: Request) -> Response:
-        directory, prompt = self._directory(request), self._named(request)
-        more = {"fields": filling.fields(prompt.entry["arguments"]), "version": directory.version}
-        return JSONResponse(directory.about(prompt.entry) | more)
+        return JSONResponse(await self._reader(request).prompt(request.path_params["name"]))
 
     async def _preview(self, request: Request) -> Response:
-        values = (await _read(request, _Filled)).values
-        return JSONResponse(await in_turn(partial(filling.conversation, self._named(request), values), request))
+        filled = await _read(request, Filled)
+        return JSONResponse(await self._reader(request).preview(request.path_params["name"], filled))
 
     async def _text(self, request: Request) -> Response:
-        started, values, prompt = time.perf_counter(), (await _read(request, _Filled)).values, self._named(request)
-        text = await in_turn(partial(filling.whole_text, prompt, values), request)
-        self._report("page/copy", prompt, started, request)
-        return JSONResponse({"text": text})
+        filled = await _read(request, Filled)
+        return JSONResponse(await self._reader(request).text(request.path_params["name"], filled))
 
     async def _tell(self, request: Request) -> Response:
         note, person = await _read(request, _Note), person_of(request.scope)
-        team, name = self._live.view(person).locate(self._named(request))
+        team, name = self._live.view(person).locate(self._reader(request).find(request.path_params["name"]))
         if not self._studio:
             raise HttpError(404, "This server takes no notes for authors.")
         try:
@@ -177,20 +159,17 @@ class Page:
     async def _skill(self, request: Request) -> Response:
         from ...exporters import skill_zip
 
-        started, prompt = time.perf_counter(), self._named(request)
+        started, reader = time.perf_counter(), self._reader(request)
+        prompt = reader.find(request.path_params["name"])
         name, content = await anyio.to_thread.run_sync(skill_zip, prompt)
-        self._report("page/skill", prompt, started, request)
+        reader.report("skill", prompt, started)
         return _download(name, content, "application/zip")
 
     async def _file(self, request: Request) -> Response:
-        """Only a prompt's own attachments and icon: its partials and tables are stored by digest too."""
-        prompt = self._named(request)
-        for file in (*prompt.entry.get("files", ()), prompt.entry.get("icon")):
-            if file and file["digest"] == request.path_params["digest"]:
-                is_media = file["mime_type"].startswith(("image/", "audio/"))
-                kind = file["mime_type"] if is_media else "application/octet-stream"
-                return _download(posixpath.basename(file["path"]), prompt.blobs[file["digest"]], kind)
-        raise HttpError(404, "This prompt has no such file now.")
+        file, content = self._reader(request).file(**request.path_params)
+        is_media = file["mime_type"].startswith(("image/", "audio/"))
+        kind = file["mime_type"] if is_media else "application/octet-stream"
+        return _download(posixpath.basename(file["path"]), content, kind)
 
 
 def _keeping_opener(send: Send) -> Send:

@@ -26,6 +26,8 @@ class Search(BaseModel):
     team: str = ""
     tag: str = ""
     most: int = Field(60, ge=1)
+    pinned: list[str] = Field([], max_length=200)
+    """The names of somebody's favourite and recent prompts."""
 
 
 class Directory:
@@ -69,6 +71,7 @@ class Directory:
             found = [entry for entry in found if tag in map(str.casefold, entry.get("tags", ()))]
         return {
             "prompts": [self._card(entry) for entry in found[: asked.most]],
+            "pinned": {name: self._card(p.entry) for name in asked.pinned if (p := self._catalog.called(name))},
             "total": len(found),
             "teams": list(self._teams.items()) if len(self._teams) > 1 else [],
             "tags": tags,
@@ -95,6 +98,11 @@ class Directory:
     @cached_property
     def _index(self) -> Index:
         return Index(self._entries)
+
+
+def revision_of(entry: Entry) -> str:
+    """It changes with the prompt's form, its wording, or anything that it uses."""
+    return digest(to_json(_in_brief(entry)))[:16]
 
 
 def _in_brief(entry: Entry) -> Json:

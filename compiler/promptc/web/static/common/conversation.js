@@ -23,7 +23,7 @@ import { count, listed, sentence, size } from "./words.js";
  * @property {string[]} missing
  * @property {string[]} samples
  * @property {Record<string, import("./fill.js").Note>} [notes]
- * @typedef {(file: AttachedFile) => string} Address Where the page can fetch an attachment.
+ * @typedef {(file: AttachedFile) => string | null} Address Where the page can show an attachment from, once it can.
  */
 
 /** @type {Record<string, string>} */
@@ -84,7 +84,8 @@ function bubble(kind, { type, text, name, uri, description, file, resource }, ad
     const content = h("pre", { dir: "auto", tabindex: 0 }, resource.text);
     return h("details", { class: kind, open: !file }, h("summary", {}, title), content);
   }
-  return h("div", { class: kind }, title, file && player(file.mime_type, address(file), file.path));
+  const src = file && /^(image|audio)\//.test(file.mime_type) && address(file);
+  return h("div", { class: kind }, title, src && player(file.mime_type, src, file.path));
 }
 
 /** @param {string} text */

@@ -1,14 +1,16 @@
 // The form in which a prompt's blanks are filled in.
 
+import { searchOne, searchSeveral } from "./combobox.js";
 import { button, lineInput, options } from "./controls.js";
 import { h } from "./dom.js";
 import { sentence } from "./words.js";
 
 /**
- * @import {Props, View} from "./dom.js"
+ * @import {Choice, Control, Matches} from "./combobox.js"
+ * @import {View} from "./dom.js"
  * @typedef {string | string[]} Value A list is its items. Everything else is text, as a client sends it.
  * @typedef {Record<string, Value>} Values
- * @typedef {object} Field One of `fields` in filling.py.
+ * @typedef {object} Field One of `fields` in filling/form.py.
  * @property {string} name
  * @property {string} label
  * @property {string} type
@@ -16,10 +18,10 @@ import { sentence } from "./words.js";
  * @property {string} description
  * @property {Value} default
  * @property {string} example A number or a date as the locale writes it.
- * @property {{value: string, label: string}[] | null} choices
+ * @property {Choice[] | null} choices
+ * @property {Matches | null} matches The first choices, where there are so many that they are searched.
  * @property {string[]} suggestions
- * @typedef {{value: Value, text: string, is_wrong: boolean}} Note One of `notes` in filling.py.
- * @typedef {(field: Field, value: Value, enter: (value: Value) => void, props: Props) => View} Control
+ * @typedef {{value: Value, text: string, is_wrong: boolean, matches?: Matches}} Note See filling/notes.py.
  */
 
 /**
@@ -33,15 +35,18 @@ export function fillForm(id, fields, values, onEnter, notes = {}) {
   const controls = fields.map((field) => {
     const value = Object.hasOwn(values, field.name) ? values[field.name] : undefined;
     const note = Object.hasOwn(notes, field.name) ? notes[field.name] : undefined;
-    const fresh = String(note?.value) === String(value) ? note : undefined;
-    return labelled(`${id}-${field.name}`, field, value, (entered) => onEnter(field.name, entered), fresh);
+    return labelled(`${id}-${field.name}`, field, value, (entered) => onEnter(field.name, entered), note);
   });
   return h("div", { id, class: "fill" }, controls);
 }
 
-/** @type {(id: string, field: Field, value: Value | undefined, enter: (value: Value) => void, note?: Note) => View} */
-function labelled(id, field, value, enter, note) {
-  const control = controlFor(field);
+/** @type {(id: string, field: Field, value: Value | undefined, enter: (value: Value) => void, latest?: Note) => View} */
+function labelled(id, field, value, enter, latest) {
+  const control = controlFor(field, value ?? "");
+  const note = String(latest?.value) === String(value) && latest?.text ? latest : undefined;
+  // Ticks show a list's default until they are touched. From then on they show the value, even if that is empty.
+  const isTicked = control === checkboxes || control === searchSeveral;
+  const shown = value ?? (isTicked ? field.default : "");
   const isOptional = !field.required && !field.default.length && field.type !== "boolean";
   const described = field.description ? `${id}-note ${id}-about` : `${id}-note`;
   const props = { id, "aria-describedby": described, "aria-invalid": note?.is_wrong ? "true" : null };
@@ -49,18 +54,20 @@ function labelled(id, field, value, enter, note) {
   const noteProps = { id: `${id}-note`, class: note?.is_wrong ? "note wrong" : "note", "aria-live": "polite" };
   return h(
     "div",
-    { key: field.name, class: control === lines || control === checkboxes ? "field wide" : "field" },
+    { key: field.name, class: control === lines || isTicked ? "field wide" : "field" },
     h("label", { for: id, id: `${id}-label` }, field.label, isOptional && h("span", { class: "quiet" }, " optional")),
-    control(field, value ?? "", enter, props),
+    control(field, shown, enter, props, latest?.matches),
     h("small", { ...noteProps, hidden: !isRead && !note }, note && sentence(note.text)),
     field.description && h("small", { id: `${id}-about`, dir: "auto" }, field.description),
   );
 }
 
-/** @param {Field} field */
-function controlFor({ type, choices, suggestions }) {
+/** @type {(field: Field, value: Value) => Control} */
+function controlFor({ type, choices, matches, suggestions }, value) {
   if (type === "boolean") return toggle;
+  if (matches) return type === "list" ? searchSeveral : searchOne;
   if (choices) return type === "list" ? checkboxes : menu;
+  if (items(value).join("\n").includes("\n")) return lines; // a field of one line would hide the breaks
   if (type === "date") return calendar;
   return type === "number" || (type === "text" && suggestions.length) ? line : lines;
 }
@@ -70,7 +77,7 @@ const items = (value) => [value].flat().filter(Boolean);
 
 /** @type {Control} */
 function toggle(field, value, enter, props) {
-  const checked = (value || field.default) === "yes";
+  const checked = (value === "yes" || value === "no" ? value : field.default) === "yes";
   return h("input", {
     ...props,
     type: "checkbox",
@@ -80,10 +87,16 @@ function toggle(field, value, enter, props) {
   });
 }
 
+/** A choice that the authors have since removed stays in view, and the server refuses it. @type {(field: Field, value: Value) => Choice[]} */
+function withThoseGone({ choices }, value) {
+  const gone = items(value).filter((item) => !choices?.some((choice) => choice.value === item));
+  return [...(choices ?? []), ...gone.map((item) => ({ value: item, label: `${item} (no longer offered)` }))];
+}
+
 /** @type {Control} */
 function menu(field, value, enter, props) {
-  const choices = field.choices ?? [];
-  const chosen = choices.some((choice) => choice.value === value) ? value : field.default;
+  const chosen = items(value).join("\n").trim() ? items(value).join("\n") : field.default;
+  const choices = withThoseGone(field, chosen);
   return h(
     "select",
     { ...props, value: chosen, onchange: (event) => enter(event.target.value) },
@@ -94,8 +107,8 @@ function menu(field, value, enter, props) {
 
 /** @type {Control} */
 function checkboxes(field, value, enter, props) {
-  const choices = field.choices ?? [];
-  const chosen = items(value.length ? value : field.default);
+  const choices = withThoseGone(field, value);
+  const chosen = items(value);
   /** @param {string} flipped */
   const flip = (flipped) => choices.map((c) => c.value).filter((item) => chosen.includes(item) !== (item === flipped));
   const boxes = choices.map((choice) => {

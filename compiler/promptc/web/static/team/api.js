@@ -1,33 +1,60 @@
 // Requests to the server.
 
+import { platform } from "./platform.js";
 import { update } from "./state.js";
+
+const ANSWER_MS = 30_000;
+const UNREACHABLE = "The server cannot be reached.";
 
 /** Why a request failed, in words for people. */
 export class Refusal extends Error {
-  /** @param {string} message @param {number} status Or 0, if no answer came. */
-  constructor(message, status) {
+  /** @param {string} message @param {number} status Or 0, if no answer came. @param {string} [field] At fault. */
+  constructor(message, status, field) {
     super(message);
     this.status = status;
+    this.field = field;
   }
 }
 
 /** @param {string[]} parts */
 export const address = (...parts) => `/api/page/${parts.map(encodeURIComponent).join("/")}`;
 
+/**
+ * The same result, or a refusal once the time is up.
+ * @template T
+ * @param {Promise<T>} work
+ * @param {number} ms
+ * @returns {Promise<T>}
+ */
+export function within(work, ms) {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Refusal("The server did not answer in time.", 504)), ms);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 /** @type {(url: string, body?: object) => Promise<Response>} */
 export async function request(url, body) {
-  const response = await fetch(url, body && { method: "POST", body: JSON.stringify(body) }).catch(() => null);
+  const response = await within(platform.send(url, body), ANSWER_MS).catch(() => null);
   if (response?.ok) return response;
   const answer = await response?.json().catch(() => null);
-  if (answer?.ways) update({ ways: answer.ways, offline: false });
+  if (answer?.ways) update({ ways: answer.ways, outage: "" });
   if (response?.status === 413) throw new Refusal("That is too long. Send less text.", 413);
-  if (answer?.error && response && response.status !== 503) throw new Refusal(answer.error, response.status);
-  update({ offline: true });
-  throw new Refusal("The server cannot be reached.", 0);
+  if (answer?.error && response && response.status !== 503) {
+    throw new Refusal(answer.error, response.status, answer.argument);
+  }
+  update({ outage: answer?.error ?? UNREACHABLE });
+  throw new Refusal(answer?.error ?? UNREACHABLE, 0);
 }
 
 /** @type {(url: string, body?: object) => Promise<any>} */
-export const ask = async (url, body) => (await request(url, body)).json();
+export async function ask(url, body) {
+  const response = await request(url, body);
+  return within(response.json(), ANSWER_MS).catch(() => {
+    update({ outage: UNREACHABLE });
+    throw new Refusal(UNREACHABLE, 0);
+  });
+}
 
 /** For failures that the page shows by itself, at its top. @param {unknown} error */
 export const isAboutAccess = (error) => error instanceof Refusal && [0, 401].includes(error.status);

@@ -4,7 +4,10 @@ import { button, options } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { count } from "../common/words.js";
 import { address, ask, oneAtATime } from "./api.js";
-import { CARDS_AT_A_TIME, state, update } from "./state.js";
+import { linkTo } from "./loading.js";
+import { platform } from "./platform.js";
+import { namesOn, rename } from "./shelf.js";
+import { state, update } from "./state.js";
 
 /**
  * @import {View} from "../common/dom.js"
@@ -13,27 +16,30 @@ import { CARDS_AT_A_TIME, state, update } from "./state.js";
 
 const MOST_CHIPS = 12;
 
-/** @param {string} name */
-export const linkTo = (name) => `/p/${encodeURIComponent(name)}`;
-/** @param {"team" | "tag"} filter */
-const chosen = (filter) => new URLSearchParams(location.search).get(filter) ?? "";
+/** The team and the tag are in it, to be shared. */
+function listAddress() {
+  const filters = Object.entries({ team: state.team, tag: state.tag }).filter(([, value]) => value);
+  return filters.length ? `/?${new URLSearchParams(filters)}` : "/";
+}
 
 export const search = oneAtATime(async () => {
-  const asked = { query: state.query, team: chosen("team"), tag: chosen("tag"), most: state.most };
-  const found = await ask(address("search"), asked);
+  const { query, team, tag, most } = state;
+  const pinned = [...namesOn("favourites"), ...namesOn("recent")];
+  const found = await ask(address("search"), { query, team, tag, most: most || platform.cardsAtATime, pinned });
+  rename(found.pinned);
   update({ found, version: found.version });
 });
 
 /** @param {string} query */
 function type(query) {
-  update({ query, most: CARDS_AT_A_TIME });
+  update({ query, most: 0 });
   search();
 }
 
-/** The team and the tag are in the address, to be shared. @param {{team?: string, tag?: string}} changes */
+/** @param {{team?: string, tag?: string}} changes */
 function narrow(changes) {
-  const filters = Object.entries({ team: chosen("team"), tag: chosen("tag"), ...changes }).filter(([, value]) => value);
-  history.replaceState(history.state, "", filters.length ? `/?${new URLSearchParams(filters)}` : "/");
+  Object.assign(state, changes);
+  platform.keepAddress(listAddress());
   type(state.query);
 }
 
@@ -41,7 +47,7 @@ const cards = () => [.../** @type {NodeListOf<HTMLElement>} */ (document.querySe
 
 async function showMore() {
   const shown = cards().length;
-  state.most += CARDS_AT_A_TIME;
+  state.most = shown + platform.cardsAtATime;
   await search();
   cards()[shown]?.focus();
 }
@@ -66,11 +72,11 @@ function onCardKey(event) {
   (all[Math.min(all.indexOf(event.target) + step, all.length - 1)] ?? document.getElementById("search"))?.focus();
 }
 
-export function browseView() {
+export function browseView(lead = "Fill it in, copy it, and paste it into your AI chat.") {
   const box = { id: "search", type: "search", placeholder: "Search", "aria-label": "Search", autocomplete: "off" };
   return [
     h("h1", { tabindex: -1 }, "Find a prompt"),
-    h("p", { class: "lead" }, "Fill it in, copy it, and paste it into your AI chat."),
+    h("p", { class: "lead" }, lead),
     h("input", {
       ...box,
       maxlength: 500,
@@ -84,11 +90,11 @@ export function browseView() {
 }
 
 /** @param {Found} found */
-function results({ prompts, total, teams, tags }) {
-  const tag = tags.find((known) => known.toLowerCase() === chosen("tag").toLowerCase()) ?? chosen("tag");
+function results({ prompts, pinned, total, teams, tags }) {
+  const tag = tags.find((known) => known.toLowerCase() === state.tag.toLowerCase()) ?? state.tag;
   /** @type {[string, string][]} */
   const tagOptions = [...new Set([...tags, tag])].filter(Boolean).map((name) => [name, name]);
-  const isNarrowed = Boolean(state.query || tag || chosen("team"));
+  const isNarrowed = Boolean(state.query || tag || state.team);
   const tagged = tag && ` tagged ${tag}`;
   const nothing = isNarrowed ? "No prompt matches." : "There are no prompts here yet.";
   const showAll = () => {
@@ -97,13 +103,29 @@ function results({ prompts, total, teams, tags }) {
     document.getElementById("search")?.focus();
   };
   return [
-    chips("Team", teams, chosen("team"), (team) => narrow({ team, tag: "" })),
+    !state.query && [shelf("Favourites", namesOn("favourites"), pinned), shelf("Recent", namesOn("recent"), pinned)],
+    chips("Team", teams, state.team, (team) => narrow({ team, tag: "" })),
     chips("Tag", tagOptions, tag, (name) => narrow({ tag: name })),
     h("p", { id: "total", role: "status", class: "quiet" }, total ? count(total, "prompt") + tagged : nothing),
     !total && isNarrowed && button("Show all prompts", showAll),
     h("ul", { id: "cards", onkeydown: onCardKey }, prompts.map(card)),
     total > prompts.length && button("Show more", showMore, { id: "more" }),
   ];
+}
+
+/**
+ * A prompt that has gone, or that this person may no longer use, is not shown.
+ * @type {(label: string, names: string[], pinned: Record<string, About>) => View}
+ */
+function shelf(label, names, pinned) {
+  const known = new Map(Object.values(pinned).map((about) => [about.name, about]));
+  const links = names
+    .flatMap((name) => known.get(name) ?? [])
+    .map(({ name, title, team }) =>
+      h("a", { key: name, id: `${label}-${name}`, href: linkTo(name), title: team, dir: "auto" }, title),
+    );
+  const group = { class: "filter", role: "group", "aria-label": label };
+  return links.length > 0 && h("div", group, h("span", { class: "quiet" }, label), h("div", {}, links));
 }
 
 /** @type {(label: string, choices: [string, string][], current: string, choose: (value: string) => void) => View} */
@@ -138,10 +160,13 @@ function card(about) {
   );
 }
 
-export const backLink = () => h("a", { id: "back", href: history.state?.list ?? "/" }, "All prompts");
+export const backLink = () => h("a", { id: "back", href: listAddress() }, "All prompts");
 
 /** @param {About} about */
-export const icon = ({ name, icon }) => icon && h("img", { class: "icon", src: address("file", name, icon), alt: "" });
+export function icon({ name, icon: digest }) {
+  const src = digest && platform.fileAddress(name, digest);
+  return src && h("img", { class: "icon", src, alt: "" });
+}
 
 /** @param {About} about */
 export function badges({ team, tags }) {

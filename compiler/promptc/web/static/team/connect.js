@@ -2,9 +2,10 @@
 
 import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
-import { action, copied } from "./actions.js";
+import { action } from "./actions.js";
 import { address, ask } from "./api.js";
 import { backLink } from "./browse.js";
+import { copied } from "./clipboard.js";
 import { state, update } from "./state.js";
 
 /**

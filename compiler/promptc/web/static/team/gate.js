@@ -2,6 +2,7 @@
 
 import { h } from "../common/dom.js";
 import { address, ask, Refusal } from "./api.js";
+import { hasEntries } from "./drafts.js";
 import { state, update } from "./state.js";
 
 /**
@@ -61,7 +62,7 @@ export function goOn() {
 /** @type {(ways: Ways, onSignedIn: () => unknown) => View} */
 export function gateView(ways, onSignedIn) {
   const { provider } = ways;
-  const hasTyped = [...state.values.values()].some((values) => Object.keys(values).length > 0);
+  const hasTyped = hasEntries() || state.notes.size > 0;
   const to = hasTyped ? SIGNED_IN_AGAIN : location.pathname + location.search;
   const link = {
     class: "button",

@@ -6,25 +6,33 @@ import { address, ask, quietly } from "./api.js";
 import { browseView, search } from "./browse.js";
 import { connectView, loadApps } from "./connect.js";
 import { consentView, loadConsent } from "./consent.js";
+import { exits } from "./exits.js";
 import { gateView, goOn, readFragment, SIGNED_IN_AGAIN, signedInAgainView, signOut } from "./gate.js";
-import { loadPrompt, promptView } from "./prompt.js";
+import { loadPrompt } from "./loading.js";
+import { focusStart, followed, onKey, show } from "./navigation.js";
+import { platform } from "./platform.js";
+import { promptView } from "./prompt.js";
 import { drawWith, state, update } from "./state.js";
 
 const POLL_MS = 3000;
 const otherTabs = new BroadcastChannel("signed in");
 
+platform.send = (url, body) => fetch(url, body && { method: "POST", body: JSON.stringify(body) });
+platform.fileAddress = (name, digest) => address("file", name, digest);
+platform.keepAddress = (href) => history.replaceState(null, "", href);
+
 function screen() {
-  const { pathname, search: filters } = location;
-  if (pathname.startsWith("/p/")) return { view: promptView, load: loadPrompt, title: state.prompt?.title };
-  if (pathname === "/connect") return { view: connectView, load: loadApps, title: "Connect your app" };
-  if (pathname === "/allow") return { view: consentView, load: loadConsent, title: "Connect an app" };
-  if (pathname + filters === SIGNED_IN_AGAIN) return { view: signedInAgainView, load: () => {} };
+  const { path, prompt } = state;
+  if (path.startsWith("/p/")) return { view: () => promptView(exits), load: loadPrompt, title: prompt?.title };
+  if (path === "/connect") return { view: connectView, load: loadApps, title: "Connect your app" };
+  if (path === "/allow") return { view: consentView, load: loadConsent, title: "Connect an app" };
+  if (path + location.search === SIGNED_IN_AGAIN) return { view: signedInAgainView, load: () => {} };
   return { view: browseView, load: search };
 }
 
 function page() {
-  const { catalog, ways, offline } = state;
-  const { view, title } = screen();
+  const { catalog, ways, outage } = state;
+  const { view, load, title } = screen();
   const name = catalog?.title ?? "Prompts";
   document.title = title ? `${title} · ${name}` : name;
   const home = h(
@@ -35,8 +43,8 @@ function page() {
   );
   return [
     h("header", {}, home, catalog && !ways && menu(catalog)),
-    offline && h("p", { id: "offline", class: "banner", role: "alert" }, "The server cannot be reached. Trying again…"),
-    h("main", { key: view.name }, ways ? gateView(ways, signedIn) : catalog && view()),
+    outage && h("p", { id: "offline", class: "banner", role: "alert" }, `${outage} Trying again…`),
+    h("main", { key: load.name }, ways ? gateView(ways, signedIn) : catalog && view()),
   ];
 }
 
@@ -58,8 +66,9 @@ const catchUp = quietly(async () => {
   if (goOn()) return;
   const wasCutOff = !state.catalog || state.ways;
   const isSame = catalog.version === state.version && JSON.stringify(catalog) === JSON.stringify(state.catalog);
-  if (!wasCutOff && !state.offline && isSame) return;
-  update({ catalog, version: catalog.version, ways: null, refusal: "", offline: false });
+  if (!wasCutOff && !state.outage && isSame) return;
+  if (state.outcome?.isPassing) state.outcome = null;
+  update({ catalog, version: catalog.version, ways: null, refusal: "", outage: "" });
   await screen().load();
   if (wasCutOff) focusStart();
 });
@@ -72,47 +81,23 @@ async function signedIn() {
 }
 
 async function follow() {
-  if (!document.hidden && (!state.ways || state.offline)) await Promise.allSettled([catchUp()]);
+  if (!document.hidden && (!state.ways || state.outage)) await Promise.allSettled([catchUp()]);
   setTimeout(follow, POLL_MS);
 }
 
 /** After the address has changed. */
 const arrive = quietly(async () => {
   const { pathname } = location;
-  update({ prompt: null, absence: "", cleared: null, conversation: null, outcome: null });
-  scrollTo(0, history.state?.scrolled ?? 0);
-  await screen().load();
+  await show(pathname + location.search, () => state.catalog && screen().load());
   if (pathname === location.pathname && document.activeElement?.matches("body, header *")) focusStart();
 });
 
-/** On a touch screen, focus in a field would cover half the page with a keyboard. */
-function focusStart() {
-  const field =
-    !matchMedia("(pointer: coarse)").matches && document.querySelector("#search, #fill :is(textarea, input, select)");
-  const start = document.getElementById(history.state?.focused) || field || document.querySelector("h1");
-  if (start instanceof HTMLElement) start.focus({ preventScroll: true });
-}
-
 /** A link within the page keeps what was typed. @param {MouseEvent} event */
 function onClick(event) {
-  const link = /** @type {Element} */ (event.target).closest("a");
-  if (!link || link.download || link.target || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-  event.preventDefault();
-  const list = location.pathname === "/" ? `/${location.search}` : history.state?.list;
-  history.replaceState({ ...history.state, scrolled: scrollY, focused: link.id }, "");
-  history.pushState({ list }, "", link.href);
+  const href = followed(event);
+  if (!href) return;
+  history.pushState(null, "", href);
   arrive();
-}
-
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  const isTyping = /** @type {Element} */ (event.target).matches("input, textarea, select");
-  const isCopy = event.key === "Enter" && (event.ctrlKey || event.metaKey);
-  const target = document.getElementById(isCopy ? "copy" : event.key === "/" && !isTyping ? "search" : "");
-  if (!target) return;
-  event.preventDefault();
-  if (isCopy) target.click();
-  else target.focus();
 }
 
 addEventListener("click", onClick);
@@ -122,7 +107,7 @@ addEventListener("hashchange", () => readFragment().then(signedIn));
 history.scrollRestoration = "manual";
 
 drawWith(() => draw(document.body, page()));
-update();
+arrive();
 // Nothing is asked for before a personal link has been read, since the answer could be for whoever was here last.
 readFragment().then(() => {
   addEventListener("focus", catchUp);

@@ -27,7 +27,11 @@ export function tellingView(name) {
   if (text === undefined) {
     const { outcome } = state;
     const open = button("Tell the authors", () => write(name, ""), { id: "tell" });
-    const sent = h("p", { role: "status", class: "done" }, outcome?.id === "send" && outcome.text);
+    const sent = h(
+      "p",
+      { role: "status", class: "done" },
+      outcome?.id === "send" && outcome.kind === "done" && outcome.text,
+    );
     return [heading, h("div", { class: "action" }, open, sent)];
   }
   const box = { id: "note", rows: 3, dir: "auto", value: text, "aria-describedby": "note-about" };
