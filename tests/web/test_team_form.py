@@ -57,7 +57,6 @@ def test_thousands_of_choices_are_searched_and_a_list_can_be_emptied(browser, se
         product, extras = page.get_by_role("combobox", name="Product"), page.get_by_role("combobox", name="Extras")
         product.fill("wlanut cabnet")
         expect(page.get_by_role("option")).to_have_text(["Walnut cabinet"])
-        page.screenshot(path="/tmp/signin/f1.png")
         assert serious_faults(page) == []
         button(page, "Copy prompt").click()
         expect(status(page)).to_contain_text("“Product” is not in the list.")
@@ -70,7 +69,6 @@ def test_thousands_of_choices_are_searched_and_a_list_can_be_emptied(browser, se
         extras.fill("waln")
         page.get_by_role("option", name="Walnut cabinet").click()
         expect(status(page)).to_be_empty()
-        page.screenshot(path="/tmp/signin/f2.png")
         assert copy(page) == "Bolt 4999 [Bolt 7, Walnut cabinet] [price] ."
         extras.fill("left in the box")
         page.keyboard.press("Control+Enter")
@@ -78,7 +76,7 @@ def test_thousands_of_choices_are_searched_and_a_list_can_be_emptied(browser, se
         extras.fill("")
         for name in ("Remove Bolt 7", "Remove Walnut cabinet"):
             button(page, name).click()
-        page.keyboard.press("Tab")
+        page.keyboard.press("Escape")
         page.get_by_label("price").uncheck()
         assert copy(page) == "Bolt 4999 [] [] ."
 
@@ -87,7 +85,6 @@ def test_thousands_of_choices_are_searched_and_a_list_can_be_emptied(browser, se
         page.keyboard.press("Control+Enter")
         expect(status(page)).to_contain_text("“Code”")
         expect(page.locator("#fill-code-note.wrong")).to_be_in_viewport()
-        page.screenshot(path="/tmp/signin/f3.png")
 
 
 def test_a_form_that_its_authors_change_asks_again_and_is_never_copied_as_it_was(browser, server):
@@ -106,7 +103,6 @@ def test_a_form_that_its_authors_change_asks_again_and_is_never_copied_as_it_was
         button(page, "Copy prompt").click()
         expect(status(page)).to_contain_text("Not copied. The authors have just changed this prompt.")
         expect(page.get_by_role("alert")).to_contain_text("“Customer”. You had entered:private")
-        page.screenshot(path="/tmp/signin/f4.png")
         button(page, "Copy prompt").click()
         expect(status(page)).to_contain_text("what you entered as “Customer”")
         button(page, "Put it in “Client”").click()
@@ -183,6 +179,5 @@ def test_somebody_who_comes_forty_times_a_day_keeps_their_place_their_prompts_an
         page.reload()
         expect(page.get_by_role("group", name="Favourites").get_by_role("link")).to_have_text(["Reply"])
         expect(page.get_by_role("group", name="Recent").get_by_role("link")).to_have_text(["Reply", "Plan"])
-        page.screenshot(path="/tmp/signin/f5.png")
         assert "private" not in page.evaluate("JSON.stringify(localStorage)")
         assert serious_faults(page) == []

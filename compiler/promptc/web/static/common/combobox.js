@@ -43,9 +43,10 @@ export function searchSeveral(field, value, enter, props, matches) {
     const label = field.choices?.find((choice) => choice.value === item)?.label ?? item;
     return button(`${label} ✕`, () => remove(item), { "aria-label": `Remove ${label}` });
   });
+  const first = chosen.length ? null : field.matches;
   const box = combobox(
     { ...props, placeholder: "Type to search", value: text },
-    (text.trim() ? matches : field.matches) ?? null,
+    (text.trim() ? matches : first) ?? null,
     (typed) => enter([...chosen, typed]),
     (choice) => enter([...new Set([...chosen, choice.value])]),
   );
@@ -76,7 +77,7 @@ function combobox(props, matches, type, choose) {
   const popup = { class: "matches", hidden: !matches, onmousedown: (/** @type {Event} */ e) => e.preventDefault() };
   return h(
     "div",
-    { class: "combobox", onkeydown },
+    { class: "combobox", onkeydown, onpointerdown: (event) => event.currentTarget.removeAttribute("data-closed") },
     h("input", { ...input, "aria-controls": list.id }),
     h("div", popup, h("small", {}, matches && summary(matches)), h("div", list, matches?.options.map(option))),
   );
@@ -95,6 +96,7 @@ function onkeydown(event) {
   const at = stops.indexOf(event.target);
   const next = { ArrowDown: at + 1, ArrowUp: at - 1, Escape: 0 }[event.key];
   if (event.isComposing) return;
+  event.currentTarget.toggleAttribute("data-closed", event.key === "Escape");
   if (next !== undefined) {
     event.preventDefault();
     stops[next]?.focus();

@@ -46,7 +46,7 @@ async function pointOut(error) {
   if (error instanceof Refusal && error.field) {
     const control = document.getElementById(`fill-${error.field}`);
     (control?.querySelector("input") ?? control)?.focus({ preventScroll: true });
-    control?.closest(".field")?.scrollIntoView({ block: "nearest" });
+    control?.closest(".field")?.scrollIntoView({ block: "center" });
   }
   throw error;
 }
