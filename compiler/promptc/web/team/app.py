@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from promptc_runtime import PromptcError, RequestError
+from promptc_runtime import PromptcError
 from promptc_runtime.server.api import HttpError, explained, read_body
 from promptc_runtime.server.live import Live
 from promptc_runtime.server.people import Person, person_of, team_of
@@ -23,7 +23,7 @@ from promptc_runtime.server.turns import AbandonedError
 from .. import assets
 from ..signin import CONSENT_PATH, AuthorizationServer, Endpoint, SignIn, check_is_from_the_page, origin_of
 from .directory import Search
-from .reader import Filled, Reader
+from .reader import Filled, Reader, misshapen
 
 _SIGN_IN_PATHS = ("/sign-in", "/signed-in", "/authorize", CONSENT_PATH)
 _PATHS = ("", "/p/*", "/connect", "/static/*", "/api/page/*", *_SIGN_IN_PATHS)
@@ -113,18 +113,14 @@ class Page:
 
     async def _catalog(self, request: Request) -> Response:
         """An open page asks every few seconds, to learn of a new version."""
-        directory, person = self._reader(request).directory, person_of(request.scope)
-        teams = map(team_of, self._live.view(person).parts)
-        return JSONResponse(
-            {
-                "title": directory.title,
-                "version": directory.version,
-                "is_open": self._sign_in.access.is_open,
-                "person": {"id": person.id, "name": person.name, "department": person.department},
-                "has_studio": bool(self._studio) and any(person.may("write", team) for team in teams),
-                "takes_notes": bool(self._studio),
-            }
-        )
+        reader = self._reader(request)
+        teams = map(team_of, self._live.view(reader.person).parts)
+        around = {
+            "is_open": self._sign_in.access.is_open,
+            "has_studio": bool(self._studio) and any(reader.person.may("write", team) for team in teams),
+            "takes_notes": bool(self._studio),
+        }
+        return JSONResponse(reader.catalog() | around)
 
     async def _search(self, request: Request) -> Response:
         return JSONResponse(await self._reader(request).search(await _read(request, Search)))
@@ -206,7 +202,7 @@ async def _read(request: Request, shape: type[Body]) -> Body:
     try:
         return shape.model_validate_json(await read_body(request))
     except ValidationError as error:
-        raise RequestError(f"The server cannot use this request: {error.errors()[0]['msg']}.") from None
+        raise misshapen(error) from None
 
 
 def _download(name: str, content: bytes, kind: str) -> Response:

@@ -13,7 +13,7 @@ def instructions(access: Access, origin: str) -> Json:
     url = access.resource or f"{access.rules.address or origin}/mcp"
     needs_token = not access.is_open and not access.resource
     apps = [_app(name, url, needs_token) for name, client in CLIENTS.items() if client.url_key]
-    return {"url": url, "needs_token": needs_token, "apps": apps}
+    return {"url": url, "needs_token": needs_token, "signs_in": bool(access.resource), "apps": apps}
 
 
 def _app(name: str, url: str, needs_token: bool) -> Json:

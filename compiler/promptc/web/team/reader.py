@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import anyio.to_thread
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 
+from promptc_runtime import RequestError
 from promptc_runtime.caller import for_caller
 from promptc_runtime.model import File, Json, Prompt
 from promptc_runtime.server.api import HttpError
@@ -24,6 +25,11 @@ class Filled(BaseModel):
     values: dict[str, filling.Value] = {}
     revision: str | None = None
     """That of the form which the values were entered in."""
+
+
+def misshapen(error: ValidationError) -> RequestError:
+    """The error's own text would quote what was typed."""
+    return RequestError(f"The server cannot use this request: {error.errors()[0]['msg']}.")
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,11 @@ class Reader:
     def report(self, action: str, prompt: Prompt, started: float) -> None:
         scope = self.request.scope if self.request else None
         report_use(self.live, f"{self.app}/{action}", prompt, self.app, "ok", started, scope)
+
+    def catalog(self) -> Json:
+        directory, person = self.directory, self.person
+        about = {"id": person.id, "name": person.name, "department": person.department}
+        return {"title": directory.title, "version": directory.version, "person": about}
 
     async def search(self, asked: Search) -> Json:
         return await anyio.to_thread.run_sync(self.directory.search, asked)

@@ -1,6 +1,5 @@
 // Buttons that say beside themselves what came of pressing them.
 
-import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { sentence } from "../common/words.js";
 import { isAboutAccess, Refusal } from "./api.js";
@@ -20,8 +19,9 @@ import { state, update } from "./state.js";
 export function action(id, label, work, props, waiting = "") {
   const isCurrent = state.outcome?.id === id && state.outcome.stamp === stampOf(state.prompt);
   const outcome = isCurrent ? state.outcome : null;
-  async function press() {
-    if (outcome?.kind === "waiting") return;
+  /** @param {MouseEvent} event */
+  async function press(event) {
+    if (outcome?.kind === "waiting" || event.detail > 1) return; // a double click is one press
     /** @type {Outcome} */
     const pressed = { id, stamp: stampOf(state.prompt), kind: "waiting", text: waiting };
     update({ outcome: pressed });
@@ -32,7 +32,7 @@ export function action(id, label, work, props, waiting = "") {
   return h(
     "div",
     { class: "action" },
-    button(label, press, { id, ...props }),
+    h("button", { type: "button", id, onclick: press, ...props }, label),
     h("p", { role: "status", class: outcome?.kind }, outcome && sentence(outcome.text)),
     outcome?.toCopy && h("textarea", byHand),
   );

@@ -17,11 +17,12 @@ export const loadApps = async () => update({ connection: await ask(address("apps
 
 export function connectView() {
   if (!state.connection) return null;
-  const { url, needs_token: needsToken, apps } = state.connection;
+  const { url, needs_token: needsToken, signs_in: signsIn, apps } = state.connection;
   /** @type {Record<string, View>} */
   const steps = {
     Claude: needsToken ? [NO_PLACE_FOR_A_TOKEN, SKILLS] : [connector(url), SKILLS],
-    ChatGPT: SKILLS,
+    ChatGPT: needsToken ? [NO_PLACE_FOR_A_TOKEN, SKILLS] : [chatGpt(url, signsIn), SKILLS],
+    "Microsoft 365 Copilot": needsToken ? NO_PLACE_FOR_A_TOKEN : copilot(url),
     ...Object.fromEntries(apps.map((app) => [app.title, byFile(app, needsToken)])),
     "Another app": anyApp(url, needsToken),
   };
@@ -58,7 +59,7 @@ const toCopy = (id, text) => [h("pre", {}, text), action(id, "Copy", () => copie
 const NO_PLACE_FOR_A_TOKEN = h(
   "p",
   {},
-  "Claude's connectors generally have no place for the token that this server wants, so use skills.",
+  "This app has no place for the key or token that this server wants. Whoever runs it can turn on signing in for apps.",
 );
 
 const SKILLS = list(
@@ -73,9 +74,44 @@ const connector = (url) =>
   list(
     "Add all the prompts, as a connector",
     "In Claude's settings, open Connectors, and add a custom connector. At work, an administrator may have to.",
-    ["Give it this address, and sign in if it asks you to.", toCopy("address", url)],
-    "The prompts are now under the + beside the message box.",
+    ["Give it this address.", toCopy("address", url)],
+    SIGN_IN,
+    [ASK, " The prompts are also under the + beside the message box."],
   );
+
+const SIGN_IN = "If a window opens, sign in as you did here, and press Allow.";
+const ASK = "In a chat, write “Open our prompts”. Fill one in there, and press Use.";
+
+/** @type {(url: string, signsIn: boolean) => View} */
+const chatGpt = (url, signsIn) =>
+  list(
+    "Add all the prompts, as an app",
+    "In ChatGPT's settings, open Apps. If your company's prompts are listed there, connect them, and go to step 4.",
+    "Otherwise turn on Developer mode, under Advanced settings. At work, an administrator may have to, and can then publish the app for everybody.",
+    [
+      `Choose Create app. Give it a name and this address, with ${signsIn ? "OAuth" : "No Authentication"}.`,
+      toCopy("address", url),
+    ],
+    SIGN_IN,
+    ["Choose the app under the + beside the message box. ", ASK],
+  );
+
+/** @param {string} url */
+const copilot = (url) => [
+  list(
+    "Use your company's agent",
+    "In Copilot's chat, choose the agent for your prompts in the sidebar, or under All agents.",
+    ASK,
+    ["Let the agent connect. ", SIGN_IN],
+  ),
+  list(
+    "If there is none, somebody in IT makes it once",
+    "In VS Code's Microsoft 365 Agents Toolkit, create a Declarative Agent, with Add an Action and Start with an MCP Server.",
+    ["Give it this address.", toCopy("address", url)],
+    "For signing in, choose “OAuth (with dynamic registration)”. If the toolkit asks for tools, select both.",
+    "Choose Provision, and share the agent with your colleagues.",
+  ),
+];
 
 /** @type {(app: App, needsToken: boolean) => View} */
 function byFile({ title, files, next_step: nextStep, command }, needsToken) {
@@ -86,7 +122,7 @@ function byFile({ title, files, next_step: nextStep, command }, needsToken) {
   const token = [
     "Set the environment variable ",
     h("code", {}, "PROMPTC_TOKEN"),
-    " to the token that you entered here.",
+    " to the key or token that you signed in with.",
   ];
   return [
     list(`Add all the prompts to ${title}`, ...additions, needsToken && token, nextStep),
@@ -104,7 +140,7 @@ function anyApp(url, needsToken) {
     needsToken && [
       "Give it the header ",
       h("code", {}, "Authorization: Bearer TOKEN"),
-      ", with the token that you entered here.",
+      ", with the key or token that you signed in with.",
     ],
   );
 }

@@ -65,7 +65,7 @@ export const state = {
   /** What is being written to the authors, by the prompt's name. */
   notes: /** @type {Map<string, string>} */ (new Map()),
 
-  connection: /** @type {{url: string, needs_token: boolean, apps: App[]} | null} */ (null),
+  connection: /** @type {{url: string, needs_token: boolean, signs_in: boolean, apps: App[]} | null} */ (null),
   app: "",
 
   outcome: /** @type {Outcome | null} */ (null),
