@@ -94,13 +94,7 @@ def test_what_is_published_merges_with_saved_and_unsaved_work_and_a_clash_holds_
     assert "Choose whose to keep" in team.ben.refusal("send", paths=["c.yaml"], sentence="Mine")
     assert team.ben.call("keep", keep={"c.yaml": "mine"})["clashes"] == []
     team.cai.approve(team.ben.send())
-    assert team.served("c").startswith("Ben's") and team.served("a").split() == [
-        "Ana's",
-        "Two",
-        "Three",
-        "Four",
-        "Ben's",
-    ]
+    assert (team.served("c")[:5], team.served("a")) == ("Ben's", "Ana's\nTwo\nThree\nFour\nBen's")
 
 
 def test_typing_on_after_sending_changes_neither_the_review_nor_clashes_with_it(team):

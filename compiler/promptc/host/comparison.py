@@ -11,6 +11,7 @@ from ..diff.changes import Attachment, Change
 from ..diff.reports import visible
 from ..diff.sides import Side
 from ..editing import storage
+from ..editing.merging import find_renames
 from ..web.studio.differences import differences
 from ..workspace import Workspace
 from .repository import Changes, Repository
@@ -74,14 +75,21 @@ def _attachment(attachment: Attachment, titles: Mapping[str, str]) -> Json:
 
 def _files(repository: Repository, release: Release, changes: Changes, workspace: Workspace) -> list[Json]:
     """Each file that changes, the first ones with their wording, old and new."""
-    before, listed = repository.read(release.tree, changes.keys()), []
-    workspaces = release.workspace, workspace
-    titles = {path: title_of(each.units[path]) for each in workspaces for path in changes if path in each.units}
-    for number, path in enumerate(sorted(changes)):
-        old, new = before.get(path), changes[path]
-        file: Json = {"path": path, "title": titles.get(path), "what": what_happens(old is not None, new is not None)}
-        file["mime_type"] = media.sniff(new or old or b"")
-        if number < FILES_AT_FIRST:
+    before = repository.read(release.tree, changes.keys())
+    after = {path: content for path, content in changes.items() if content is not None}
+    renames = {new: old for old, new in find_renames(before, after).items()}
+    listed = []
+    for place, path in enumerate(sorted(changes.keys() - set(renames.values()))):
+        old, new = before.get(renames.get(path, path)), after.get(path)
+        unit = workspace.units.get(path) or release.workspace.units.get(path)
+        file: Json = {
+            "path": path,
+            "title": unit and title_of(unit),
+            "what": "Renamed" if path in renames else what_happens(old is not None, new is not None),
+            "was": renames.get(path),
+            "mime_type": media.sniff(new or old or b""),
+        }
+        if place < FILES_AT_FIRST:
             file["fields"] = wording(path, old, new)
         listed.append(file)
     return listed

@@ -53,14 +53,20 @@ def _own(visit: Visit, review: Review) -> Json:
 
 
 def _unsent(visit: Visit) -> list[Json]:
-    paths = visit.copy.unsent()
-    published = visit.team.release.workspace
-    found, files = visit.workspace.files.found, []
-    for path in paths:
+    """A renamed file is listed once, under its new path."""
+    paths, published, found = set(visit.copy.unsent()), visit.team.release.workspace, visit.workspace.files.found
+    renames = {new: old for new, old in visit.copy.renames().items() if {new, old} <= paths}
+    files = []
+    for path in sorted(paths - set(renames.values())):
         unit = visit.workspace.units.get(path) or published.units.get(path)
-        what = what_happens(path in published.files.found, path in found)
-        chosen = path not in found or _is_ready(visit, path)
-        files.append({"path": path, "title": unit and title_of(unit), "what": what, "chosen": chosen})
+        file = {
+            "path": path,
+            "title": unit and title_of(unit),
+            "what": "Renamed" if path in renames else what_happens(path in published.files.found, path in found),
+            "was": renames.get(path),
+            "chosen": path not in found or _is_ready(visit, path),
+        }
+        files.append(file)
     return files
 
 

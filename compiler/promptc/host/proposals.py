@@ -30,6 +30,12 @@ class File(Subject):
     side: Side = "after"
 
 
+class Compared(Subject):
+    path: str
+    was: str | None = None
+    """Its path before, if it was renamed."""
+
+
 class Tried(Subject):
     name: str
     values: dict[str, filling.Value] | None = None
@@ -74,17 +80,18 @@ def _compared(visit: Visit, proposal: Proposal) -> Json:
     }
 
 
-def wording(visit: Visit, request: File) -> Json:
-    before, after = (content(visit, request.model_copy(update={"side": side})) for side in ("before", "after"))
+def wording(visit: Visit, request: Compared) -> Json:
+    before = content(visit, request, request.was or request.path, "before")
+    after = content(visit, request, request.path, "after")
     return {"fields": comparison.wording(request.path, before, after)}
 
 
-def content(visit: Visit, request: File) -> bytes | None:
-    proposal = _proposal(visit, request)
-    if request.path not in _workspace(proposal, request.side).files.found:
+def content(visit: Visit, subject: Subject, path: str, side: Side) -> bytes | None:
+    proposal = _proposal(visit, subject)
+    version = proposal if side == "after" else proposal.release
+    if path not in version.workspace.files.found:
         return None
-    tree = proposal.tree if request.side == "after" else proposal.release.tree
-    return visit.team.repository.read(tree, [request.path]).get(request.path)
+    return visit.team.repository.read(version.tree, [path]).get(path)
 
 
 def tried(visit: Visit, request: Tried) -> Json:
@@ -141,10 +148,6 @@ def _proposal(visit: Visit, subject: Subject) -> Proposal:
     if review.state not in OPEN:
         raise PromptcError("This review is closed.")
     return approving.of_review(visit.team, review)
-
-
-def _workspace(proposal: Proposal, side: Side) -> Workspace:
-    return proposal.workspace if side == "after" else proposal.release.workspace
 
 
 def _prompts(proposal: Proposal, name: str) -> tuple[model.Prompt | None, model.Prompt | None]:

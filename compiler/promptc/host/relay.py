@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import httpx2
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, RedirectResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from promptc_runtime.server.api import HttpError
@@ -63,7 +63,8 @@ class Relay:
         try:
             answer = await self._transport.handle_async_request(relayed)
         except (httpx2.TransportError, ClientDisconnect):
-            raise HttpError(503, "The studio is not running.") from None
+            # With no `error` in it, the page keeps what was typed, and sends it again.
+            return PlainTextResponse("The studio is starting. Try again in a moment.", 503)
         if self._sign_in.access.refreshed(person).lost_a_right_of(person):  # a page may wait long for a change
             await answer.aclose()
             raise HttpError(403, "Your rights have changed. Load the page again.")

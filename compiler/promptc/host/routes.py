@@ -69,7 +69,7 @@ def hosted_application() -> Starlette:
         _on_the_team("note", overview.Marked, overview.mark_note),
         _on_the_team("check", Nothing, _check, may_release=True),
         _on_the_team("proposal", proposals.Subject, proposals.show),
-        _on_the_team("proposal-file", proposals.File, proposals.wording),
+        _on_the_team("proposal-file", proposals.Compared, proposals.wording),
         _on_the_team("proposal-try", proposals.Tried, proposals.tried),
         _on_the_team("approve", proposals.Decision, _for_approvers(proposals.approve), may_release=True),
         _on_the_team("roll-back", proposals.Decision, _for_approvers(proposals.roll_back), may_release=True),
@@ -151,7 +151,8 @@ def _check(visit: Visit, request: Nothing) -> Json:
 
 def _media(request: Request) -> Response:
     """One version of a file in a review, to look at or to download."""
-    content = proposals.content(_visit_of(request), proposals.File.model_validate(dict(request.query_params)))
+    asked = proposals.File.model_validate(dict(request.query_params))
+    content = proposals.content(_visit_of(request), asked, asked.path, asked.side)
     if content is None:
         raise PromptcError("There is no such file.")
     mime_type = media.sniff(content)

@@ -29,7 +29,7 @@ _stored = Allowance(STORED_BYTES_A_DAY, "You have sent or discarded as much as o
 
 def replaced_by(copy: WorkingCopy, paths: Collection[str], number: int | None) -> list[Review]:
     """A file is in one review at a time. So sending it again updates its review, and joins several into one."""
-    chosen = set(paths)
+    chosen = copy.chosen(paths)
     found = []
     for review in copy.reviews():
         if review.number == number or not chosen.isdisjoint(copy.outline(review).fingerprints):
@@ -42,7 +42,7 @@ def to_send(copy: WorkingCopy, paths: Collection[str], replaced: list[Review]) -
     changes: dict[str, bytes | None] = {}
     for review in replaced:
         changes |= copy.sent(review)
-    changes |= copy.read(set(paths) & set(copy.unsent()))
+    changes |= copy.read(copy.chosen(paths))
     if clashing := [clash.path for clash in copy.clashes if clash.path in changes]:
         raise PromptcError(
             f"Somebody else changed the same lines in {listed(clashing, 'and')}. Choose whose to keep first."
@@ -102,7 +102,7 @@ def withdraw(copy: WorkingCopy, number: int) -> None:
 def discard(copy: WorkingCopy, paths: Collection[str], person: Person) -> Review:
     """Puts files back as they are published or, if they are in a review, as they were sent."""
     repository, reviews = copy.team.repository, copy.team.reviews
-    given_up = copy.read(set(paths) & set(copy.unsent()))
+    given_up = copy.read(copy.chosen(paths))
     if not given_up:
         raise PromptcError("Choose at least one change to discard.")
     sent = {path: content for review in copy.reviews() for path, content in copy.sent(review).items()}

@@ -25,7 +25,7 @@ class TeamRules(NamedTuple):
 
     settings: Settings
     approvers: list[str]
-    """The names of those whom the file lists."""
+    """The names of the people among them whom the file lists."""
 
 
 class Supervisor:
@@ -80,7 +80,7 @@ class Supervisor:
 
 
 def _team_rules(rules: Rules) -> dict[str, TeamRules]:
-    people = [rules.person(Identity("sign_in", "", email=who)) for who in rules.people]
+    people = [rules.person(Identity("sign_in", "", email=who)) for who in rules.people if "@" in who]
     return {
         name: TeamRules(settings, [person.name or person.id for person in people if person.may("approve", name)])
         for name, settings in rules.teams.items()

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..editing import storage
 from ..editing.change import Change
-from ..editing.merging import Clash
+from ..editing.merging import Clash, find_renames
 from ..source import disk, journal
 from ..source.files import Files
 from ..workspace import Workspace
@@ -41,6 +41,7 @@ class WorkingCopy:
         self._merged_with: tuple[str, Files | None] = ("", None)
         """The published tree that arrived last, and her files after that."""
         self._known_changes: tuple[Files | None, str, list[str]] = (None, "", [])
+        self._known_renames: tuple[list[str], dict[str, str]] = ([], {})
         folder = team.home.working_copy(team.name, person)
         self.base = team.repository.look_up(self._reference) or EMPTY
         if not folder.exists():
@@ -99,6 +100,21 @@ class WorkingCopy:
                 else:
                     paths.add(path)
         return sorted(paths)
+
+    def renames(self) -> Mapping[str, str]:
+        """The old path of each file that she has renamed, by its new one."""
+        paths, found = self.changed(), self.workspace.files.found
+        if self._known_renames[0] is not paths:
+            gone = self.team.repository.read(self.base, [path for path in paths if path not in found])
+            new = [path for path in paths if gone and path not in self.team.repository.digests(self.base)]
+            contents = {path: content or b"" for path, content in self.read(new).items()}
+            self._known_renames = paths, {new: old for old, new in find_renames(gone, contents).items()}
+        return self._known_renames[1]
+
+    def chosen(self, paths: Collection[str]) -> set[str]:
+        """Those of `paths` that are unsent. A renamed file counts under both its names."""
+        renames = self.renames()
+        return {*paths, *(renames[path] for path in paths if path in renames)} & set(self.unsent())
 
     def is_behind(self) -> bool:
         """Whether `catch_up` may have something to do."""

@@ -12,7 +12,7 @@ import { badge } from "../widgets.js";
  * See comparison.py.
  * @import {View} from "../../common/dom.js"
  * @import {Difference} from "../differences.js"
- * @typedef {{path: string, title: string | null, what: string, mime_type: string, fields?: Difference[] | null}} File
+ * @typedef {{path: string, title: string | null, what: string, was?: string, mime_type: string, fields?: Difference[] | null}} File
  * @typedef {{name: string, title: string, status: "added" | "changed" | "removed", notes: string[], rows: string[]}} Touched
  * @typedef {{kind: string, path: string, about: string, rows: string[], row_count: number, prompts: string[]}} Attached
  * @typedef {object} Comparison
@@ -62,7 +62,7 @@ function touchedView(prompts) {
       h("b", {}, title),
       badge(TOUCHED[status][0], TOUCHED[status][1]),
       notes.map((text) => h("p", { class: "quiet" }, sentence(text))),
-      rows.length > 0 && h("details", {}, h("summary", {}, "What changes in what the AI is sent"), rowsView(rows)),
+      rows.length > 0 && h("details", {}, h("summary", {}, "Compare what the AI is sent"), rowsView(rows)),
     ),
   );
   const heading = prompts.length ? `Colleagues see a difference in ${count(prompts.length, "prompt")}` : "";
@@ -76,26 +76,27 @@ function touchedView(prompts) {
 
 /** @type {(file: File, viewer?: Viewer) => View} */
 function fileView(file, viewer) {
-  const { path, title, what } = file;
+  const { path, title, what, was } = file;
   const name = title ?? untitled(path);
+  const place = was ? `${was} to ${path}` : name !== path && path;
   return h(
     "section",
     { key: path, "aria-label": name },
-    h("h3", {}, name, " ", badge(what.toLowerCase()), " ", h("small", { class: "quiet" }, name !== path && path)),
+    h("h3", {}, name, " ", badge(what.toLowerCase()), " ", h("small", { class: "quiet" }, place)),
     fileContent(file, viewer),
   );
 }
 
 /** @type {(file: File, viewer?: Viewer) => View} */
 function fileContent(file, viewer) {
-  const { path, what, fields, mime_type } = file;
+  const { path, was, what, fields, mime_type } = file;
   if (fields) return sideBySide(fields);
   if (!viewer) return null;
   if (fields === undefined) return button("Show what changes", () => viewer.open(file));
   /** @param {"before" | "after"} side */
   function version(side) {
     if (what === (side === "before" ? "New" : "Deleted")) return h("div", { class: "quiet" }, "No such file");
-    const href = viewer?.media(path, side) ?? "";
+    const href = viewer?.media((side === "before" && was) || path, side) ?? "";
     return h("div", {}, player(mime_type, href, path) || h("a", { href, download: untitled(path) }, "Download"));
   }
   return h("div", { class: "sides" }, headings(), version("before"), version("after"));

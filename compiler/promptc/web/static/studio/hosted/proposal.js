@@ -72,7 +72,7 @@ function media(path, side) {
 
 /** @param {File} file */
 async function open(file) {
-  Object.assign(file, await api.post("proposal-file", { ...shown.subject, path: file.path }));
+  Object.assign(file, await api.post("proposal-file", { ...shown.subject, path: file.path, was: file.was }));
   update();
 }
 

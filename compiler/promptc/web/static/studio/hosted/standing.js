@@ -75,7 +75,7 @@ export function fileStanding({ path, gone }) {
     h(
       "section",
       { id: "standing", class: standing ?? "live", "aria-label": "Who has this version" },
-      h("div", { class: "line" }, h("p", { role: "status" }, text), actions),
+      h("div", { class: "said" }, h("p", { role: "status" }, text), actions),
       remark && h("blockquote", { dir: "auto" }, h("b", {}, `${remark.name}: `), remark.text),
       notesView(path),
     )

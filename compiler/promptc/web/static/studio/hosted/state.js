@@ -16,7 +16,7 @@
  * @property {string[]} [paths] Only in the status, and only of her own.
  * @property {boolean} [clashes] Likewise.
  *
- * @typedef {{path: string, title: string | null, what: string, chosen: boolean}} Unsent
+ * @typedef {{path: string, title: string | null, what: string, was?: string, chosen: boolean}} Unsent
  * @typedef {object} Status See `status` in overview.py.
  * @property {string} name
  * @property {string} team

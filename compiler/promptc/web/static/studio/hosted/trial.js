@@ -124,7 +124,7 @@ async function askBoth(own, values) {
   const sides = SIDES.filter(([side]) => own.tried?.[side]);
   const asking = new AbortController();
   const answers = sides.map(([, label]) => ({
-    label: `The model's answer: ${label}`,
+    label: `${label}: the answer`,
     text: "",
     problem: "",
     cost: "",
