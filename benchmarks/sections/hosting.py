@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
+from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median, quantiles
@@ -49,13 +50,14 @@ class _Person:
             raise Failure(f"{action} got {response.status}: {answer[:500]!r}")
         return dict(json.loads(answer or b"{}"))
 
-    def describe(self, view: Json, description: str) -> Json:
-        change = {"op": "set", "path": ["description"], "value": description}
+    def enter(self, view: Json, field: str, value: str) -> Json:
         seen = {key: view[key] for key in ("path", "text", "base")}
-        view = self.call("file", {**seen, "changes": [change]})["view"]
-        if view["preview"]["description"] != description.strip():
-            raise Failure(f"The preview does not show what was typed into {view['path']}.")
-        return view
+        return dict(self.call("file", {**seen, "changes": [{"op": "set", "path": [field], "value": value}]})["view"])
+
+    def open_wording(self, paths: Iterator[str]) -> Json:
+        """The next prompt that has one `template`."""
+        views = (self.call("file", {"path": path})["view"] for path in paths)
+        return next(view for view in views if "template" in dict(view["tree"]["="]))
 
 
 class _Colleague(HttpClient):
@@ -66,11 +68,15 @@ class _Colleague(HttpClient):
 
 def _keystrokes(author: _Person, view: Json, start: float, end: float) -> list[float]:
     """From each key to its preview. As on the page, keys that are pressed during a request go with the next."""
+    wording = dict(view["tree"]["="])["template"]
     times: list[float] = []
     while start + len(times) * _KEY_SECONDS < end:
         time.sleep(max(0, start + len(times) * _KEY_SECONDS - time.perf_counter()))
         pressed = max(len(times) + 1, math.ceil((time.perf_counter() - start) / _KEY_SECONDS))
-        view = author.describe(view, f"A {(_TYPED * pressed)[:pressed]}".strip())
+        typed = (_TYPED * pressed)[:pressed]
+        view = author.enter(view, "template", f"{typed}.\n{wording}")
+        if typed not in view["preview"]["conversation"]["flat"]:
+            raise Failure(f"The preview does not show what was typed into {view['path']}.")
         times += [time.perf_counter() - start - key * _KEY_SECONDS for key in range(len(times), pressed)]
     return times
 
@@ -107,7 +113,7 @@ def _requests(port: int, key: str, requests: list[Json], seconds: float) -> floa
 
 def _publish(approver: _Person, path: str, get: Json, description: str) -> tuple[float, float]:
     """The seconds to open a review of one prompt, and from approving it until a client has it."""
-    approver.describe(approver.call("file", {"path": path})["view"], description)
+    approver.enter(approver.call("file", {"path": path})["view"], "description", description)
     approver.call("save", {"path": path})
     review = approver.call("send", {"paths": [path], "sentence": description})["number"]
     with closing(_Colleague(approver.port, approver.key)) as client:
@@ -147,6 +153,7 @@ def _measure(lab: Lab, library: Library) -> dict[str, float]:
         approver = _Person(port, make_key(access, "approver@example.com", groups=["approvers"]))
         paths = {row["name"]: row["path"] for row in approver.call("catalog")["rows"] if "name" in row}
         published = paths.pop(requests[0]["name"])
+        others = cycle(paths.values())
         _publish(approver, published, requests[0], "Before anybody types.")
         alone = colleague.submit(_requests, port, approver.key, requests, min(seconds, 5)).result()
         before, is_done, authors = _megabytes(host), threading.Event(), {}
@@ -154,7 +161,7 @@ def _measure(lab: Lab, library: Library) -> dict[str, float]:
             author = _Person(port, make_key(access, f"author{number}@example.com", groups=["authors"]))
             _keep_page_open(port, author.key, author.call("catalog")["number"], is_done)
             author.call("search", {"query": "customer"})
-            authors[author] = author.call("file", {"path": list(paths.values())[number % len(paths)]})["view"]
+            authors[author] = author.open_wording(others)
         with ThreadPoolExecutor(_AUTHORS) as threads:
             start, releases = time.perf_counter(), []
             meanwhile = colleague.submit(_requests, port, approver.key, requests, seconds)

@@ -1,5 +1,6 @@
 """How much of the server's disk one author can take up in one team, beyond her copy of what is published."""
 
+import os
 from contextlib import suppress
 
 from promptc_runtime import PromptcError, limits
@@ -34,11 +35,9 @@ def check_saved(copy: WorkingCopy, changes: Changes) -> None:
 
 class LimitedUnsaved(Unsaved):
     def put(self, path: str, draft: Draft) -> None:
-        others = []
-        for file in self._folder.glob("*.draft"):
-            with suppress(FileNotFoundError):
-                if file != self._file(path):
-                    others.append(file.stat().st_size)
+        own, others = self._file(path).name, []
+        with suppress(FileNotFoundError), os.scandir(self._folder) as entries:
+            others = [entry.stat().st_size for entry in entries if entry.name != own]
         size = len(path) + len(f"{draft.text}{draft.base}".encode(errors="replace"))
         if len(others) >= UNSAVED_FILES or size + sum(others) > UNSAVED_BYTES:
             raise PromptcError("You have too much that is not saved. Save or discard some of it first.")

@@ -7,7 +7,6 @@ import signal
 import socket
 import sys
 import threading
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -20,7 +19,7 @@ import uvicorn
 from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from promptc_runtime import PromptcError
 from promptc_runtime.server.people import Person
@@ -34,9 +33,7 @@ from .relay import ROOT, SENDER, TOKEN, sender_of
 from .routes import hosted_application
 from .team import disk_problem
 from .teams import Teams
-
-REQUESTS_AT_ONCE = 2
-"""Of one person. Her others wait, so she can take no more than her share of the threads."""
+from .turns import Turns
 
 _THREADS = 200
 _NICENESS = 5
@@ -99,7 +96,7 @@ class _Studio:
         self._teams, self._token = teams, token.encode()
         self._app = hosted_application()
         self.desks = Desks()
-        self._turns: defaultdict[str, anyio.Semaphore] = defaultdict(partial(anyio.Semaphore, REQUESTS_AT_ONCE))
+        self._turns = Turns()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -132,27 +129,9 @@ class _Studio:
                 if scope["path"].endswith("/api/catalog"):  # it only waits
                     await self._app(scope, receive, send)
                 else:
-                    await self._in_turn(self._turns[person.id], scope, receive, send)
+                    await self._turns.run(person.id, self._app, scope, receive, send)
             finally:
                 change.before_commit.reset(check)
-
-    async def _in_turn(self, turns: anyio.Semaphore, scope: Scope, receive: Receive, send: Send) -> None:
-        """A turn ends when the answer begins, since a model's answer takes long and costs nothing here."""
-        await turns.acquire()
-        has_turn = True
-
-        async def answer(message: Message) -> None:
-            nonlocal has_turn
-            if has_turn:
-                has_turn = False
-                turns.release()
-            await send(message)
-
-        try:
-            await self._app(scope, receive, answer)
-        finally:
-            if has_turn:
-                turns.release()
 
 
 def _turned_away(request: Request, person: Person, name: str, rest: str) -> Response | None:

@@ -7,6 +7,7 @@ import { ask, checkInput, note, radioInput, tell, textInput } from "./dialogs.js
 import { open, request } from "./file.js";
 import { textAt } from "./form/places.js";
 import { undelete } from "./history.js";
+import { hosted } from "./hosted/state.js";
 import { firstPath, folders, forget, reveal } from "./list.js";
 import { baseName, folderOf, stem } from "./paths.js";
 import { save } from "./saving.js";
@@ -122,6 +123,7 @@ export async function connect() {
   ]);
 }
 
+/** Each has a term and its text, and may have another text for a hosted studio. */
 const HELP = [
   ["Wording", "What the AI is sent. Type or paste it as you would an email."],
   [
@@ -134,11 +136,15 @@ const HELP = [
   [
     "Saving",
     "Colleagues get a change when you save it. Unsaved changes are kept too, and History has every earlier version.",
+    "What you save is yours alone. Colleagues get it once you send it for review, and an approver publishes it. History has every earlier version.",
   ],
   ["Keys", "`Ctrl+S` saves, `Ctrl+K` searches and `Ctrl+Z` undoes typing. On a Mac, hold `⌘` for Ctrl."],
 ];
 
 export function help() {
-  const entries = HELP.map(([term, text]) => [h("dt", {}, term), h("dd", {}, sentence(text))]);
+  const entries = HELP.map(([term, text, onHost = text]) => [
+    h("dt", {}, term),
+    h("dd", {}, sentence(hosted.status ? onHost : text)),
+  ]);
   return tell("Help", () => h("dl", {}, entries));
 }

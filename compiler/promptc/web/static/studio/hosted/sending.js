@@ -35,7 +35,10 @@ export async function sendForReview({ path, review } = {}) {
     return tell("Nothing to send", () => [note("All that you have saved is published or sent."), unsavedNote()]);
   }
   const ticked = unsent.filter((file) => file.path === path || (review?.paths?.includes(file.path) ?? file.chosen));
-  const sent = await chooseAndSend(ticked.map((file) => file.path), review);
+  const sent = await chooseAndSend(
+    ticked.map((file) => file.path),
+    review,
+  );
   return sent && showLink(sent.number);
 }
 
