@@ -146,9 +146,7 @@ def settle(team: Team) -> None:
                 team.reviews.update(review, state="published")
             elif review.state == "publishing":
                 _give_up(team, review)
-            elif (
-                review.branch and team.remote and review.branch not in team.remote.review_branches and not team.problems
-            ):
+            elif _is_closed_there(team, review):
                 text = "It was closed in the team's repository, and was not taken over as it is."
                 _send_back(team, review, Remark(name="promptc", text=text))
 
@@ -162,6 +160,13 @@ def _has_arrived(team: Team, review: Review) -> bool:
         return False
     rebased = rebase(repository, review.base, repository.changes(review.base, review.tree), release.tree)
     return not rebased.for_them and not rebased.merged.clashes
+
+
+def _is_closed_there(team: Team, review: Review) -> bool:
+    """Whether its branch is gone. While the repository's newest version is not served, it may yet be in that."""
+    if not review.branch or not team.remote or team.problems:
+        return False
+    return review.branch not in team.remote.review_branches
 
 
 def _waiting(team: Team, number: int) -> Review:

@@ -81,11 +81,11 @@ class Team:
                 return workspace
 
     def check_can_release(self) -> None:
-        """Call it after `follow`, with the lock held."""
-        if problem := self._remote_problem or self._build_problem:
-            raise PromptcError(f"Nothing was published. {problem}")
-        if self.repository.look_up(BRANCH) != self.release.commit:
-            raise PromptcError(f"Nothing was published. {self._disk_problem}")
+        """Call it after `follow`, with the lock held. A release must not take the place of what an engineer pushed."""
+        if self._remote_problem:
+            raise PromptcError(f"Nothing was published. {self._remote_problem}")
+        if self.repository.look_up(BRANCH) != self.release.commit and (self.remote or not self._build_problem):
+            raise PromptcError(f"Nothing was published. {self._build_problem or self._disk_problem}")
 
     def publish(self, commit: str, tree: str, workspace: Workspace) -> None:
         """Makes a commit on top of the release the next release. If this raises, the old one is still served."""
@@ -93,7 +93,7 @@ class Team:
             if self.remote:
                 self.remote.push(commit)
             self.repository.point(BRANCH, commit)
-        self._examined = commit, self.release.folder
+        self._examined, self._build_problem = (commit, self.release.folder), ""
         self.release = Release(commit, self.release.folder, tree, workspace)
         self._write_down()
 
@@ -130,12 +130,12 @@ class Team:
         tip = self.repository.look_up(BRANCH)
         if tip and (tip, folder) != self._examined:
             try:
-                self.release = self._released(tip, folder)
+                self._take_up(tip, folder)
                 self._build_problem = ""
             except PromptcError as error:
                 self._build_problem = (
-                    f"The newest version in the team's repository cannot be served. {error} "
-                    "Colleagues keep the last release, and nothing can be published until that is mended."
+                    f"The team's newest version cannot be served. {error} "
+                    "Colleagues keep the last release until that is mended."
                 )
             except OSError as error:
                 self._disk_problem = disk_problem(error)
@@ -145,18 +145,21 @@ class Team:
         elif self._disk_problem:
             self._write_down()
 
-    def _released(self, commit: str, folder: str) -> Release:
-        """Builds a commit that is in `main` already, and puts its bundle in place."""
+    def _take_up(self, commit: str, folder: str) -> None:
+        """Makes a commit that is in `main` already the release, if it builds."""
         tree = self.repository.tree_of(commit, folder)
         if not tree:
             raise PromptcError(f"It has no folder {quoted(folder)}.")
+        if is_same := tree == self.release.tree:
+            # Authors can then mend a release in which a newer promptc finds mistakes.
+            self.release = self.release._replace(commit=commit, folder=folder)
         workspace = self.build(tree)
         check_builds(workspace)
-        if tree != self.release.tree or self._examined[0] is None:  # an engineer's push may not touch the catalog
+        if not is_same or self._examined[0] is None:  # at a start, the bundle may be missing or an older promptc's
             last_change = self.repository.log(commit, folder, most=1)
             with self._bundle_replaced(workspace, last_change[0].id if last_change else commit):
                 pass
-        return Release(commit, folder, tree, workspace)
+        self.release = Release(commit, folder, tree, workspace)
 
     @contextmanager
     def _bundle_replaced(self, workspace: Workspace, commit: str) -> Iterator[None]:

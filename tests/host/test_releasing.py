@@ -1,0 +1,251 @@
+"""Releases under crashes, a full disk and a remote repository, and the quota. These run in the test's own process."""
+
+import errno
+import os
+import shutil
+from contextlib import suppress
+from functools import partial
+
+import pytest
+
+import promptc as library
+from promptc.editing import change
+from promptc.editing.unsaved import Draft
+from promptc.host import allowance, approving, quota, sending
+from promptc.host.home import Home
+from promptc.host.repository import Repository
+from promptc.host.team import Team, begin
+from promptc.host.working_copy import WorkingCopy
+from promptc.source import disk
+from promptc.source.files import Files
+from promptc_runtime import PromptcError
+from promptc_runtime.server.people import Person
+from promptc_runtime.server.rules import Team as Settings
+from support import needs_links, write
+from support.host import OWN_GIT
+from support.repository import commit, git, needs_git
+from support.served import prompt
+
+pytestmark = needs_git
+
+ANA = Person("ana@example.com", "Ana", "ana@example.com", rights={"main": "approve"})
+
+
+@pytest.fixture(autouse=True)
+def own_git(monkeypatch):
+    for name, value in OWN_GIT.items():
+        monkeypatch.setenv(name, value)
+
+
+def opened(home, **settings):
+    team = Team(Home(home), "main", Settings(**settings), [])
+    approving.follow(team)
+    return team
+
+
+def started(tmp_path):
+    begin(
+        Repository(Home(tmp_path / "host").repository("main")), Files(write(tmp_path / "c", {"a.yaml": prompt("Old")}))
+    )
+    return opened(tmp_path / "host")
+
+
+def served(team):
+    catalog = library.load(team.home.bundle("main"))
+    return {name: catalog.render(name).messages[0].content.text for name in catalog.by_name}
+
+
+def sent(team, files):
+    copy = WorkingCopy(team, ANA.id)
+    copy.catch_up()
+    copy.write({path: prompt(text).encode() for path, text in files.items()})
+    return sending.send(copy, files, "A change", None, ANA).number
+
+
+def approve(team, number):
+    return approving.approve(team, number, approving.of_review(team, team.reviews.get(number)).version, ANA)
+
+
+def before_each_write(monkeypatch, interrupt):
+    """Every file is put in place by a rename, and git's by the commands that are named here."""
+    rename, run = disk.rename, Repository.run
+
+    def renaming(*paths):
+        interrupt()
+        rename(*paths)
+
+    def running(repository, *arguments, **options):
+        if arguments[0] in ("update-ref", "fast-import"):
+            interrupt()
+        return run(repository, *arguments, **options)
+
+    monkeypatch.setattr(disk, "rename", renaming)
+    monkeypatch.setattr(Repository, "run", running)
+
+
+OLD, NEW = {"a": "Old"}, {"a": "New", "b": "New"}
+
+
+def check_whole(team, number):
+    """The review is published exactly if it is served, it can still be published if not, and nobody has lost work."""
+    assert (served(team), team.reviews.get(number).state) in [(OLD, "waiting"), (NEW, "published")]
+    if served(team) == OLD:
+        approve(team, number)
+    ben = WorkingCopy(team, "ben")
+    ben.catch_up()
+    assert served(team) == NEW and (ben.changed(), ben.clashes) == (["own.yaml"], [])
+    assert ben.read(["b.yaml", "own.yaml"]) == {"b.yaml": prompt("New").encode(), "own.yaml": b"mine"}
+
+
+def test_a_kill_at_any_write_of_a_release_or_of_its_arrival_leaves_the_old_or_the_new(tmp_path, monkeypatch):
+    team, copies = started(tmp_path), []
+    number, ben = sent(team, {"a.yaml": "New", "b.yaml": "New"}), WorkingCopy(team, "ben")
+    ben.write({"own.yaml": b"mine"})
+    with monkeypatch.context() as patch:
+        before_each_write(patch, lambda: copies.append(shutil.copytree(team.home.root, tmp_path / f"{len(copies)}")))
+        approve(team, number)
+        ben.catch_up()
+    outcomes = []
+    for copy in copies:
+        outcomes.append(served(restarted := opened(copy)))
+        check_whole(restarted, number)
+    assert (outcomes[0], outcomes[-1]) == (OLD, NEW)
+
+
+@pytest.mark.parametrize("writes", range(8))
+def test_a_disk_that_fills_up_during_a_release_leaves_the_old_or_the_new(tmp_path, monkeypatch, writes):
+    team = started(tmp_path)
+    number, room = sent(team, {"a.yaml": "New", "b.yaml": "New"}), iter(range(writes))
+    WorkingCopy(team, "ben").write({"own.yaml": b"mine"})
+
+    def fill():
+        if next(room, None) is None:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with monkeypatch.context() as patch, suppress(OSError):
+        before_each_write(patch, fill)
+        approve(team, number)
+    assert served(team) in (OLD, NEW)
+    approving.follow(team)
+    assert team.problems == []
+    check_whole(team, number)
+
+
+def test_a_release_that_no_longer_builds_after_an_upgrade_stays_served_and_can_be_mended(tmp_path):
+    home = started(tmp_path).home
+    home.release_record("main").unlink()
+    begin(Repository(home.repository("main")), Files(write(tmp_path / "c", {"a.yaml": prompt("'{{ nothing }}'")})))
+    team = opened(home.root)
+    assert "`a.yaml`" in team.problems[0] and served(team) == OLD
+    approve(team, sent(team, {"a.yaml": "Mended"}))
+    assert (team.problems, served(team)) == ([], {"a": "Mended"})
+
+
+class Engineers:
+    def __init__(self, tmp_path):
+        self.clone = write(tmp_path / "clone", {"catalog/a.yaml": prompt("Old"), "app.py": "", "catalog/.keep": ""})
+        commit(self.clone)
+        self.remote = tmp_path / "remote.git"
+        git(tmp_path, "clone", "-q", "--bare", self.clone, self.remote)
+        git(self.clone, "remote", "add", "origin", self.remote)
+        self.team = opened(tmp_path / "host", repository="../remote.git", folder="catalog")
+
+    def push(self, files):
+        git(self.clone, "pull", "-q", "origin", "main")
+        commit(write(self.clone, files))
+        git(self.clone, "push", "-q", "origin", "main")
+
+    def refuse(self, pattern):
+        hook = f'#!/bin/sh\ncase "$1" in {pattern}) echo "Not here"; exit 1;; esac\n'
+        (write(self.remote, {"hooks/update": hook}) / "hooks/update").chmod(0o755)
+
+
+def test_the_engineers_repository_is_the_truth_and_a_release_is_pushed_on_top_of_it(tmp_path):
+    engineers = Engineers(tmp_path)
+    team = engineers.team
+    number = sent(team, {"b.yaml": "Ana's"})
+    seen = approving.of_review(team, team.reviews.get(number)).version
+    engineers.push({"catalog/a.yaml": prompt("Pushed")})
+    with pytest.raises(PromptcError, match="changed while you read it"):
+        approving.approve(team, number, seen, ANA)
+    assert served(team) == {"a": "Pushed"}
+    engineers.push({"app.py": "print()"})  # this changes nothing that an approver reads
+    approve(team, number)
+    assert served(team) == {"a": "Pushed", "b": "Ana's"}
+    files = git(engineers.remote, "ls-tree", "-r", "--name-only", "main").split()
+    assert files == ["app.py", "catalog/.keep", "catalog/a.yaml", "catalog/b.yaml"]
+    assert git(engineers.remote, "log", "--format=%an", "main").split() == ["Ana", "Test", "Test", "Test"]
+
+
+def test_a_main_that_does_not_build_or_cannot_be_reached_is_a_sentence_and_the_last_release_stays(tmp_path):
+    engineers = Engineers(tmp_path)
+    number = sent(engineers.team, {"b.yaml": "Ana's"})
+    engineers.push({"catalog/a.yaml": prompt("'{{ nothing }}'")})
+    with pytest.raises(PromptcError, match=r"Nothing was published.*cannot be served.*`a.yaml`"):
+        approve(engineers.team, number)
+    engineers.remote.rename(tmp_path / "away")
+    team = opened(tmp_path / "host", repository="../remote.git", folder="catalog")
+    assert ["cannot be reached" in problem for problem in team.problems] == [True, False]
+    assert served(team) == OLD and WorkingCopy(team, "ben").read(["a.yaml"])["a.yaml"] == prompt("Old").encode()
+    (tmp_path / "away").rename(engineers.remote)
+    engineers.push({"catalog/a.yaml": prompt("Old")})
+    approve(team, number)
+    assert (team.problems, served(team)) == ([], {"a": "Old", "b": "Ana's"})
+
+
+@needs_links
+def test_a_link_that_is_pushed_is_never_followed(tmp_path):
+    engineers = Engineers(tmp_path)
+    (engineers.clone / "catalog/b.yaml").symlink_to("../../access.toml")
+    engineers.push({})
+    approving.follow(engineers.team)
+    assert "`b.yaml` is a link" in engineers.team.problems[0] and served(engineers.team) == OLD
+
+
+def test_on_a_protected_branch_a_review_waits_there_until_it_is_squashed_or_closed(tmp_path):
+    engineers = Engineers(tmp_path)
+    team, (first, second) = engineers.team, (sent(engineers.team, {name: "Ana's"}) for name in ("b.yaml", "c.yaml"))
+    engineers.refuse("*")
+    with pytest.raises(PromptcError, match="It says: Not here"):
+        approve(team, first)
+    engineers.refuse("*/main")
+    squashed, closed = approve(team, first), approve(team, second)
+    assert (squashed.state, served(team)) == ("pushed", OLD)
+    engineers.refuse("nothing")
+    engineers.push({"catalog/b.yaml": git(engineers.remote, "show", f"{squashed.branch}:catalog/b.yaml")})
+    git(engineers.remote, "branch", "-D", squashed.branch, closed.branch)
+    approving.follow(team)
+    assert [review.state for review in team.reviews] == ["published", "returned"]
+    assert served(team) == {"a": "Old", "b": "Ana's"}
+
+
+def test_an_author_past_her_quota_can_only_make_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(quota, "SAVED_BYTES", 100)
+    monkeypatch.setattr(quota, "NEW_FILES", 2)
+    monkeypatch.setattr(quota, "UNSAVED_BYTES", 100)
+    copy = WorkingCopy(started(tmp_path), ANA.id)
+    copy.write({"big.md": b"x" * 150})
+    token = change.before_commit.set(partial(quota.check_saved, copy))
+    try:
+        with pytest.raises(PromptcError, match="MiB that is not published"):
+            copy.write({"more.md": b"x"})
+        copy.write({"big.md": b"x" * 120})
+        with pytest.raises(PromptcError, match="2 new files"):
+            copy.write({"big.md": b"", "b.md": b"", "c.md": b""})
+    finally:
+        change.before_commit.reset(token)
+    unsaved = quota.LimitedUnsaved(copy.workspace.folder)
+    unsaved.put("a.md", Draft("x" * 60, None))
+    unsaved.put("a.md", Draft("y" * 60, None))
+    with pytest.raises(PromptcError, match="too much that is not saved"):
+        unsaved.put("b.md", Draft("x" * 60, None))
+
+
+def test_an_allowance_is_each_persons_own_and_comes_back_after_a_day(monkeypatch):
+    questions = allowance.Allowance(2, "Enough.")
+    questions.spend("ana", 2)
+    questions.spend("ben")
+    with pytest.raises(PromptcError, match="Enough"):
+        questions.spend("ana")
+    monkeypatch.setattr(allowance, "_DAY_SECONDS", -1)
+    questions.spend("ana", 2)
