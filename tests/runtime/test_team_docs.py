@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 
+from promptc_runtime.server.access_file import parse_rules
 from support import EXAMPLE, ROOT, write
 from support.inline import inline
 from support.issuer import issuing
@@ -31,12 +32,31 @@ def project(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("command", commands("promptc serve"), ids=" ".join)
+SERVERS = commands("promptc serve")
+
+
+def test_three_commands_give_two_colleagues_different_teams(project):
+    ana, ben, *later = commands("promptc key")
+    keys = [inline("key", *command, cwd=project).stdout.strip() for command in (ana, ben)]
+    [command] = [command for command in SERVERS if "--access" in command]
+    with serving(*command, cwd=project) as server:
+        for key, team in zip(keys, ("support", "eng"), strict=True):
+            listed = web.get(f"{server.root}/api/prompts", headers={"authorization": f"Bearer {key}"}).json()
+            assert {item["name"].partition(".")[0] for item in listed["prompts"]} == {team}
+    assert [inline("key", *command, cwd=project).returncode for command in later] == [0, 0, 0]
+
+
+def test_the_access_file_is_valid():
+    [text] = re.findall(r"(?s)```toml\n(.*?)```", PAGE)
+    assert parse_rules(text, ROOT).people["ana@example.com"].groups == ["authors"]
+
+
+@pytest.mark.parametrize("command", [command for command in SERVERS if "--access" not in command], ids=" ".join)
 def test_each_team_server_starts_and_answers(project, command):
     with issuing() as issuer:
         options = [issuer.url if word == "https://login.example.com" else word for word in command]
         env = {} if issuer.url in options else {"PROMPTC_TOKEN": "t"}
-        with serving(*options, env=env | {"PROMPTC_CLIENT_SECRET": "s"}, cwd=project) as server:
+        with serving(*options, env=env, cwd=project) as server:
             headers = {"authorization": f"Bearer {env.get('PROMPTC_TOKEN') or issuer.token()}"}
             assert "review_code" in ask(server.url, "prompts/list", headers=headers).text
             assert web.get(server.root).status_code == (200 if "--web" in options else 404)
