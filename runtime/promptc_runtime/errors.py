@@ -42,12 +42,6 @@ class RequestError(PromptcError):
     def about(cls, argument: str, complaint: str, readings: Sequence[str] = ()) -> "RequestError":
         return cls(f"The argument `{argument}` {complaint}", argument, complaint=complaint, readings=readings)
 
-    def followed_by(self, advice: str) -> "RequestError":
-        """The same error, with a longer message."""
-        longer = RequestError(f"{self} {advice}")
-        vars(longer).update(vars(self))
-        return longer
-
 
 class RenderError(PromptcError):
     """A prompt could not be rendered."""

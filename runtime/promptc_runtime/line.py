@@ -16,6 +16,20 @@ _SPACE = re.compile(r"\s")
 _MOST_CHOICES_SHOWN = 6
 
 
+class LineError(RequestError):
+    """A line could be read, but what it gave is not enough, or does not fit."""
+
+    def __init__(self, cause: RequestError, advice: str, given: dict[str, str]) -> None:
+        super().__init__(
+            f"{cause} {advice}",
+            cause.argument,
+            complaint=cause.complaint,
+            readings=cause.readings,
+            missing=cause.missing,
+        )
+        self.given = given
+
+
 def read_line(entry: Entry, line: str, given: Mapping[str, str] | None = None) -> dict[str, str]:
     """The arguments that `line` adds to those `given`, or a `RequestError` that shows what to type."""
     named = dict(given or {})
@@ -91,7 +105,7 @@ def _checked(entry: Entry, given: dict[str, str]) -> dict[str, str]:
     try:
         bind(entry["name"], entry["arguments"], given)
     except RequestError as error:
-        raise error.followed_by(_what_to_type(entry)) from None
+        raise LineError(error, _what_to_type(entry), given) from None
     return given
 
 

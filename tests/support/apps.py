@@ -5,8 +5,12 @@ scratch home and a dummy key.
 """
 
 import json
+import os
+import re
+import select
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -43,6 +47,29 @@ def _strings(data):
     elif isinstance(data, dict | list):
         for item in data.values() if isinstance(data, dict) else data:
             yield from _strings(item)
+
+
+class Terminal:
+    """An app's own interface, in a pseudo-terminal."""
+
+    _CONTROLS_AND_SPACES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\s")
+
+    def __init__(self, descriptor):
+        self._descriptor, self._unread = descriptor, b""
+
+    def press(self, keys):
+        os.write(self._descriptor, keys.encode())
+
+    def shows(self, words):
+        """Wait until the app draws these words. It moves the cursor in place of spaces, so those do not count."""
+        deadline = time.monotonic() + PATIENCE
+        while "".join(words.split()) not in (drawn := self._drawn()):
+            assert select.select([self._descriptor], [], [], max(0, deadline - time.monotonic()))[0], drawn[-3000:]
+            self._unread += os.read(self._descriptor, 1 << 16)
+        self._unread = b""
+
+    def _drawn(self):
+        return self._CONTROLS_AND_SPACES.sub("", self._unread.decode(errors="replace"))
 
 
 class Desk:
@@ -90,6 +117,28 @@ class Desk:
             "opencode": ["opencode", "run"],
         }[app]
         return self.run(*command, line, env=env)
+
+    @contextmanager
+    def claude_code(self):
+        """Its terminal interface, past the questions of a first start."""
+        import termios
+
+        project = {"hasTrustDialogAccepted": True, "enableAllProjectMcpServers": True}
+        settings = {"hasCompletedOnboarding": True, "theme": "dark", "projects": {str(self.project): project}}
+        settings["customApiKeyResponses"] = {"approved": ["dummy"], "rejected": []}
+        write(self.home, {".claude.json": json.dumps(settings)})
+        write(self.folder, {"requests.jsonl": ""})
+        ours, theirs = os.openpty()
+        termios.tcsetwinsize(ours, (50, 160))
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        env = self.env | {"TERM": "xterm-256color", "LANG": "C.UTF-8"}
+        with subprocess.Popen([*self.inside, "claude"], cwd=self.project, env=env, **streams) as process:
+            os.close(theirs)
+            try:
+                yield Terminal(ours)
+            finally:
+                process.kill()
+                os.close(ours)
 
     def model_will_call(self, tool, arguments, **more):
         """In Codex and opencode, once the tool is offered."""

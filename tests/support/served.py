@@ -163,9 +163,9 @@ def ask(url, method, params=None, **options):
     return web.post(url, **request(method, params, **options))
 
 
-async def open_session(http, url):
+async def open_session(http, url, greeting=None):
     """The headers of a new legacy session."""
-    reply = await http.post(url, json=hello(), headers=HEADERS)
+    reply = await http.post(url, json=greeting or hello(), headers=HEADERS)
     headers = HEADERS | {"mcp-session-id": reply.headers["mcp-session-id"], "mcp-protocol-version": LEGACY}
     await http.post(url, json=message("notifications/initialized"), headers=headers)
     await http.post(url, json=message("ping"), headers=headers)

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from urllib.parse import urlsplit
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
 from mcp_types import INVALID_PARAMS
+from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -16,6 +17,7 @@ from .api import MESSAGE_BYTES, TOO_LARGE
 from .auth import Access
 from .handlers import PromptServer
 from .logs import IS_LOGGED, log
+from .notifications import OPEN_STREAMS
 from .people import ANYBODY, PERSON
 from .shortcuts import AFTERWARDS
 
@@ -53,7 +55,7 @@ class Site:
                 server, json_response=True, stateless=stateless, max_request_body_size=MESSAGE_BYTES
             )
             self._managers.append(manager)
-            self._fixed_routes[f"/mcp{suffix}"] = access.protect(manager.handle_request, suffix)
+            self._fixed_routes[f"/mcp{suffix}"] = access.protect(_noting_streams(manager.handle_request), suffix)
         self._below = {path.removesuffix("*"): app for path, app in self._fixed_routes.items() if path.endswith("/*")}
         self._apply_address()
         if access.file:
@@ -121,6 +123,29 @@ class Site:
         if app := self.routes.get(path):
             return app
         return next((app for top, app in self._below.items() if path.startswith(top)), _NOT_FOUND)
+
+
+def _noting_streams(app: ASGIApp) -> ASGIApp:
+    """Keep `OPEN_STREAMS` for an MCP path. The SDK drops a request to a session that has no stream, and says nothing."""
+    open_streams: set[str] = set()
+
+    async def noting(scope: Scope, receive: Receive, send: Send) -> None:
+        scope[OPEN_STREAMS] = open_streams
+        if scope["method"] != "GET":
+            await app(scope, receive, send)
+            return
+        session = Headers(scope=scope).get("mcp-session-id", "")
+        with ExitStack() as afterwards:
+
+            async def relay(message: Message) -> None:
+                if message.get("status") == 200:
+                    open_streams.add(session)
+                    afterwards.callback(open_streams.discard, session)
+                await send(message)
+
+            await app(scope, receive, relay)
+
+    return noting
 
 
 def bracketed(host: str) -> str:

@@ -101,7 +101,7 @@ async def report_request(live: Live, ctx: Context, call_next: CallNext) -> Handl
     outcome: str | int = "cancelled"
     try:
         result = await call_next(ctx)
-        outcome = "tool-error" if isinstance(result, dict) and result.get("isError") else "ok"
+        outcome = _outcome_of(result)
         return result
     except MCPError as error:
         if error.code != AbandonedError.code:
@@ -112,6 +112,15 @@ async def report_request(live: Live, ctx: Context, call_next: CallNext) -> Handl
         revision = None if ctx.method == "initialize" else ctx.protocol_version  # it is not yet agreed
         name = name if isinstance(name, str) else None
         report_use(live, ctx.method, prompt, _app(ctx), outcome, started, scope, name=name, revision=revision)
+
+
+def _outcome_of(result: HandlerResult) -> str:
+    match result:
+        case {"isError": True}:
+            return "tool-error"
+        case {"resultType": "input_required"}:
+            return "asked"
+    return "ok"
 
 
 def _prompt_asked_for(catalog: Catalog, ctx: Context) -> Prompt | None:

@@ -17,6 +17,9 @@ from mcp.server.subscriptions import (
 from .live import Context, Listener, Live, caller
 from .people import Person
 
+OPEN_STREAMS = "promptc.open_streams"
+"""In an ASGI scope, the ids of the legacy sessions that have a stream open for the server's messages."""
+
 _MOST_LISTENERS = 10_000
 
 
