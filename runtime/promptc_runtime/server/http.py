@@ -126,7 +126,7 @@ class Site:
 
 
 def _noting_streams(app: ASGIApp) -> ASGIApp:
-    """Keep `OPEN_STREAMS` for an MCP path. The SDK drops a request to a session that has no stream, and says nothing."""
+    """Keep `OPEN_STREAMS` for an MCP path. The SDK silently drops a request to a session without a stream."""
     open_streams: set[str] = set()
 
     async def noting(scope: Scope, receive: Receive, send: Send) -> None:
