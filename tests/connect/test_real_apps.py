@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
@@ -88,6 +88,29 @@ def test_claude_code_sends_the_whole_line_to_a_team_server(desk):
 def test_claude_code_is_refused_cut_words_by_a_replica(desk):
     with team_server(desk, "claude-code", "catalog", "--stateless"):
         assert is_told(desk.type("claude-code", f"/mcp__team__review {CODE}"), "cut your text")
+
+
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_claude_code_asks_for_what_is_missing_in_its_own_form(desk, is_remote):
+    with ExitStack() as stack:
+        if is_remote:
+            stack.enter_context(team_server(desk, "claude-code", "catalog"))
+        else:
+            connect(desk, "claude-code")
+        terminal = stack.enter_context(desk.claude_code())
+        terminal.shows("Claude Code v")
+        terminal.press("/mcp__team__trans")
+        terminal.shows("Translate.")
+        terminal.press("late Good morning, you")
+        terminal.shows("you")
+        terminal.press("\r")
+        terminal.shows("Into what.")
+        terminal.press('Old "Norse" $500')
+        terminal.shows("$500")
+        terminal.press("\r")
+        terminal.shows("Accept")
+        terminal.press("\r")
+        desk.wait_until_the_model_gets('Put <Good morning, you> into <Old "Norse" $500>')
 
 
 def test_gemini_gives_loose_words_to_the_main_argument(desk):

@@ -140,6 +140,12 @@ class Desk:
                 process.kill()
                 os.close(ours)
 
+    def wait_until_the_model_gets(self, text):
+        deadline, log = time.monotonic() + PATIENCE, self.folder / "requests.jsonl"
+        while json.dumps(text).strip('"') not in log.read_text(encoding="utf-8"):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
     def model_will_call(self, tool, arguments, **more):
         """In Codex and opencode, once the tool is offered."""
         write(self.folder, {"call.json": json.dumps({"name": tool, "arguments": json.dumps(arguments), **more})})
