@@ -237,6 +237,7 @@ async def test_a_crash_is_logged_and_traced_without_its_message(monkeypatch, cap
         raise ValueError(arguments["code"])
 
     monkeypatch.setattr(Catalog, "get", crash)
+    monkeypatch.setattr(trace, "get_tracer_provider", trace.NoOpTracerProvider)
     seen = []
     monkeypatch.setattr(trace.NonRecordingSpan, "set_status", lambda self, *status: seen.append(status[1:]))
     monkeypatch.setattr(trace.NonRecordingSpan, "record_exception", lambda self, error, **_: seen.append(error))

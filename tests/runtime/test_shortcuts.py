@@ -7,12 +7,13 @@ import sys
 import psutil
 import pytest
 from mcp import Client
+from mcp.server import Server
 
 import promptc as library
 from promptc_runtime.server.handlers import PromptServer
 from promptc_runtime.server.live import Live
 from promptc_runtime.server.shortcuts import put_back
-from support import DEADLINE, EXAMPLE, PDF, PROMPTC, write
+from support import DEADLINE, EXAMPLE, PDF, PNG, PROMPTC, write
 from support.served import async_web, hello, message, open_session, serving
 
 pytestmark = pytest.mark.anyio
@@ -32,17 +33,23 @@ def test_the_models_of_the_sdk_are_built_only_when_they_are_used():
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
-async def test_lists_that_go_round_the_sdk_are_the_same_as_those_that_it_checks(mode):
-    async def lists(server):
+async def test_answers_that_go_round_the_sdk_are_the_same_as_those_that_it_checks(tmp_path, mode):
+    async def answers(server):
         async with Client(server, mode=mode) as client:
-            return [await client.list_prompts(), await client.list_resources()]
+            return [await client.list_prompts(), await client.list_resources(), await client.get_prompt("p")]
 
-    live = Live(library.load(EXAMPLE))
+    messages = "messages: [user: Hi, image: a.png, resource: a.md, resource: a.pdf, link: 'https://example.com/a']"
+    files = {"p.yaml": f"description: d\n{messages}", "a.png": PNG, "a.md": "Text", "a.pdf": PDF}
+    live = Live(library.load(write(tmp_path, files)))
     checked = PromptServer(live)
     checked.middleware.remove(put_back)
-    prompts, resources = expected = await lists(checked)
-    assert prompts.prompts and resources.resources
-    assert await lists(PromptServer(live)) == expected
+    prompts, resources, got = expected = await answers(checked)
+    assert (len(prompts.prompts), len(resources.resources), len(got.messages)) == (1, 3, 5)
+    assert await answers(PromptServer(live)) == expected
+
+
+def test_opting_out_of_tracing_drops_nothing_else():
+    assert [type(item).__name__ for item in Server("plain").middleware] == ["OpenTelemetryMiddleware"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has the SDK's own files")

@@ -1,5 +1,6 @@
 """Turns a key, a token, or the identity that a cookie holds into a person. Every route asks here."""
 
+import asyncio
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
@@ -52,7 +53,7 @@ class Access:
     """Whether the access file's `address` is an authorization server, to which `/mcp` sends apps."""
 
     def __post_init__(self) -> None:
-        self._open_requests: dict[anyio.CancelScope, Person] = {}
+        self._open_requests: dict[asyncio.Task[object], Person] = {}
         self._no_rules = Rules()
 
     @property
@@ -186,14 +187,18 @@ class Access:
             last = message
             await send(message)
 
-        with anyio.CancelScope() as request:
-            self._open_requests[request] = person_of(scope)
-            try:
-                await app(scope, receive, relay)
-            finally:
-                del self._open_requests[request]
-        if request.cancelled_caught:
+        task = asyncio.current_task()  # cheaper than a cancel scope, and every request comes through here
+        assert task
+        self._open_requests[task] = person_of(scope)
+        try:
+            await app(scope, receive, relay)
+        except asyncio.CancelledError:
+            if task in self._open_requests:  # so the server is stopping
+                raise
+            task.uncancel()
             await _end_answer(last, send)
+        finally:
+            self._open_requests.pop(task, None)
 
     async def follow(self) -> None:
         """Keep up with the access file, and end the requests of those who have lost a right, until cancelled."""
@@ -208,10 +213,11 @@ class Access:
                 self._end_requests()
 
     def _end_requests(self) -> None:
-        for request, earlier in self._open_requests.items():
+        for task, earlier in list(self._open_requests.items()):
             person = self.refreshed(earlier)
             if person is NOBODY or person.lost_a_right_of(earlier):
-                request.cancel()
+                del self._open_requests[task]
+                task.cancel()
 
 
 def _bearer_token(scope: Scope) -> bytes:

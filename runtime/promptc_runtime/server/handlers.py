@@ -1,13 +1,13 @@
 """Answers MCP requests from the live catalog. Results are plain dicts, which the SDK checks and fits to the era."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import mcp_types as types
 from mcp import MCPError
 from mcp.server import CacheHint, CallNext, HandlerResult, InitializationOptions, NotificationOptions, Server
-from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS, is_version_at_least
 from pydantic import ValidationError
 
 from ..errors import PromptcError, RequestError
@@ -21,13 +21,14 @@ from .logs import crashed, report_request
 from .notifications import LegacyRelay, Listeners
 from .people import MAIN
 from .revisions import downgrade
-from .shortcuts import forget_afterwards, put_back, set_aside
+from .shortcuts import forget_afterwards, opt_out_of_idle_tracing, put_back, set_aside
 from .turns import in_turn
 
 if TYPE_CHECKING:
     from .tools import Tool
 
 _MOST_COMPLETIONS = 100
+_FIRST_WITH_FORMS = "2025-06-18"
 _LEGACY_RESOURCE_NOT_FOUND = -32002
 _CACHEABLE = (
     "server/discover",
@@ -63,7 +64,8 @@ class PromptServer(Server[Any]):
             get_tool_input_schema=lambda name: None,  # no tool has an argument that goes in a header
             on_subscriptions_listen=self.listeners,
         )
-        self.middleware += [partial(report_request, live), self._introduce, _explain_misshapen, put_back]
+        opt_out_of_idle_tracing(self)
+        self.middleware += [partial(report_request, live), self._finish, put_back]
         if sessions:
             self.middleware.append(forget_afterwards)
         self.middleware += self._form.middleware()
@@ -104,22 +106,23 @@ class PromptServer(Server[Any]):
                 raise
             except Exception as error:  # the SDK would log its message, which may quote an argument
                 raise MCPError(types.INTERNAL_ERROR, crashed(method, error)) from None
-            return result | {"resultType": "complete"}
+            return {"resultType": "complete"} | result
 
         self.add_request_handler(method, params_type, handler)
 
-    async def _introduce(self, ctx: Context, call_next: CallNext) -> HandlerResult:
-        """A middleware that gives each caller the name, release and instructions of their own teams."""
-        result = await call_next(ctx)
-        if not isinstance(result, dict):
-            return result
-        view = self._view(ctx)
-        if "serverInfo" in result:
-            result["serverInfo"] = view.server_info
-        if types.SERVER_INFO_META_KEY in result.get("_meta", ()):
-            result["_meta"][types.SERVER_INFO_META_KEY] = view.server_info
-        if ctx.method in ("initialize", "server/discover") and view.catalog.info.get("instructions"):
-            result["instructions"] = view.catalog.info["instructions"]
+    @property
+    def server_info_stamp(self) -> Json:
+        """Empty, since `_finish` fills it in for each caller."""
+        return {}
+
+    async def _finish(self, ctx: Context, call_next: CallNext) -> HandlerResult:
+        """A middleware for what the SDK answers by itself: a request of the wrong shape, and who the server is."""
+        try:
+            result = await call_next(ctx)
+        except ValidationError as error:
+            raise MCPError(types.INVALID_PARAMS, _misshapen(error)) from None
+        if isinstance(result, dict):
+            _introduce(result, ctx.method, self._view(ctx))
         return result
 
     async def _list_prompts(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
@@ -133,11 +136,21 @@ class PromptServer(Server[Any]):
 
     async def _get_prompt(self, ctx: Context, params: types.GetPromptRequestParams) -> Json:
         catalog = self.live.catalog_for(caller(ctx))
-        arguments = self._form.arguments(catalog, params.name, params.arguments or {}, ctx)
-        result = await in_turn(partial(catalog.get, params.name, arguments, text_only=self._flat), ctx.request)
-        files = catalog.find(params.name).entry.get("files", ())
+        read_arguments = partial(self._form.arguments, catalog, params.name, params.arguments or {}, ctx)
+        render = partial(self._render, ctx, params.name)
+        if not _shows_forms(ctx):
+            return await render(read_arguments())
+        from .elicitation import render_or_ask  # it imports Jinja, which a listing does not need
+
+        return await render_or_ask(ctx, params, catalog.find(params.name).ready().entry, read_arguments, render)
+
+    async def _render(self, ctx: Context, name: str, arguments: Mapping[str, object]) -> Json:
+        catalog = self.live.catalog_for(caller(ctx))  # as it is now, since a form can stay open for minutes
+        result = await in_turn(partial(catalog.get, name, arguments, text_only=self._flat), ctx.request)
+        files = catalog.find(name).entry.get("files", ())
         revision = min(self._form.revision or ctx.protocol_version, ctx.protocol_version)
-        return flatten(result, files) if self._flat else downgrade(result, files, revision)
+        result = flatten(result, files) if self._flat else downgrade(result, files, revision)
+        return result | set_aside("messages", result["messages"])
 
     async def _complete(self, ctx: Context, params: types.CompleteRequestParams) -> Json:
         values = []
@@ -168,11 +181,22 @@ class PromptServer(Server[Any]):
         return await tools[params.name].call(params.arguments or {}, ctx)
 
 
-async def _explain_misshapen(ctx: Context, call_next: CallNext) -> HandlerResult:
-    try:
-        return await call_next(ctx)
-    except ValidationError as error:
-        raise MCPError(types.INVALID_PARAMS, _misshapen(error)) from None
+def _shows_forms(ctx: Context) -> bool:
+    """Whether the app has declared elicitation by a form. One that names no mode has that one."""
+    declared = ctx.session.client_capabilities
+    if not declared or not declared.elicitation or not is_version_at_least(ctx.protocol_version, _FIRST_WITH_FORMS):
+        return False
+    return declared.elicitation.form is not None or declared.elicitation.url is None
+
+
+def _introduce(result: Json, method: str, view: View) -> None:
+    """Put the name, release and instructions of the caller's own teams into an answer."""
+    if "serverInfo" in result:
+        result["serverInfo"] = view.server_info
+    if types.SERVER_INFO_META_KEY in result.get("_meta", ()):
+        result["_meta"][types.SERVER_INFO_META_KEY] = view.server_info
+    if method in ("initialize", "server/discover") and view.catalog.info.get("instructions"):
+        result["instructions"] = view.catalog.info["instructions"]
 
 
 def _misshapen(error: ValidationError) -> str:

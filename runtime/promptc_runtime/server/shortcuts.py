@@ -1,9 +1,10 @@
-"""Every place where the server reaches round the SDK or into pydantic. Each is worth more than a tenth.
+"""Every place where the server reaches round the SDK or into pydantic. One stays only if it is worth a tenth.
 
 | Shortcut | Without it |
 |---|---|
 | `defer_building_models` | A launch takes 1.12 to 1.14 times the CPU time. |
 | `set_aside` and `put_back` | `prompts/list` of 1,000 prompts takes 4.2 times the CPU time. |
+| `opt_out_of_idle_tracing`, and messages set aside | `prompts/get` takes 1.07 and 1.04 times, or 1.11 for both. |
 | `Pipes` | `prompts/get` over stdio takes 2.2 times the CPU time, or 1.13 to 1.2 times without only `deliver`. |
 | `forget_afterwards` | 15 idle sessions that each got a 6 MB attachment leave a server at 297 MB, and not 77. |
 
@@ -25,7 +26,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel
 
 if TYPE_CHECKING:
-    from mcp.server import CallNext, HandlerResult
+    from mcp.server import CallNext, HandlerResult, Server
     from mcp.shared.message import SessionMessage
 
     from ..model import Json
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
 
 AFTERWARDS = "promptc.afterwards"
 """In an ASGI scope, the functions to call once the answer is sent."""
+
+_FIRST_WITHOUT_SESSIONS = "2026-07-28"
 
 _aside: ContextVar[Json | None] = ContextVar("aside", default=None)
 
@@ -42,8 +45,16 @@ def defer_building_models() -> None:
     BaseModel.model_config["defer_build"] = True
 
 
+def opt_out_of_idle_tracing(server: Server[Any]) -> None:
+    """Drop the SDK's spans, in the way that it documents, if nobody collects them."""
+    from opentelemetry import trace
+
+    if isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
+        server.middleware.clear()
+
+
 def set_aside(key: str, items: list[Json]) -> Json:
-    """Give a list's result without its items, which the SDK would check and copy again for every request."""
+    """Give a result without its list of items, which the SDK would check and copy again for every request."""
     aside = _aside.get()
     if aside is None:
         return {key: items}
@@ -63,13 +74,14 @@ async def put_back(ctx: Context, call_next: CallNext) -> HandlerResult:
 
 async def forget_afterwards(ctx: Context, call_next: CallNext) -> HandlerResult:
     """A middleware that empties a request and its answer once that is sent. A session holds both until its next."""
+    if not ctx.request or ctx.request_id is None or ctx.protocol_version >= _FIRST_WITHOUT_SESSIONS:
+        return await call_next(ctx)
     result: Any = {}
     try:
         result = await call_next(ctx)
         return result  # type: ignore[no-any-return]
     finally:
-        if ctx.request and ctx.request_id is not None:
-            ctx.request.scope.get(AFTERWARDS, []).append(partial(_forget, ctx, result))
+        ctx.request.scope.get(AFTERWARDS, []).append(partial(_forget, ctx, result))
 
 
 def _forget(ctx: Context, result: Json) -> None:
