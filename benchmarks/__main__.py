@@ -17,6 +17,7 @@ from . import peers
 from .lab import Lab
 from .sections import (
     browser,
+    choices,
     commands,
     features,
     hosting,
@@ -43,6 +44,7 @@ SECTIONS = {
     "payloads": payloads.run,
     "studio": browser.run,
     "hosting": hosting.run,
+    "choices": choices.run,
 }
 
 
