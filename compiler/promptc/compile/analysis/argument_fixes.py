@@ -1,6 +1,5 @@
 """Fixes that change a prompt's `arguments`."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -97,7 +96,7 @@ class Declared:
 
 
 def for_unused(found: Findings, root: Map, name: str) -> list[Fix | None]:
-    """For an argument that no template uses. Its name may stand in the text without braces."""
+    """For an argument that no template uses."""
 
     def remove(text: str) -> str:
         for place in (*_example_places(text, name), ("arguments", name)):
@@ -110,18 +109,6 @@ def for_unused(found: Findings, root: Map, name: str) -> list[Fix | None]:
             return edits.put(text, ("template",), f"{old.value.rstrip()}\n{line}\n")
         return edits.put(text, ("messages", len(root.at("messages").data())), {"user": line})
 
-    blank, fixes = f"{{{{ {name} }}}}", []
-    text = root.child("template")
-    if isinstance(text, Scalar) and (bare := _without_braces(text.value, name)):
-        fixes.append(text.fix(f"Write `{blank}` for `{bare[0]}`", (*bare.span(), blank)))
-    fixes.append(change_file(found, root.source, f"Put `{blank}` at the end", append))
+    at_the_end = change_file(found, root.source, f"Put `{{{{ {name} }}}}` at the end", append)
     removal = change_file(found, root.source, f"Remove the argument `{name}`", remove)
-    return [*fixes, removal and removal.about(kind="remove-argument", arguments=(name,))]
-
-
-def _without_braces(template: str, name: str) -> re.Match[str] | None:
-    """Where the name stands in the text. Marks round it or capitals make a place likelier."""
-    word = name.replace("_", "[ _-]")
-    pattern = rf"(?i)\{{[{{%#].*?[}}%#]\}}|(\( ?{word} ?\)|([#*_]{{1,2}}){word}\2|[@#]?\b{word}\b)"
-    places = [match for match in re.finditer(pattern, template[:100_000]) if match[1]]
-    return max(places, key=lambda match: match[1].isupper() or not match[1][0].isalpha(), default=None)
+    return [at_the_end, removal and removal.about(kind="remove-argument", arguments=(name,))]

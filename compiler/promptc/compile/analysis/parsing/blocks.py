@@ -7,7 +7,6 @@ from promptc_runtime.templating.syntax import Piece
 from promptc_runtime.words import closest, quoted
 
 from ....diagnostics import Edit, Fix, Related
-from ....source.writer import raw
 from . import errors, respelling
 from .tree import BLOCK_TAGS, TAGS, Parsed
 
@@ -148,10 +147,4 @@ def _report_unknown_tag(parsed: Parsed, piece: Piece, opener: Piece | None) -> N
     meant = f"end{_word(opener)}" if opener and word.lower() == "end" else closest(word, TAGS, 0.75)
     if meant and respelling.parses(tag.replace(word, meant, 1)):
         help, fixes = f"Did you mean `{meant}`?", [text.fix(f"Write `{meant}`", (*place, meant))]
-    elif len(piece.tokens) == 1 and word.isidentifier() and not opener:
-        lacks_an_if = text.value.count("endif") > len(re.findall(r"%\s*if\b", text.value))
-        new = f"{{% if {word} %}}" if lacks_an_if else f"{{{{ {word} }}}}"
-        fixes = [text.fix(f"Write `{new}`", (piece.start, piece.end, new))]
-        if not lacks_an_if:
-            fixes.append(text.fix("Keep it as text", (piece.start, piece.end, raw(tag))))
     parsed.found.error("template-syntax", text.part(*place), f"There is no tag {quoted(word)}.", help, fixes)

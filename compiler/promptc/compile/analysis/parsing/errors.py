@@ -83,12 +83,9 @@ class _BrokenTag:
         opener = self.typed[:2]
         closer = "}}" if opener == "{{" else "%}"
         fix = None
-        nearly_closed = re.fullmatch(r"(\{[{%][^{}%]*?[^\s{}%])\s*(?:%\s*)?\}*", self.typed)
+        nearly_closed = re.fullmatch(r"(\{[{%][^{}%]*?[^\s{}%])\s*(?:%\s*)?\}+", self.typed)
         if nearly_closed and respelling.parses(f"{nearly_closed[1]} {closer}"):
             fix = self.write(f"{nearly_closed[1]} {closer}")
-        if opener == "{{" and "}" not in self.typed and (name := re.match(r"\{\{ ?\w+", self.typed)):
-            new = f"{name[0]} }}}}"
-            fix = self.text.fix(f"Write `{new}`", (self.start, self.start + name.end(), new))
         message = f"This `{opener}` is not closed by a `{closer}`."
         self.found.error("template-syntax", self.span, message, f"{self._example()} {AS_TEXT}", fix)
 
@@ -153,11 +150,11 @@ class _BrokenTag:
             span, message = self.text.part(*word.span()), _cannot_stand(word[0], source[word.end() : self.end])
         if self.typed.startswith("{{"):
             help += f" {AS_TEXT}"
-        fixes = [self._with_missing_mark()]
+        fix = None
         # Never for a formula, which the model would then get in place of its result.
         if source.endswith("$", 0, self.start) or re.match(r'\{\{-?\s*(?:\.[A-Za-z]|"[^"]*":)', self.typed):
-            fixes.append(self.as_text())  # it is GitHub's, Go's or JSON
-        self.found.error("template-syntax", span, message, help, fixes)
+            fix = self.as_text()  # it is GitHub's, Go's or JSON
+        self.found.error("template-syntax", span, message, help, fix)
 
     def _example(self) -> str:
         unquoted = re.sub(respelling.STRING, "", self.typed)
@@ -181,18 +178,6 @@ class _BrokenTag:
         if re.search(r"[=+*/&^]|[A-Z]\(", unquoted):
             return CALCULATION
         return 'A blank looks like `{{ name }}`, or with a filter `{{ name | default("you") }}`.'
-
-    def _with_missing_mark(self) -> Fix | None:
-        """For a tag that lacks only a closing quote or bracket."""
-        before = self.typed.rstrip("%}- ") if self.form == "text" else self.typed
-        if len(self.typed) >= 200 or not before.strip("{%"):
-            return None
-        for at in (len(before.rstrip(")]")), len(before)):  # a quote is likelier to end inside the brackets
-            for mark in ('"', "'", ")", "]", '")'):
-                new = self.typed[:at] + mark + self.typed[at:]
-                if respelling.parses(new, self.form) and "'s" not in new:
-                    return self.write(new)
-        return None
 
 
 def _straightened(pair: re.Match[str]) -> str:

@@ -10,7 +10,7 @@ from ....source.nodes import Node, Scalar
 from ..argument_fixes import Declared
 from ..scope import Scope
 
-_TAG = re.compile(r"\{\{\s*([^\W\d][\w.]*)\s*(\|[^{}]*)?\}\}|\{%\s*(?:if|for|include)\b[^{}]*%\}")
+_TAG = re.compile(r"\{\{\s*[^\W\d][\w.]*\s*(?:\|[^{}]*)?\}\}|\{%\s*(?:if|for|include)\b[^{}]*%\}")
 
 
 def warn_of_tags(found: Findings, node: Node | None, what: str) -> None:
@@ -30,18 +30,7 @@ def check_default(declared: Declared) -> None:
 def check_variables(scope: Scope, node: Node) -> None:
     help = "Write the text itself here, or move it to a file that templates `include`, where tags do work."
     for text, tag in _tags(node):
-        value = _text_of(scope, tag[1]) if tag[1] and not tag[2] else None
-        fix = text.fix(f"Write {quoted(value)}", (*tag.span(), value)) if value else None
-        _report(scope.reader.found, text, tag, "A variable", help, fix)
-
-
-def _text_of(scope: Scope, dotted: str) -> str | None:
-    """What a name such as `brand.voice` holds, if that is text with no tag of its own."""
-    name, *keys = dotted.split(".")
-    value = scope.variable(name)
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, str) and not _TAG.search(value) else None
+        _report(scope.reader.found, text, tag, "A variable", help, None)
 
 
 def _tags(node: Node | None) -> Iterator[tuple[Scalar, re.Match[str]]]:

@@ -160,11 +160,9 @@ def _with_dates(here: Context, node: nodes.BinExpr, left: Operand, right: Operan
     other_node, other = right if left[1].kind == "date" else left
     if kinds == ("date", "date") and sign == "+":
         help = "Add a number of days to a date, or take one date from another to get the days between them."
-        fix = here.fix.write(node, f"{here.parsed.operand(left[0])} - {here.parsed.operand(right[0])}")
-        here.error("text-as-number", node, "Two dates cannot be added.", help, fix)
+        here.error("text-as-number", node, "Two dates cannot be added.", help)
     elif kinds == ("number", "date") and sign == "-":
-        fix = here.fix.write(node, f"{here.parsed.operand(right[0])} - {here.parsed.operand(left[0])}")
-        here.error("text-as-number", node, "A date cannot be taken from a number.", "", fix)
+        here.error("text-as-number", node, "A date cannot be taken from a number.", "A week ago is `today - 7`.")
     elif other.kind in ("date", "number", "unknown"):
         return DATE if other.kind == "number" else NUMBER if other.kind == "date" else UNKNOWN
     elif sign == "-" and (other.is_free_text or other.reads_as_dates):

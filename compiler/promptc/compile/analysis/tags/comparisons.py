@@ -107,22 +107,11 @@ def _to_the_letter(here: Context, subject: Operand, others: list[Operand]) -> bo
     fixes = [here.text.fix("Ignore capitals", *changes)]
     if parent.ops[0].op in ("eq", "ne") and (flag := parse_boolean(word)) is not None:
         fixes.insert(0, here.fix.retype([node.name], "boolean", here.fix.as_flag(parent, node, flag)))
-    elif node is parent.expr:
-        choices = _words_compared(here, node.name, shown)
-        title = f"Offer {listed(choices, 'and')} as its choices"
-        fixes.append(here.fix.give([node.name], title, {"choices": choices, "suggestions": None}))
     message = f"`{node.name}` is free text, so {quoted(word.title() if word.islower() else word.lower())} "
     message += f"does not count as {quoted(word)}."
     help = "Give it `choices`, or ignore capitals with `| lower`. If they matter, put `| string` after the name."
     here.warning("exact-text", parent, message, help, fixes, {"kind": "free-text"})
     return True
-
-
-def _words_compared(here: Context, name: str, shown: tuple[str | None, ...]) -> list[str]:
-    tests = [test for use in here.parsed.uses[name] if isinstance(test := here.parsed.parent(use), nodes.Compare)]
-    compared = [str(word.value) for test in tests for word in test.find_all(nodes.Const)]
-    words = {word.strip().casefold(): word for word in (*shown, *compared) if word and word.strip()}
-    return list(words.values()) if len(words) > 1 else [*words.values(), "other"]
 
 
 def _equality(here: Context, subject: Operand, other: Operand) -> None:

@@ -191,13 +191,9 @@ def _advice(here: Context, node: Lookup, owner: Shape, key: str, names: Locals) 
     if key in library.FILTERS:
         return Advice(f"A filter follows a `|`, as in `{typed} | {key}`.")
     if owner.argument and owner.kind == "text":
-        name = f"{owner.argument['name']}_{key}"
         fixes = [here.fix.retype([typed], "date")] if shapes.DATE.field(key) else []
         fixes += [here.fix.write(node, cell) for cell in cells_called(here.scope, key, names)]
-        fixes += [here.fix.declare(name, also=here.fix.write(node, name)), here.fix.write(node, typed)]
-        return Advice("It is one value. Ask for each part on its own.", fixes)
-    if owner.kind == "list" and key in names:
-        return Advice(f"Inside the loop, the item is just `{key}`.", here.fix.write(node, key))
+        return Advice("It is one value. Ask for each part on its own, as in `{{ customer_email }}`.", fixes)
     return Advice("Only a group of keys, or a table's row, has keys.")
 
 

@@ -15,7 +15,7 @@ def check_is_list(here: Context, node: nodes.Expr, shape: Shape) -> None:
         message = f"{here.named(node)} is {KIND_WORDS[shape.kind]}, not a list."
         is_count = shape.kind == "number" and isinstance(here.parsed.parent(node), nodes.For)
         fix = here.fix.write(node, f"range({here.parsed.typed(node)})") if is_count else None
-        here.error("text-as-list", node, message, "`range` counts." if fix else "", fix)
+        here.error("text-as-list", node, message, "`range` makes a list of a number, as in `range(3)`.", fix)
     elif shape.kind == "text" and shape.origin:
         typed = here.parsed.operand(node)
         letters = here.text.fix("Go letter by letter", (*here.parsed.extent(node), f"{typed} | list"))

@@ -9,7 +9,7 @@ from promptc_runtime.words import quoted
 from ....diagnostics import Fix, Parts
 from ...placeholders import name_for
 from ..context import Context
-from ..parsing.tree import names_in
+from ..parsing.tree import AS_TEXT, names_in
 from ..shapes import Locals, Shape
 from . import conditions, loops
 
@@ -108,11 +108,8 @@ def _check_constant(here: Context, node: nodes.Const) -> None:
         fixes = [here.fix.write(node, node.value), here.text.fix("Keep the word", (*tag, node.value))]
         here.warning("bare-value", node, message, "", fixes)
     elif re.fullmatch(r"\{\{ *\d\d? *\}\}", here.parsed.typed_tag(node)):
-        name = f"value_{node.value}"
-        fixes = [here.fix.write(node, other) for other in list(here.scope.own)[:3]]
-        fixes += [here.fix.declare(name, also=here.fix.write(node, name)), here.fix.as_text(tag)]
         message = f"This only prints the number {node.value}. A blank has a name, as in `{{{{ customer }}}}`."
-        here.error("bare-value", tag, message, "", fixes)
+        here.error("bare-value", tag, message, AS_TEXT)
 
 
 def check_quoted_tags(here: Context, node: nodes.Const) -> None:

@@ -1,7 +1,6 @@
-"""Reports a name that does not exist, with a fix for each thing that it may have meant."""
+"""Reports a name that does not exist, with a fix for each declared thing that it may stand for."""
 
 import re
-from collections.abc import Iterator
 
 from jinja2 import nodes
 
@@ -9,20 +8,14 @@ from promptc_runtime.templating import library
 from promptc_runtime.words import quoted
 
 from ....diagnostics import Fix
-from ....format.names import TABLES, argument_name_from
-from ....source import edits
+from ....format.names import argument_name_from
 from ..context import Context
-from ..parsing.tree import AS_TEXT, in_quotes, names_in
+from ..parsing.tree import in_quotes, names_in
 from ..shapes import UNKNOWN, Locals, Shape
 from ..spelling import cells_called, choice_called, likeliest, plain, tests_for_choice
 from ..tag_fixes import Advice
 from .calls import INSTEAD
 from .conditions import CONDITIONS
-
-_POSITIONS = ("index", "number", "counter", "position", "i", "n", "no", "nr", "num")
-_BOUNDS = ("more", "above", "over", "higher", "greater", "later", "less", "fewer", "below", "under", "lower", "earlier")
-_TODAY = ("now", "date", "datetime", "day", "current_date", "todays_date", "today_date", "date_today")
-_TEXTS, _DOCUMENTS = (".md", ".txt", ".j2"), (".docx", ".pdf")
 
 
 def report(here: Context, node: nodes.Name, names: Locals) -> Shape:
@@ -48,14 +41,12 @@ def _advice(here: Context, node: nodes.Name, word: str, names: Locals) -> Advice
         return Advice(f"Did you mean `{guess}`?", here.fix.write(place, guess, sure=True))
     if advice := _compared_word(here, node, names):
         return advice
-    if word in _BOUNDS and isinstance(parent, nodes.Or):
-        return Advice("A limit is tested as in `seats >= 3` or `seats <= 3`.")
     if word in ("else", "endif", "endfor") and isinstance(parent, nodes.Output):
         is_inside_a_block = isinstance(here.parsed.parent(parent), nodes.If | nodes.For)
         tag = here.parsed.tag_at(node.lineno)
         fix = here.fix.write(tag, f"{{% {word} %}}", sure=word == "else" and is_inside_a_block)
         return Advice("A tag that decides or repeats is written `{% ... %}`.", fix)
-    if word in ("loop", "range", "verbatim"):
+    if word in ("loop", "range", "verbatim", "now"):
         return Advice(INSTEAD[word])
     if isinstance(parent, CONDITIONS) and (tests := tests_for_choice(here.scope, word)):
         return Advice("That is a choice. Say what is to have it.", [here.fix.write(place, test) for test in tests])
@@ -67,18 +58,19 @@ def _advice(here: Context, node: nodes.Name, word: str, names: Locals) -> Advice
 def _every_meaning(here: Context, node: nodes.Name, word: str, guess: str | None, names: Locals) -> Advice:
     """Where nothing round the name says what it was meant as."""
     place = here.parsed.word_at(node.lineno, word)
-    fixes = [*_other_meanings(here, node, word, names)]
+    fixes = [here.fix.write(place, cell) for cell in cells_called(here.scope, word, names)]
     if guess:
         fixes.append(here.fix.write(place, guess))
-    fixes += [here.fix.write(place, name) for name in _never_used(here) if name != guess]
+    if _may_be_a_word(here, node):
+        fixes.append(here.fix.write(place, in_quotes(word)))
     if not (guess and here.parsed.is_partial):  # a slip there is met by every prompt, and this fix is slow to make
         fixes.append(_declared(here, node, word))
     if _is_printed(here, node):
         fixes.append(here.fix.as_text(here.parsed.tag_at(node.lineno)))
+    if guess:
+        return Advice(f"Did you mean `{guess}`?", fixes)
     where = " in the prompt that includes this, or in `promptc.yaml`" if here.parsed.is_partial else ""
-    help = f"Did you mean `{guess}`?" if guess else f"Add it under `arguments`{where}."
-    distinct = {fix.edits: fix for fix in fixes if fix}
-    return Advice(help if distinct else f"{help} {AS_TEXT}", list(distinct.values()))
+    return Advice(f"Add it under `arguments`, `variables` or `tables`{where}.", fixes)
 
 
 def _titled(here: Context, word: str) -> str | None:
@@ -91,18 +83,8 @@ def _is_printed(here: Context, node: nodes.Node) -> bool:
     return _is_printed(here, parent) if isinstance(parent, nodes.Getattr) else isinstance(parent, nodes.Output)
 
 
-def _never_used(here: Context) -> list[str]:
-    """The one argument that no tag names, if there is just one."""
-    text = here.text.source.text
-    if here.parsed.is_partial or len(here.scope.own) > 20 or len(text) > 100_000:
-        return []
-    tags = set(re.findall(r"\w+", " ".join(re.findall(r"\{[{%][^{}]*", text))))
-    unused = [name for name in here.scope.own if name not in here.scope.used and name not in tags]
-    return unused if len(unused) == 1 else []
-
-
 def _compared_word(here: Context, node: nodes.Name, names: Locals) -> Advice | None:
-    """`size == large`, `urgent == yes` or `notes == blank`."""
+    """`size == large` or `urgent == yes`."""
     parent, word = here.parsed.parent(node), node.name.lower()
     if not isinstance(parent, nodes.Compare) or len(parent.ops) > 1 or parent.ops[0].op not in ("eq", "ne"):
         return None
@@ -110,29 +92,9 @@ def _compared_word(here: Context, node: nodes.Name, names: Locals) -> Advice | N
     shape = here.peek(other.name, names) if isinstance(other, nodes.Name) else None
     if shape and shape.kind == "text" and (choice := choice_called(word, shape)):
         return Advice("A word to compare with needs quotes.", here.fix.write(node, in_quotes(choice), sure=True))
-    is_answer = shape and shape.kind == "boolean" and word in ("yes", "no")
-    if is_answer or word in ("empty", "blank", "null", "nothing"):
-        fix = here.fix.as_flag(parent, other, word == "yes")
-        return Advice("A name alone asks whether it is yes, or filled in.", fix)
+    if shape and shape.kind == "boolean" and word in ("yes", "no"):
+        return Advice("A name alone asks whether it is yes.", here.fix.as_flag(parent, other, word == "yes"))
     return None
-
-
-def _other_meanings(here: Context, node: nodes.Name, word: str, names: Locals) -> Iterator[Fix | None]:
-    parent, place = here.parsed.parent(node), here.parsed.word_at(node.lineno, word)
-    local = {name: shape for name, shape in {**here.scope.local, **names}.items() if name != "loop"}
-    if word in ("this", "item", "it") and local:
-        yield here.fix.write(place, list(local)[-1])
-    if word.lower() in _POSITIONS and "loop" in {**here.scope.local, **names}:
-        yield here.fix.write(place, "loop.index")
-    yield from (here.fix.write(place, cell) for cell in cells_called(here.scope, word, names))
-    if isinstance(parent, nodes.Getattr):
-        joined = [name for name in (f"{word}_{parent.attr}", parent.attr) if here.scope.peek(name)]
-        yield from (here.fix.write(parent, name) for name in joined)
-    elif _may_be_a_word(here, node):
-        yield here.fix.write(place, in_quotes(word))
-    yield from _as_file(here, node, word)
-    if word.lower() in _TODAY:
-        yield here.fix.write(place, "today")
 
 
 def _may_be_a_word(here: Context, node: nodes.Name) -> bool:
@@ -149,45 +111,17 @@ def _may_be_a_word(here: Context, node: nodes.Name) -> bool:
     return isinstance(parent, nodes.List)
 
 
-def _as_file(here: Context, node: nodes.Name, word: str) -> Iterator[Fix | None]:
-    """`{{ footer }}` or `{{ footer.md }}` beside `footer.md`, and `prices` beside `prices.xlsx`."""
-    parent, tag = here.parsed.parent(node), here.parsed.tag_at(node.lineno)
-    endings = _TEXTS + _DOCUMENTS + TABLES
-    whole = parent if isinstance(parent, nodes.Getattr) and f".{parent.attr}" in endings else node
-    if isinstance(here.parsed.parent(whole), nodes.Output):
-        if path := _file_called(here, word, _TEXTS):
-            yield here.fix.write(tag, f"{{% include {in_quotes(path)} %}}")
-        if path := _file_called(here, word, _DOCUMENTS):
-            yield here.fix.write(whole, f"verbatim({in_quotes(path)})")
-    if word.isidentifier() and (table := _file_called(here, word, TABLES)):
-        title, also = f"Add the table `{table}`", here.fix.write(whole, word)
-        yield here.fix.change(title, lambda text: edits.put(text, ("tables", word), table), also)
-
-
-def _file_called(here: Context, word: str, extensions: tuple[str, ...]) -> str | None:
-    reader, wanted = here.scope.reader, plain(word)
-    for path in reader.files.materials:
-        if path.endswith(extensions) and plain(path.rpartition("/")[2].rpartition(".")[0]) == wanted:
-            reader.reads[path] = reader.files.fingerprint(path)
-            return f"/{path}" if "/" in here.text.source.path else path
-    return None
-
-
 def _declared(here: Context, node: nodes.Name, word: str) -> Fix | None:
-    """Add the argument, with the type that its use here calls for."""
-    used: nodes.Node = node
-    place = here.parsed.word_at(node.lineno, word)
-    while isinstance(parent := here.parsed.parent(used), nodes.Getattr) and not _is_method(here, parent):
-        used, word, place = parent, f"{word}_{parent.attr}", here.parsed.extent(parent)
-    if isinstance(parent, nodes.Getitem | nodes.Call) and used is parent.node:
+    """Add the argument, with the type that its use here calls for. An argument has no keys."""
+    parent = here.parsed.parent(node)
+    if isinstance(parent, nodes.Getattr) and parent.attr not in library.TEXT_METHODS:
+        return None
+    if isinstance(parent, nodes.Getitem | nodes.Call) and node is parent.node:
         return None
     name = argument_name_from(word)
-    also = here.fix.write(place, name) if name != node.name else None
-    return here.fix.declare(name, {} if "-" in word else _keys_for(here, used), also)
-
-
-def _is_method(here: Context, node: nodes.Getattr) -> bool:
-    return isinstance(here.parsed.parent(node), nodes.Call) and node.attr in library.TEXT_METHODS
+    if name == node.name:
+        return here.fix.declare(name, _keys_for(here, node))
+    return here.fix.declare(name, also=here.fix.write(here.parsed.word_at(node.lineno, word), name))
 
 
 def _keys_for(here: Context, node: nodes.Node) -> dict[str, str]:
