@@ -7,10 +7,11 @@ from mcp import Client, MCPError
 from mcp_types import ElicitResult
 
 import promptc
+from promptc_runtime.argument_types import TYPES, type_of
 from promptc_runtime.server import apps
 from promptc_runtime.server.handlers import PromptServer
 from promptc_runtime.server.live import Live
-from support import ERAS, stdio, text_of, write
+from support import ERAS, EXAMPLE, stdio, text_of, write
 from support.served import async_web, hello, message, open_session, request, serving, web
 
 pytestmark = pytest.mark.anyio
@@ -167,3 +168,22 @@ async def test_a_legacy_session_that_opens_no_stream_is_refused_and_not_left_wai
         headers = await open_session(http, server.url, greeting)
         reply = await http.post(server.url, json=message("prompts/get", {"name": "german"}), headers=headers)
     assert "needs a value" in reply.json()["error"]["message"]
+
+
+async def test_each_example_prompt_gives_the_same_messages_through_a_form_whose_defaults_are_accepted():
+    catalog, forms = promptc.load(EXAMPLE), 0
+    server = PromptServer(Live(catalog))
+    for prompt in catalog.compiled:
+        name, required = prompt.entry["name"], [item for item in prompt.entry["arguments"] if item["required"]]
+        values = {item["name"]: item.get("choices", [TYPES[type_of(item)].sample])[0] for item in required}
+
+        async def accept(context, params, values=values):
+            nonlocal forms
+            forms += 1
+            fields = params.requested_schema["properties"]
+            defaults = {key: field["default"] for key, field in fields.items() if "default" in field}
+            return ElicitResult(action="accept", content=defaults | values)
+
+        async with app(server, "modern", accept) as client:
+            assert (await client.get_prompt(name)).messages == catalog.render(name, values).messages
+    assert forms > len(catalog.compiled) / 2

@@ -39,11 +39,11 @@ FLAT = """About cats.
 Be kind.
 --- end of notes/guide.md ---
 
-[The image file pictures/plan.png (image/png) is left out, because it cannot be sent as text.]
+[The image file pictures/plan.png (image/png) cannot be sent as text. It may be attached separately.]
 
-[The audio file call.wav (audio/wav) is left out, because it cannot be sent as text.]
+[The audio file call.wav (audio/wav) cannot be sent as text. It may be attached separately.]
 
-[The file form.bin (application/octet-stream) is left out, because it cannot be sent as text.]
+[The file form.bin (application/octet-stream) cannot be sent as text. It may be attached separately.]
 
 Link: Handbook <https://example.com/a>
 

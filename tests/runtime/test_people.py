@@ -8,7 +8,7 @@ import pytest
 from mcp import MCPError
 
 from promptc.connect.keys import make_key, revoke_keys
-from promptc_runtime.server.access_file import read_rules
+from promptc_runtime.server.access_file import AccessFile, read_rules
 from promptc_runtime.server.people import Identity
 from support import DEADLINE, ERAS, text_of, write
 from support.inline import inline
@@ -99,6 +99,22 @@ def test_a_mistake_keeps_the_last_good_rules_and_is_logged(server):
         write(server.file.parent, {"next.toml": text}).joinpath("next.toml").replace(server.file)
         assert names(server, key) == ["signed", "hr.leave"]
         assert "The last good rules still hold" in server.says(words)
+
+
+def test_a_file_that_could_not_be_read_is_tried_again_and_reported_once(tmp_path, monkeypatch, capsys):
+    def locked(path):
+        raise PermissionError(13, "Locked")
+
+    make_key(path := tmp_path / "a.toml", "crm")
+    file = AccessFile(path)
+    revoke_keys(path, "crm")
+    with monkeypatch.context() as patch:
+        patch.setattr(type(path), "read_bytes", locked)
+        file.refresh()
+        file.refresh()
+    assert capsys.readouterr().err.count("Locked") == len(file.rules.key_owners) == 1
+    file.refresh()
+    assert not file.rules.key_owners
 
 
 @pytest.mark.parametrize("era", ERAS)

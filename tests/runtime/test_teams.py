@@ -6,7 +6,10 @@ import pytest
 from mcp import MCPError
 from mcp_types import PromptReference
 
-from promptc_runtime import __version__
+from promptc_runtime import Catalog, __version__
+from promptc_runtime.model import Prompt
+from promptc_runtime.server.live import Live
+from promptc_runtime.server.people import ANYBODY, Person
 from support import ERAS, connect, listening, stdio, text_of, write
 from support.inline import inline
 from support.served import ask, prompt, release, serving
@@ -141,3 +144,22 @@ def test_the_version_names_each_teams_release_under_a_tag_too(tmp_path):
     teams = [f"{team}={release(tmp_path / f'{team}.promptc', files_of(team), f'{team}1')}" for team in "ab"]
     with serving(*teams, "--tag", "a") as server:
         assert version(server) == f"{__version__} (a a1, b b1)"
+
+
+def test_the_team_without_a_label_cannot_take_a_name_or_a_uri_of_another():
+    def catalog(name, *names):
+        files = [{"uri": "promptc://hr/a.md", "path": name, "mime_type": "text/plain", "size": 0}]
+        entries = [{"name": own, "description": name, "arguments": [], "files": files} for own in names]
+        return Catalog({"name": name}, map(Prompt, entries))
+
+    live = Live({"hr": catalog("hr", "leave"), "": catalog("main", "hr.leave", "greet")})
+    both, alone = (
+        live.view(Person(rights=dict.fromkeys(teams, "use"))).catalog for teams in (["main", "hr"], ["main"])
+    )
+    assert [(item["name"], item["description"]) for item in both.listing] == [("greet", "main"), ("hr.leave", "hr")]
+    assert both.find("hr.leave").entry["description"] == "hr"
+    assert {item["name"]: item["uri"] for item in both.resources}["hr"] == "promptc://hr/a.md"
+    assert len({item["uri"] for item in both.resources}) == 2
+    assert alone.find("hr.leave").entry["description"] == "main"
+    live.remove("hr")
+    assert live.view(ANYBODY).catalog is alone

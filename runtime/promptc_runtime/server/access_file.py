@@ -31,6 +31,10 @@ class AccessFileError(PromptcError):
     """The message names the file and the line."""
 
 
+class _UnreadableError(AccessFileError):
+    """Its cause, such as a lock, can pass without a change to the file."""
+
+
 class _Mistake(Exception):
     def __init__(self, location: Location, message: str) -> None:
         super().__init__(message)
@@ -53,14 +57,17 @@ class AccessFile:
         stamp = file_stamp(self.path)
         if stamp == self._stamp:
             return
-        self._stamp = stamp
         try:
             self.rules = read_rules(self.path)
         except AccessFileError as error:
+            is_unreadable = isinstance(error, _UnreadableError)
+            if not is_unreadable or str(error) != self.failure:
+                say(f"{error} The last good rules still hold.")
             self.failure = str(error)
-            say(f"{error} The last good rules still hold.")
+            if not is_unreadable:
+                self._stamp = stamp
             return
-        self.failure = ""
+        self._stamp, self.failure = stamp, ""
         log(event="access", source=shown(self.path), teams=len(self.rules.teams), people=len(self.rules.people))
         for callback in self.on_change:
             callback()
@@ -79,7 +86,7 @@ def read_text(path: Path) -> str:
     except FileNotFoundError:
         raise AccessFileError(f"There is no access file at {shown(path)}. `promptc key` makes one.") from None
     except OSError as error:
-        raise AccessFileError(f"Cannot read {shown(path)}: {error.strerror}.") from None
+        raise _UnreadableError(f"Cannot read {shown(path)}: {error.strerror}.") from None
     except UnicodeError:
         raise AccessFileError(f"{shown(path)} is not UTF-8 text. Save it as UTF-8.") from None
 

@@ -141,5 +141,8 @@ def _advise(options: ServeOptions, access: Access, lacks_a_name: bool) -> None:
         say("Only requests to localhost are answered. Give the name that clients will use with --allow-host.")
     if access.is_open and options.hosts and not options.public:
         say("Nobody has to sign in. If a proxy lets other machines in, set PROMPTC_TOKEN.")
+    for source in options.sources.values():
+        if options.access and options.access.resolve().is_relative_to(source.resolve()):
+            say(f"The access file is inside {shown(source)}, where that catalog's authors can change it. Move it out.")
     if options.public and not access.is_open:
         say("Clients must still sign in: --public does not turn off PROMPTC_TOKEN, --access or single sign-on.")
