@@ -213,7 +213,8 @@ class Change:
         for path, target in self.moves.items():
             kept.follow(path, target)
             for person in Unsaved(self.files.root).everybody():
-                person.follow(path, target)
+                with suppress(OSError):  # another user of the computer follows the file when they next open it
+                    person.follow(path, target)
         for path in self._written.keys() & ids.keys():
             kept.add(self.moves.get(path, path), self._written[path], "saved", modes[path])
         kept.prune()

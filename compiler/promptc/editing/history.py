@@ -77,7 +77,7 @@ class History:
         time_ns = time.time_ns()
         if earlier := self._stored(key_of(path)):
             latest = earlier[0]
-            if latest.why in (why, "saved") and not latest.former_key and self.read(latest.id) == content:
+            if latest.why in (why, "saved") and not latest.former_key and self._holds(latest.id, content):
                 return latest.id
             time_ns = max(time_ns, latest.time_ns + 1)
         name = f"{self._name(key_of(path), path)}.{time_ns}.{why}"
@@ -143,7 +143,7 @@ class History:
         for stored in self._stored():
             seen[stored.key] += 1
             ranked.append((seen[stored.key], stored))
-        total = 0
+        total, thinned = 0, set[str]()
         for number, (place, stored) in enumerate(sorted(ranked, key=lambda pair: pair[0] > 1)):
             file = self.folder / stored.id
             with suppress(FileNotFoundError):  # another studio was quicker
@@ -152,6 +152,20 @@ class History:
                     total += size
                 else:
                     disk.remove(file)
+                    thinned |= {stored.key, stored.former_key}
+        if thinned:
+            self._forget_paths(thinned)
+
+    def _holds(self, id: str, content: bytes) -> bool:
+        with suppress(OSError):  # it may be another user's
+            return (self.folder / id).read_bytes() == content
+        return False
+
+    def _forget_paths(self, keys: set[str]) -> None:
+        """Remove the record of each of these keys that no version, and no draft of release 0.2.0, needs."""
+        for key in keys - {key for stored in self._stored() for key in (stored.key, stored.former_key)}:
+            if not (self.folder / f"{key}.draft").exists():
+                disk.remove(self.folder / f"{key}.path")
 
     def _retire(self, path: str) -> None:
         """Part a file's versions from its path, so that it stays among the deleted when another takes its place."""

@@ -76,7 +76,7 @@ class Unsaved:
 
     @classmethod
     def claim(cls, root: Path, browser: str) -> "Unsaved":
-        """The drafts for a browser on this computer, where nobody signs in. They are its own until `release`.
+        """The drafts for a browser on this computer, where nobody signs in. They are its own until the process ends.
 
         The next start may be on another port, where a browser has another name. So one that has no drafts takes over
         those that the same user of the computer left in a studio that has ended.
@@ -85,16 +85,14 @@ class Unsaved:
         own = cls(root, f"{user}-{key_of(browser)}")
         with suppress(OSError):  # a catalog that cannot be written can still be looked at
             own._history.make_folder()
-            candidates = (cls(root, f"{user}-{key_of(browser)}-{number}") for number in count(1))
-            own = next(candidate for candidate in candidates if candidate._lock())
-            own._take_from_release_0_2()
-            for other in own.everybody():
-                if other._folder.name.startswith(user) and other._lock():
-                    own._take_over(other)
+            with disk.locked(own._all):
+                candidates = (cls(root, f"{user}-{key_of(browser)}-{number}") for number in count(1))
+                own = next(candidate for candidate in candidates if candidate._lock())
+                own._take_from_release_0_2()
+                for other in own.everybody():
+                    if other._folder.name.startswith(user) and other._lock():
+                        own._take_over(other)
         return own
-
-    def release(self) -> None:
-        self._claim.close()
 
     def _lock(self) -> bool:
         """False if a studio that is running has these drafts."""

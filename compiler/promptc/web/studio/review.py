@@ -68,9 +68,8 @@ def _changed_files(session: Session, repository: review.Repository, sent: review
         if name in former:
             files.append({"path": name, "what": "Renamed", "chosen": True, "was": former[name]})
         elif path in mine:
-            files.append(
-                {"path": name, "what": "Changed" if path in sent else "New", "chosen": _is_used(session, name)}
-            )
+            what = "Changed" if path in sent else "New"
+            files.append({"path": name, "what": what, "chosen": _is_used(session, name)})
         elif name not in renames:
             files.append({"path": name, "what": "Deleted", "chosen": True})
     return files

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ...editing import storage
-from ...editing.merging import merge_text
+from ...editing.merging import find_renames, merge_text
 from ...editing.unsaved import Draft
 from ...format.names import name_from_path
 from ...source.files import is_prompt
@@ -82,12 +82,16 @@ def follow(session: Session, path: str, last_text: str | None) -> str:
 
 
 def _successor(session: Session, path: str, text: str | None) -> str | None:
-    """Where the studio moved it, or else a prompt that has its name now, or else a new file that has its text."""
+    """Where the studio moved it, or else a prompt that has its name now, or else a new file that is much like it."""
     listing = session.listing
     if (target := session.catalog.moves.get(path)) in listing.files.found:
         return target
     name = name_from_path(path)
-    heirs = (unit.path for unit in listing.units.values() if is_prompt(path) and name in unit.names)
-    arrivals = (other for other in listing.files.found if text and other not in session.catalog.first_paths)
-    twins = (other for other in arrivals if load(session, other).saved == text)
-    return next((other for group in (heirs, twins) for other in group if other != path), None)
+    for unit in listing.units.values():
+        if is_prompt(path) and name in unit.names and unit.path != path:
+            return unit.path
+    if not text or any(gone.path == path and gone.why == "deleted" for gone in session.history.deleted()):
+        return None
+    arrivals = listing.files.found.keys() - session.catalog.first_paths - {path}
+    contents = {other: storage.read(listing.files, other) or b"" for other in arrivals}
+    return find_renames({path: text.encode()}, contents).get(path)
