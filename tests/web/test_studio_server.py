@@ -506,12 +506,14 @@ def test_values_that_are_missing_are_marked_and_never_copied(studio):
     assert sums["preview"]["conversation"]["samples"] == ["“1” for Amount", "“EUR” for Currency"]
 
 
-def test_a_list_has_one_item_a_line_and_a_choice_that_has_gone_counts_as_not_made(studio):
+def test_a_list_has_one_item_a_line_and_a_choice_that_has_gone_is_refused(studio):
     studio.type("listed.yaml", REFUND + "examples:\n  - arguments: {amount: 1, currency: eur, people: [A, B]}\n")
     view = studio.edit(
-        "listed.yaml", example=-1, values={"amount": "5", "currency": "GBP", "people": ["Smith, John", ""]}
+        "listed.yaml", example=-1, values={"amount": "5", "currency": "EUR", "people": ["Smith, John", ""]}
     )
-    assert flat(view) == "Refund 5 ⟦Currency⟧ to 1"
+    assert flat(view) == "Refund 5 EUR to 1"
+    gone = studio.edit("listed.yaml", example=-1, values={"currency": "GBP"})
+    assert "no longer offered" in gone["preview"]["conversation"]["refusal"]
     assert view["preview"]["examples"][0]["values"] == {"amount": "1", "currency": "EUR", "people": ["A", "B"]}
 
 
