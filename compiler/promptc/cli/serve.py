@@ -40,6 +40,13 @@ class Options(ServeOptions):
 
         return save_tools(source)
 
+    def app_tools(self, live: "Live") -> "list[Tool]":
+        if not self.web:
+            return []
+        from ..web.team.chat import tools
+
+        return tools(live)
+
     def more_routes(self, live: "Live", access: "Access") -> "dict[str, ASGIApp]":
         if not self.web:
             return {}

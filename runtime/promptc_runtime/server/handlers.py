@@ -15,6 +15,7 @@ from ..flatten import flatten
 from ..model import Json
 from ..version import __version__
 from ..words import listed, quoted
+from . import mcp_apps
 from .apps import Form
 from .live import Context, Live, View, caller
 from .logs import crashed, report_request
@@ -56,6 +57,7 @@ class PromptServer(Server[Any]):
         self.live, self._flat, self._has_sessions = live, flat, sessions
         self._form = form or Form(live, sessions=sessions)
         self._tools = {tool.name: tool for tool in tools}
+        self._documents = {tool.document.uri: tool.document for tool in tools if tool.document}
         self.listeners = Listeners(live)
         super().__init__(
             "promptc",
@@ -64,6 +66,8 @@ class PromptServer(Server[Any]):
             get_tool_input_schema=lambda name: None,  # no tool has an argument that goes in a header
             on_subscriptions_listen=self.listeners,
         )
+        if self._documents:
+            self.extensions[mcp_apps.EXTENSION] = {}
         opt_out_of_idle_tracing(self)
         self.middleware += [partial(report_request, live), self._finish, put_back]
         if sessions:
@@ -160,6 +164,8 @@ class PromptServer(Server[Any]):
         return {"completion": {"values": page, "total": len(values), "hasMore": len(values) > len(page)}}
 
     async def _read_resource(self, ctx: Context, params: types.ReadResourceRequestParams) -> Json:
+        if params.uri in self._documents:
+            return {"contents": [self._documents[params.uri].contents()]}
         try:
             return {"contents": [self._view(ctx).catalog.read(params.uri)]}
         except RequestError as error:
@@ -171,12 +177,19 @@ class PromptServer(Server[Any]):
         return {name: tool for name, tool in self._tools.items() if may_write or not tool.writes}
 
     async def _list_tools(self, ctx: Context, params: types.PaginatedRequestParams) -> Json:
-        return {"tools": [tool.listing for tool in self._tools_of(ctx).values()]}
+        return {"tools": [tool.listing for tool in self._listed_tools(ctx)]}
+
+    def _listed_tools(self, ctx: Context) -> "list[Tool]":
+        """A legacy client without a session cannot say that it has MCP Apps. It may, unless it is a known app."""
+        declared = ctx.session.client_capabilities
+        has_apps = mcp_apps.shows_documents(declared) if declared else type(self._form) is Form
+        return [tool for tool in self._tools_of(ctx).values() if has_apps or not tool.is_for_apps]
 
     async def _call_tool(self, ctx: Context, params: types.CallToolRequestParams) -> Json:
         tools = self._tools_of(ctx)
         if params.name not in tools:
-            known = f"The tools are {listed(tools, 'and')}." if tools else "There are no tools."
+            names = [tool.name for tool in self._listed_tools(ctx)]
+            known = f"The tools are {listed(names, 'and')}." if names else "There are no tools."
             raise RequestError(f"There is no tool called {quoted(params.name)}. {known}")
         return await tools[params.name].call(params.arguments or {}, ctx)
 

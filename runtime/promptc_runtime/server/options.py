@@ -61,6 +61,10 @@ class ServeOptions:
         """With `allow_save`, the tools that change the lone source."""
         return []
 
+    def app_tools(self, live: "Live") -> "list[Tool]":
+        """The tools of an MCP App."""
+        return []
+
     def more_routes(self, live: "Live", access: "Access") -> "dict[str, ASGIApp]":
         """Routes for `http.Site`. Each is open to anybody unless it goes through `access`."""
         return {}

@@ -38,7 +38,7 @@ class Service:
         options, live = self.options, self.live
         form = (APPS[app] if app else Form)(live, sessions=sessions)
         flat = flat or form.is_flat
-        tools = form.tools()
+        tools = form.tools() + options.app_tools(live)
         if options.allow_save:
             tools += options.more_tools(self._sources[0])
         if options.tools or form.needs_tools:
@@ -46,7 +46,7 @@ class Service:
 
             tools = prompt_tools(live, flat=flat, pdfs_as_text=form.needs_tools) + tools
         # A client that does not listen would otherwise miss an edit for as long as it keeps its copy.
-        is_fixed = options.no_watch and not options.allow_save
+        is_fixed = options.no_watch and not options.allow_save and not options.access
         cache = CacheHint(ttl_ms=_FIXED_CATALOG_TTL_MS if is_fixed else 0, scope=scope)
         return PromptServer(live, form, flat=flat, tools=tools, cache=cache, sessions=sessions)
 

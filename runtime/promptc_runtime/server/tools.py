@@ -14,6 +14,7 @@ from ..flatten import flat_blocks, flat_text, text_block
 from ..model import Entry, Json
 from ..words import listed, quoted
 from .live import Context, Live, View, caller
+from .mcp_apps import AppDocument
 from .people import Person
 from .revisions import downgrade
 from .search import Index
@@ -34,6 +35,10 @@ class Tool:
     """From checked input and the request's context to content blocks. It may raise `PromptcError`."""
     writes: bool = False
     is_for_model: bool = True
+    is_for_apps: bool = False
+    """Whether it is of use only to a client that has MCP Apps."""
+    document: AppDocument | None = None
+    title: str = ""
 
     @cached_property
     def listing(self) -> Json:
@@ -43,9 +48,20 @@ class Tool:
             "required": list(self.required),
             "additionalProperties": False,
         }
-        hints = {"readOnlyHint": not self.writes, "idempotentHint": True, "openWorldHint": False}
+        hints = {
+            "readOnlyHint": not self.writes,
+            "destructiveHint": self.writes,
+            "idempotentHint": True,
+            "openWorldHint": False,
+        }
         listing = {"name": self.name, "description": self.description, "inputSchema": schema, "annotations": hints}
-        return listing if self.is_for_model else listing | {"_meta": {"ui": {"visibility": ["app"]}}}
+        if self.title:
+            listing["title"] = self.title
+        if self.document:
+            listing["_meta"] = {"ui": {"resourceUri": self.document.uri}}
+        elif not self.is_for_model:
+            listing["_meta"] = {"ui": {"visibility": ["app"]}}
+        return listing
 
     async def call(self, given: Json, ctx: Context) -> Json:
         """A mistake is a result, not a protocol error, so that the model reads it and can try again."""
