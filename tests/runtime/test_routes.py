@@ -95,6 +95,15 @@ ROUTES = {
 }
 
 COMPLETION = {"ref": {"type": "ref/prompt", "name": "hr.leave"}, "argument": {"name": "kind", "value": ""}}
+LEAVE = {"name": "hr.leave", "digest": digest(b"Hush plan")}
+FORM_CALLS = {
+    "catalog": "",
+    "search": "Hush leave",
+    "prompt": "Hush leave",
+    "preview": "Hush plan",
+    "text": "Hush plan",
+    "file": "SHVzaCBwbGFu",
+}
 MCP_REQUESTS = [  # each with what only a member of the team may find in its answer
     ("initialize", {}, "Hush instructions"),
     ("server/discover", {}, "Hush instructions"),
@@ -110,6 +119,12 @@ MCP_REQUESTS = [  # each with what only a member of the team may find in its ans
     ("tools/list", {}, "hush-1"),
     ("tools/call", {"name": "search_prompts", "arguments": {"query": "leave"}}, "Hush leave"),
     ("tools/call", {"name": "get_prompt", "arguments": {"name": "hr.leave"}}, "Hush plan"),
+    ("tools/call", {"name": "open_prompts", "arguments": {"name": "hr.leave"}}, ""),
+    ("resources/read", {"uri": "ui://promptc/prompts"}, "<!doctype html>"),
+    *(
+        ("tools/call", {"name": "prompts_form", "arguments": {"call": call, **LEAVE}}, sign)
+        for call, sign in FORM_CALLS.items()
+    ),
 ]
 WITHOUT_CONTENT = {"ping", "resources/subscribe", "resources/unsubscribe", "subscriptions/listen", "typed_line"}
 """These give nothing of a catalog. `test_people.py` has who is notified of what."""

@@ -102,6 +102,7 @@ def office_in(home):
     write(home, {"access.toml": TEAMS})
     with serving(*_options(home), env=SECRETS) as server:
         office = Company(server.root, None, home / "access.toml")
+        office.replicas = (server,)
         office.use()
         yield office
 

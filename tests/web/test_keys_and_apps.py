@@ -92,6 +92,11 @@ def test_a_bad_request_is_explained_and_sends_the_browser_nowhere(office, app):
     for path in ("register", "token"):
         for body in (b"", b"\xff[", b"[" * 5000, b"a" * 100_000):
             assert web.post(f"{office.origin}/{path}", content=body).status_code in (400, 401, 413)
+    for path in ("authorize", "token"):
+        for kind in ("multipart/form-data", "multipart/form-data; boundary=x", "application/x-www-form-urlencoded"):
+            reply = web.post(f"{office.origin}/{path}", content=b"\xff=1&" * 2000, headers={"content-type": kind})
+            assert reply.status_code in (400, 401)
+    assert "Traceback" not in office.replicas[0].said
 
 
 def test_a_code_needs_its_own_client_verifier_and_address(office, browser, app):

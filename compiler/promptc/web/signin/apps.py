@@ -11,6 +11,8 @@ from mcp.server.auth.routes import cors_middleware
 from mcp.server.auth.settings import ClientRegistrationOptions
 from mcp.server.transport_security import RequestBodyLimitMiddleware
 from pydantic_core import from_json
+from starlette.datastructures import FormData
+from starlette.formparsers import MultiPartException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
@@ -105,6 +107,7 @@ class AuthorizationServer:
 
         The SDK would send an error back to the app. Anybody can register one, so that would redirect to any site.
         """
+        await _form(request)
         response = await AuthorizationHandler(self._grants).handle(request)
         location = response.headers.get("location", "")
         problem = parse_qs(urlsplit(location).query)
@@ -121,7 +124,7 @@ class AuthorizationServer:
 
     async def _token(self, request: Request) -> Response:
         grants = self._grants
-        resources = (await request.form()).getlist("resource")
+        resources = (await _form(request)).getlist("resource")
         if not all(grants.is_resource(str(resource)) for resource in resources if resource):
             return _error("invalid_target", f"This server gives tokens only for {grants.address}/mcp.", 400)
         response: Response = await TokenHandler(grants, ClientAuthenticator(grants)).handle(request)
@@ -160,6 +163,16 @@ class AuthorizationServer:
 
     def _sign_in_again(self, request: Request) -> Response:
         return self._sign_in.refusal(request, "each app needs a sign-in of its own at the provider", "Sign in first.")
+
+
+async def _form(request: Request) -> FormData:
+    """Read a POST's form before the SDK does, which would take a damaged one for a fault of the server's."""
+    if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        raise HttpError(400, "Send the form as application/x-www-form-urlencoded.")
+    try:
+        return await request.form()
+    except MultiPartException as error:
+        raise HttpError(400, error.message) from None
 
 
 def _error(code: str, description: str, status: int) -> Response:

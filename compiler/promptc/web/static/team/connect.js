@@ -18,11 +18,14 @@ export const loadApps = async () => update({ connection: await ask(address("apps
 export function connectView() {
   if (!state.connection) return null;
   const { url, needs_token: needsToken, signs_in: signsIn, apps } = state.connection;
+  /** @param {View} connecting */
+  const chatApp = (connecting) =>
+    needsToken ? NO_PLACE_FOR_A_TOKEN : [!url.startsWith("https:") && NEEDS_TLS, connecting];
   /** @type {Record<string, View>} */
   const steps = {
-    Claude: needsToken ? [NO_PLACE_FOR_A_TOKEN, SKILLS] : [connector(url), SKILLS],
-    ChatGPT: needsToken ? [NO_PLACE_FOR_A_TOKEN, SKILLS] : [chatGpt(url, signsIn), SKILLS],
-    "Microsoft 365 Copilot": needsToken ? NO_PLACE_FOR_A_TOKEN : copilot(url),
+    Claude: [chatApp(connector(url)), SKILLS],
+    ChatGPT: [chatApp(chatGpt(url, signsIn)), SKILLS],
+    "Microsoft 365 Copilot": chatApp(copilot(url, signsIn)),
     ...Object.fromEntries(apps.map((app) => [app.title, byFile(app, needsToken)])),
     "Another app": anyApp(url, needsToken),
   };
@@ -62,6 +65,12 @@ const NO_PLACE_FOR_A_TOKEN = h(
   "This app has no place for the key or token that this server wants. Whoever runs it can turn on signing in for apps.",
 );
 
+const NEEDS_TLS = h(
+  "p",
+  { class: "banner" },
+  "This app can connect only to an https:// address on the internet. Ask whoever runs this page for one.",
+);
+
 const SKILLS = list(
   "Add one prompt, as a skill",
   "Open the prompt here, and choose Download skill.",
@@ -96,8 +105,8 @@ const chatGpt = (url, signsIn) =>
     ["Choose the app under the + beside the message box. ", ASK],
   );
 
-/** @param {string} url */
-const copilot = (url) => [
+/** @type {(url: string, signsIn: boolean) => View} */
+const copilot = (url, signsIn) => [
   list(
     "Use your company's agent",
     "In Copilot's chat, choose the agent for your prompts in the sidebar, or under All agents.",
@@ -108,7 +117,14 @@ const copilot = (url) => [
     "If there is none, somebody in IT makes it once",
     "In VS Code's Microsoft 365 Agents Toolkit, create a Declarative Agent, with Add an Action and Start with an MCP Server.",
     ["Give it this address.", toCopy("address", url)],
-    "For signing in, choose “OAuth (with dynamic registration)”. If the toolkit asks for tools, select both.",
+    signsIn && "For signing in, choose “OAuth (with dynamic registration)”.",
+    [
+      "If the toolkit asks for tools, select ",
+      h("code", {}, "open_prompts"),
+      " and ",
+      h("code", {}, "prompts_form"),
+      ".",
+    ],
     "Choose Provision, and share the agent with your colleagues.",
   ),
 ];
