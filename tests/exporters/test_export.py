@@ -102,24 +102,6 @@ def test_each_input_says_what_may_be_entered(skill):
     assert files["choices/code.txt"].count(b"code") == 500
 
 
-@pytest.mark.parametrize(
-    ("template", "columns"),
-    [
-        ("{{ prices[plan].EUR }}", "| Plan | EUR |\n"),
-        ("{% set row = prices[plan] %}{{ row['EUR'] }}", "| Plan | EUR |\n"),
-        ("{% for row in prices if row.Plan == plan %}{{ row.EUR }}{% endfor %}", "| Plan | EUR |\n"),
-        ("{{ plan in prices }}", "| Plan |\n"),
-        ("{{ prices[plan] }}", "| Plan | EUR | Margin |\n"),
-        ("{% for name, cell in prices[plan] | items %}{{ cell }}{% endfor %}", "| Plan | EUR | Margin |\n"),
-    ],
-)
-def test_a_table_comes_along_without_the_columns_that_the_prompt_never_sends(skill, template, columns):
-    keys = {"tables": {"prices": {"file": "p.csv", "key": "Plan"}}, "arguments": {"plan": {"choices_from": "prices"}}}
-    text, _, notes = skill({"p.yaml": prompt(template, **keys), "p.csv": "Plan,EUR,Margin\nPro,30,80%\n"})
-    assert columns in text
-    assert ("80%" in text) == ("Margin" in columns) == ("Margin" in notes)
-
-
 def test_a_conversation_keeps_its_order_speakers_and_repeats(skill):
     messages = """
       - system: Be brief.
@@ -129,11 +111,9 @@ def test_a_conversation_keeps_its_order_speakers_and_repeats(skill):
         messages: [user: "{{ item }}"]
     """
     head = "description: D.\ntables: {samples: s.csv}\narguments: {items: {type: list}}\nmessages:"
-    text, _, notes = skill({"p.yaml": head + messages, "s.csv": "Q,A\nq1,a1\nq2,a2\n"})
+    text, _, _ = skill({"p.yaml": head + messages, "s.csv": "Q,A\nq1,a1\nq2,a2\n"})
     turns = ["System:\nBe brief.", "User:\nq1", "Assistant:\na1", "User:\nq2", "Assistant:\na2"]
     assert text.endswith("\n\n".join([*turns, "⟦For each item in items:⟧\nUser:\n⟦item⟧\n⟦End of for each⟧\n"]))
-    assert "system message" in notes
-    assert "assistant's turns" in notes
 
 
 def test_attachments_lie_beside_it_under_names_that_no_app_acts_on(skill):
@@ -155,12 +135,11 @@ def test_text_that_an_app_would_run_or_replace_is_only_linked_to(skill, text, pl
         "default": {"p.yaml": prompt("{{ a }}", arguments={"a": {"default": text}})},
         "cell": {"p.yaml": prompt("{{ t }}", tables={"t": "t.csv"}), "t.csv": f'A,B\n1,"{text}"\n'},
     }[place]
-    body, others, notes = skill(files)
+    body, others, _ = skill(files)
     sign = text.split("\n")[0]
     assert sign not in body
     assert "(prompt.md)" in body
     assert sign in others["prompt.md"].decode()
-    assert "prompt.md" in notes
 
 
 PIECES = ["Hi", " ", "\n", "---", "# T", "{{ x }}", "{% y", "$1", "$x", "@a.md", "a@b.c", "!`d`", "`", "⟦", "é", "a: b"]

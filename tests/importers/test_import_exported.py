@@ -57,7 +57,7 @@ def test_a_pdf_comes_back_once_and_not_with_its_text_too(tmp_path):
 
 
 def test_a_skill_with_conditions_stays_as_it_was_exported_with_its_files_and_the_report_says_so(tmp_path):
-    source = "arguments: {a: {default: x}}\nmessages: [user: '{% if a %}$5{% endif %}', resource: docs/policy.md]"
+    source = "arguments: {a: {required: no}}\nmessages: [user: '{% if a %}$5{% endif %}', resource: docs/policy.md]"
     _, result = there_and_back(tmp_path, source)
     assert "It stays as it was exported" in result.report and "⟦End of if⟧" in result.written()
     assert result.attached() == ["No refunds.\n"]

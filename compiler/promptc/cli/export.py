@@ -26,8 +26,11 @@ _WORDS_OF_CHECK = {"written": "outdated", "removed": "surplus"}
 @output_folder_option("The folder to write into.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only the prompts with this tag, or any of several.")
 @click.option("--zip", "zipped", is_flag=True, help="Write files to upload: one for each skill, or for the plugin.")
+@click.option("--with-data", is_flag=True, help="Let a skill hold data that its prompt needs and may never send.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit with 1 if DIR is out of date.")
-def command(source: Path, to: str, output: Path, tags: Sequence[str], zipped: bool, check: bool) -> None:
+def command(
+    source: Path, to: str, output: Path, tags: Sequence[str], zipped: bool, with_data: bool, check: bool
+) -> None:
     """Only files that an earlier export wrote, and that nobody has edited, are replaced or removed."""
     if zipped and to == "promptfoo":
         raise click.UsageError("promptfoo reads a folder. Leave out `--zip`.")
@@ -39,7 +42,7 @@ def command(source: Path, to: str, output: Path, tags: Sequence[str], zipped: bo
     if to == "promptfoo":
         items = promptfoo_items(catalog, examples)
     else:
-        items = (skill_items if to == "skills" else plugin_items)(catalog, zipped=zipped)
+        items = (skill_items if to == "skills" else plugin_items)(catalog, zipped=zipped, with_data=with_data)
     owner = f"{slug(catalog.info['name'])}-{to}{'-zip' if zipped else ''}"
     counts: Counter[str] = Counter()
     for outcome in update(output, owner, list(items), dry_run=check):

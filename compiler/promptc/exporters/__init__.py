@@ -4,12 +4,13 @@ from .folder import Outcome, update
 from .items import Item, slug
 from .plugin import plugin_items
 from .promptfoo import Examples, promptfoo_items
-from .skills import skill_items, skill_zip
+from .skills import has_skill, skill_items, skill_zip
 
 __all__ = [
     "Examples",
     "Item",
     "Outcome",
+    "has_skill",
     "plugin_items",
     "promptfoo_items",
     "skill_items",

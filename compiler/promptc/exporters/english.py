@@ -83,6 +83,7 @@ _LOOP = {
 }
 _TRUTH = {"boolean": ("is yes", "is no"), "number": ("is given and is not 0", "is not given or is 0")}
 _BY_VALUE = "float int decimals money date round abs sum sort min max groupby map selectattr rejectattr".split()  # noqa: SIM905
+_ROUNDING = ("round", "decimals", "money", "format")
 _NOT_ROWS = ("map", "length", "count", "sum")
 _OPERATIONS = (nodes.Filter, nodes.Compare, nodes.Concat, nodes.Test, nodes.CondExpr)
 
@@ -97,9 +98,9 @@ class English(Notation):
         self.tables = set(tables)
         self.rows = set[str]()
         """The template's own names for a table's rows."""
-        self.needs_whole_rows = False
         self.needs_values = False
-        """Whether the template may go by the number or date that a cell holds, and not by its text."""
+        """Whether the template reads, compares or prints something as a number or a date."""
+        self.rounds = self.has_open_currency = False
         self.calculations: dict[str, None] = {}
         self.currencies: dict[str, None] = {}
         self.date_styles: dict[str, None] = {}
@@ -113,8 +114,7 @@ class English(Notation):
         return text
 
     def value(self, node: nodes.Node, write: Writer) -> str:
-        self.needs_whole_rows |= self.is_rows(node)
-        if not isinstance(node, nodes.Name) and not _is_of_loop(node):
+        if any(map(_goes_by_value, (node, *node.find_all(nodes.Expr)))):
             self.calculations[Writer()(node)] = None
         return OPEN + write(node) + CLOSE
 
@@ -149,11 +149,14 @@ class _Words(Writer):
 
     def __call__(self, node: nodes.Node, at_least: int = 0) -> str:
         self._english.needs_values |= _goes_by_value(node)
+        self._english.rounds |= isinstance(node, nodes.Filter) and node.name in _ROUNDING
         if (text := self.instead(node)) is not None:
             return text
         match node:
             case nodes.Filter(name="money", args=[nodes.Const(value=code)]):
                 self._english.currencies[code] = None
+            case nodes.Filter(name="money"):
+                self._english.has_open_currency = True
             case nodes.Filter(name="date", args=[nodes.Const(value=style)]):
                 self._english.date_styles[style] = None
         if (phrase := self._phrase(node)) is None:
@@ -170,10 +173,8 @@ class _Words(Writer):
             case nodes.Getitem(node=nodes.Name(name=name)) if name in english.tables and not _is_slice(node):
                 return f"the row for {self(node.arg, 1)} in the table {self(node.node)}"
             case nodes.Getattr() if english.is_rows(node.node):
-                english.needs_whole_rows |= node.attr in ("items", "values", "keys", "get")
                 return f'"{node.attr}" of {self(node.node, 1)}'
             case nodes.Getitem() if english.is_rows(node.node) and not _is_slice(node):
-                english.needs_whole_rows |= not isinstance(node.arg, nodes.Const)
                 return f"{self(node.arg, 1)} of {self(node.node, 1)}"
             case nodes.Filter(node=nodes.Node() as value, kwargs=[]) if (node.name, len(node.args)) in _FILTERS:
                 return _FILTERS[node.name, len(node.args)].format(
@@ -223,14 +224,13 @@ class _Words(Writer):
         return f"{self(node.target)} be {self(node.node)}"
 
     def _name_rows(self, target: nodes.Node, value: nodes.Node) -> None:
-        if self._english.is_rows(value):
-            if isinstance(target, nodes.Name):
-                self._english.rows.add(target.name)
-            else:  # as in `for heading, cell in row | items`
-                self._english.needs_whole_rows = True
+        if self._english.is_rows(value) and isinstance(target, nodes.Name):
+            self._english.rows.add(target.name)
 
 
 def _goes_by_value(node: nodes.Node) -> bool:
+    if isinstance(node, nodes.BinExpr):
+        return not isinstance(node, nodes.And | nodes.Or)
     if isinstance(node, nodes.Filter):
         return node.name in _BY_VALUE
     return isinstance(node, nodes.Compare) and any(part.op in ("gt", "gteq", "lt", "lteq") for part in node.ops)

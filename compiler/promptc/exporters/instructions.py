@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
+from functools import partial
 from itertools import count
 
-from promptc_runtime import model, notation, output
+from promptc_runtime import PromptcError, model, notation, output
 from promptc_runtime.arguments import split_list
 from promptc_runtime.content import text_of, what_to_enter
 from promptc_runtime.flatten import block_text, flat_text, link_text, text_block
@@ -17,7 +18,7 @@ from promptc_runtime.tables import Table
 from promptc_runtime.values import markdown_table
 from promptc_runtime.words import listed
 
-from ..compile.outline import Outline, Step, outline, variants
+from ..compile.outline import Folded, Lookup, Step, fold, variants
 from ..source.files import WINDOWS_DEVICE
 from .english import CLOSE, OPEN, English
 
@@ -30,43 +31,51 @@ _MARKS = (
     "put in the value that it names, or do as it says."
 )
 _JINJA = "In such a note, `|` applies a Jinja filter."
-_DATES = "Write dates as 2030-12-31. A date less a date is a number of days."
+_DATES = "Write a date as 2030-12-31, unless its note names a style. A date less a date is a number of days."
+_TWO_READINGS = "If an entered number has two readings, as 12.345 and 12,345 have, ask which is meant."
+_BLANKS = "A blank is never 0: if you are to calculate with one, ask for it or say that it is missing."
+_HALVES = "Round a half away from zero."
+_MISSING_ROW = "If a table below has no row for the inputs, say so, and do not guess."
 _AMOUNT, _DAY = Decimal("1234.50"), date(2030, 12, 31)
-_EXACT = " Calculate and compare with the value in `(= …)`, where a cell has one, and never put that part in."
+_EXACT = "Where a value ends in `(= …)`, calculate and compare with that part, and never put it in."
 _KINDS = {"number": "A number.", "list": "A list. Where it is put in whole, put commas between its items."}
-_ROLES = {
-    "system": "Its system message is ordinary text there.",
-    "assistant": "Its assistant's turns are labelled text there.",
-}
 _READ_BY_APPS = re.compile(r"(?:skill|claude(?:\.local)?|agents(?:\.override)?|gemini)\.md")
 """Apps take a file of such a name for instructions of its own, in whatever folder."""
 _MOST_INLINE = 2000
 """Characters. A longer table or list of choices gets a file, which a model can search."""
 
 
-class Instructions:
-    def __init__(self, prompt: model.Prompt) -> None:
-        self.files: dict[str, bytes] = {}
-        self.notes: list[str] = []
-        self._prompt, self._entry = prompt, prompt.entry
-        self._english = English(self._entry["arguments"], list(json.loads(prompt.body).get("tables", ())))
-        written = outline(prompt, self._english)
-        roles = {step.message.get("role") for step in _all(written.steps)}
-        self._has_turns = "assistant" in roles
-        if self._entry["arguments"] or "today" in written.words:
-            self.text = self._open_text(written)
-        else:
-            self.text = flat_text(render(prompt, {}, attach=self._attached))
-        self.notes += (note for role, note in _ROLES.items() if role in roles)
-        if any(path.startswith("files/") for path in self.files):
-            self.notes.append("Its attachments lie beside it, for the model to open.")
+class DataError(PromptcError):
+    """The text would hold data that no rendering of the prompt may send."""
 
-    def _open_text(self, written: Outline) -> str:
+
+class Instructions:
+    """`warnings` are for what may go wrong with a skill, or surprise its author."""
+
+    def __init__(self, prompt: model.Prompt, *, with_data: bool = False) -> None:
+        """`with_data` allows variables and tables that the prompt needs, and may never send."""
+        self.files: dict[str, bytes] = {}
+        self.warnings: list[str] = []
+        self._prompt, self._entry = prompt, prompt.entry
+        tables = list(json.loads(prompt.body).get("tables", ()))
+        folded = fold(prompt, partial(English, self._entry["arguments"], tables))
+        self._english = folded.notation
+        self._has_turns = any(step.message.get("role") == "assistant" for step in _all(folded.outline.steps))
+        if not self._entry["arguments"] and "today" not in folded.outline.words:
+            self.text = flat_text(render(prompt, {}, attach=self._attached))
+            return
+        if folded.given_away and not with_data:
+            raise DataError(" ".join(folded.given_away))
+        self.warnings += (f"{reason} Anyone who has the skill can read it." for reason in folded.given_away)
+        self.text = self._open_text(folded)
+
+    def _open_text(self, folded: Folded[English]) -> str:
         """For a prompt that depends on the request."""
-        english, arguments = self._english, self._entry["arguments"]
+        english, arguments, written = self._english, self._entry["arguments"], folded.outline
         parts = list(self._steps(written.steps))
         parts += (f"{OPEN}{heading}, for the notes above:{CLOSE}\n{text}" for heading, text in written.extras)
-        parts += (self._table(name, table, written.words) for name, table in written.tables.items())
+        parts += map(self._lookup, folded.lookups)
+        parts += (self._table(name, table) for name, table in written.tables.items())
         if "output" in self._entry:
             parts.append(output.instruction(self._prompt)["content"]["text"])
         body = "\n\n".join(parts)
@@ -75,9 +84,16 @@ class Instructions:
             rules.append(_JINJA)
         if "today" in written.words or "date" in english.types.values():
             rules.append(_DATES)
+        if folded.lookups or written.tables:
+            rules.append(_MISSING_ROW)
+        if folded.has_exact_values or written.tables:
+            rules.append(_EXACT)
         rules += self._notation_rules()
         inputs = [_INPUTS, "\n".join(map(self._input, arguments))] if arguments else []
-        self._note_what_is_left_to_the_model()
+        if english.calculations:
+            self.warnings.append(f"The model works out {listed(english.calculations, 'and', 5)}, and may slip.")
+        if english.has_marks_in_text:
+            self.warnings.append(f"Its own text has {OPEN} or {CLOSE}, which the model may take for a note to it.")
         return "\n\n".join([*inputs, " ".join(rules), "---", body])
 
     def _notation_rules(self) -> Iterator[str]:
@@ -87,22 +103,21 @@ class Instructions:
             number, day = notation.format_grouped(_AMOUNT, locale), notation.format_date(_DAY, "short", locale)
             yield f"Inputs are written as in {locale}, like {number} and {day}: ask about one that is not."
             yield f"In a note, a number has a decimal point. Write a result like {number}."
+        elif english.needs_values and english.types:
+            yield _TWO_READINGS
+        if english.needs_values:
+            yield _BLANKS
+        if english.rounds:
+            yield _HALVES
         for code in english.currencies:
             if notation.is_currency(code):
                 yield f'Write an amount in {code} like "{notation.format_money(_AMOUNT, code, locale)}".'
+        if english.has_open_currency:
+            euros, francs = (notation.format_money(_AMOUNT, code, locale) for code in ("EUR", "CHF"))
+            yield f'Write an amount with its currency as you would "{euros}" and "{francs}".'
         for style in english.date_styles:
             if style in notation.DATE_STYLES:
                 yield f'Write a {style} date like "{notation.format_date(_DAY, style, locale)}".'
-
-    def _note_what_is_left_to_the_model(self) -> None:
-        english = self._english
-        values = listed(english.types, "and") or "the date"
-        logic = ", and follows the conditions and loops" if english.has_logic else ""
-        self.notes.append(f"The model fills in {values}{logic}.")
-        if english.calculations:
-            self.notes.append(f"The model works out {listed(english.calculations, 'and', 5)}.")
-        if english.has_marks_in_text:
-            self.notes.append(f"Its own text has {OPEN} or {CLOSE}, which the model may take for a note to it.")
 
     def _input(self, argument: model.Argument) -> str:
         need = "required" if argument["required"] else "optional"
@@ -168,21 +183,21 @@ class Instructions:
             sentence += f" Its text is in {self._link(f'{path}.md', text.encode())}."
         return sentence
 
-    def _table(self, name: str, table: Table, words: set[str]) -> str:
-        """A column that the prompt never sends is left out, since whoever has a skill can read all of it."""
-        columns = [column for column in table.columns if column in words or column == table.key]
-        if self._english.needs_whole_rows or not columns:
-            columns = table.columns
-        columns = [*columns, *table.hidden]  # a hidden column is there only if the prompt names it
-        self.notes.append(f"It holds every row of the table `{name}`, with {listed(columns, 'and')}.")
-        text = markdown_table([columns, *([row[column] for column in columns] for row in table)])
-        exact = ""
-        if self._english.needs_values and (with_values := table.with_values(columns)) != text:
-            text, exact = with_values, _EXACT
-        if len(text) > _MOST_INLINE:
-            text = f"It is in {self._link(f'tables/{name}.md', text.encode())}."
+    def _lookup(self, lookup: Lookup) -> str:
+        rows, inputs = list(lookup.rows()), " and ".join(lookup.inputs)
+        text = self._inline_or_linked(f"by-{'-'.join(lookup.inputs)}", markdown_table(rows))
+        return f"{OPEN}The values for each {inputs}, for the notes above:{CLOSE}\n{text}"
+
+    def _table(self, name: str, table: Table) -> str:
+        """A whole table. It has a hidden column only if the prompt names that."""
+        text = self._inline_or_linked(name, table.with_values([*table.columns, *table.hidden]))
         found_by = f'its "{table.key}"' if table.key else "its place, from 0"
-        return f"{OPEN}The table {name}, for the notes above.{exact} A row is found by {found_by}:{CLOSE}\n{text}"
+        return f"{OPEN}The table {name}, for the notes above. A row is found by {found_by}:{CLOSE}\n{text}"
+
+    def _inline_or_linked(self, name: str, table: str) -> str:
+        if len(table) <= _MOST_INLINE:
+            return table
+        return f"It is in {self._link(f'tables/{name}.md', table.encode())}."
 
     def _link(self, wanted: str, content: bytes) -> str:
         """Keep a file beside the text, under a path that needs no escape in a link and is valid on every system."""

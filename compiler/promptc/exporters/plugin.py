@@ -10,15 +10,17 @@ from .items import Item, as_zip, json_file, slug, with_slugs, yaml_text
 from .skills import skill
 
 _PLUGIN, _MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
+_LONGEST_DESCRIPTION = 500
+"""Claude Code takes a longer one, but the upload to claude.ai and Claude Desktop does not."""
 
 
-def plugin_items(catalog: Catalog, *, zipped: bool = False) -> Iterator[Item]:
+def plugin_items(catalog: Catalog, *, zipped: bool = False, with_data: bool = False) -> Iterator[Item]:
     if not zipped:
-        yield from _items(catalog)
+        yield from _items(catalog, with_data=with_data)
         return
-    items = list(_items(catalog))
+    items = list(_items(catalog, with_data=with_data))
     files = {path: content for item in items for path, content in item.files.items() if path != _MARKETPLACE}
-    notes = [f"{item.prompt}: {note}" for item in items if item.files for note in item.notes]
+    notes = [f"{item.prompt or item.place}: {note}" for item in items if item.files for note in item.notes]
     place = f"{_name(catalog)}.zip"
     yield Item(place, {place: as_zip(files)}, notes=notes)
     yield from (item for item in items if not item.files)
@@ -29,17 +31,23 @@ def _name(catalog: Catalog) -> str:
     return slug(re.sub("(?i)claude|anthropic", "", catalog.info["name"]))
 
 
-def _items(catalog: Catalog) -> Iterator[Item]:
+def _items(catalog: Catalog, *, with_data: bool) -> Iterator[Item]:
     info, name = catalog.info, _name(catalog)
     title = info.get("title") or info["name"]
+    description, notes = info.get("instructions", "").strip() or title, []
+    if len(description) > _LONGEST_DESCRIPTION:
+        description = description[: _LONGEST_DESCRIPTION - 3] + "..."
+        notes.append(
+            f"The plugin's description is cut to {_LONGEST_DESCRIPTION} characters, the most that Claude takes."
+        )
     # Without a `version`, each commit is an update.
-    plugin = {"name": name, "description": info.get("instructions", "").strip() or title, "author": {"name": title}}
+    plugin = {"name": name, "description": description, "author": {"name": title}}
     listed = {"name": name, "description": plugin["description"], "source": "./"}
     marketplace = {"name": f"{name}-prompts", "description": title, "owner": {"name": title}, "plugins": [listed]}
-    for path, data in ((_PLUGIN, plugin), (_MARKETPLACE, marketplace)):
-        yield Item(path, {path: json_file(data)})
+    yield Item(_PLUGIN, {_PLUGIN: json_file(plugin)}, notes=notes)
+    yield Item(_MARKETPLACE, {_MARKETPLACE: json_file(marketplace)})
     for prompt, skill_name in with_slugs(catalog.compiled):
-        yield skill(prompt, skill_name, _keys(prompt.entry), {}).under("skills")
+        yield skill(prompt, skill_name, _keys(prompt.entry), {}, with_data=with_data).under("skills")
 
 
 def _keys(entry: Entry) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from jinja2 import nodes
 
@@ -44,11 +44,15 @@ class Place:
     constants: Mapping[str, Any]
     locale: str | None
 
-    def with_values(self, values: Mapping[str, Any]) -> "Place":
+    def with_values(self, values: Mapping[str, Any]) -> Self:
         return replace(self, constants={**self.constants, **values})
 
-    def without(self, names: set[str]) -> "Place":
+    def without(self, names: set[str]) -> Self:
         return replace(self, constants={name: self.constants[name] for name in self.constants.keys() - names})
+
+    def assuming(self, test: nodes.Node, holds: bool) -> Self:
+        """The place that is reached only if `test` comes out so."""
+        return self
 
     def work_out(self, node: nodes.Node, blobs: Mapping[str, bytes]) -> str | None:
         """What an expression prints, unless that depends on the request."""
@@ -59,7 +63,7 @@ class Place:
         try:
             with budget(blobs, locale=self.locale):
                 files = tuple(self.template.get("verbatim", {}).items())
-                return _compile(f"{{{{ {Writer(_as_path)(node)} }}}}", files).render(dict(self.constants))
+                return _compile(f"{{{{ {Writer(as_path)(node)} }}}}", files).render(dict(self.constants))
         except PromptcError:
             return None
 
@@ -77,7 +81,7 @@ class Place:
         return all(map(self.is_constant, node.iter_child_nodes()))
 
 
-def _as_path(node: nodes.Node) -> str | None:
+def as_path(node: nodes.Node) -> str | None:
     """In the path after `verbatim`, a backslash is no escape."""
     match node:
         case nodes.Call(node=nodes.Name(name="verbatim"), args=[nodes.Const(value=path)]):

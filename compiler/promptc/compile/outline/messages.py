@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from jinja2 import TemplateSyntaxError, nodes
@@ -9,7 +11,6 @@ from jinja2 import TemplateSyntaxError, nodes
 from promptc_runtime import PromptcError, model, tables
 from promptc_runtime.templating import syntax
 
-from ..scopes import names_of
 from .constants import Place
 from .page import Notation
 from .wording import Wording
@@ -34,15 +35,30 @@ class Outline(NamedTuple):
 
 
 def outline(prompt: model.Prompt, notation: Notation) -> Outline:
+    with reading():
+        body, constants = constants_of(prompt)
+        start = Place({"source": ""}, constants, prompt.entry.get("locale"))
+        return written_out(body, start, Wording(constants, prompt.blobs, notation))
+
+
+def constants_of(prompt: model.Prompt) -> tuple[model.Body, dict[str, Any]]:
+    """Its body, and its variables and tables."""
+    body: model.Body = json.loads(prompt.body)
+    variables = {name: json.loads(prompt.blobs[key]) for name, key in body["variables"].items()}
+    # A table is read only once while something holds it, so the prompt does.
+    prompt.memo["tables"] = {name: tables.load(key, prompt.blobs) for name, key in body.get("tables", {}).items()}
+    return body, variables | prompt.memo["tables"]
+
+
+def written_out(body: model.Body, start: Place, wording: Wording) -> Outline:
+    steps = list(_steps(body["messages"], start, wording))
+    return Outline(steps, wording.extras(), wording.tables, wording.mentioned)
+
+
+@contextmanager
+def reading() -> Iterator[None]:
     try:
-        body: model.Body = json.loads(prompt.body)
-        constants = {name: json.loads(prompt.blobs[key]) for name, key in body["variables"].items()}
-        # A table is read only once while something holds it, so the prompt does.
-        prompt.memo["tables"] = {name: tables.load(key, prompt.blobs) for name, key in body.get("tables", {}).items()}
-        constants |= prompt.memo["tables"]
-        wording = Wording(constants, prompt.blobs, notation, prompt.entry.get("locale"))
-        steps = list(_steps(body["messages"], constants, wording))
-        return Outline(steps, wording.extras(), wording.tables, wording.mentioned)
+        yield
     except (LookupError, TypeError, ValueError, syntax.ScanError, TemplateSyntaxError) as error:
         # The compiler lets none of these through, but a bundle can be edited.
         raise PromptcError("A bundle holds a damaged prompt. Build it again.") from error
@@ -55,36 +71,36 @@ def variants(message: model.FileMessage, entry: model.Entry) -> Iterator[tuple[l
         yield [f"{name} is {choice or 'left out'}" for name, choice in choices], entry["files"][index]
 
 
-def _steps(messages: Sequence[model.Message], constants: Mapping[str, Any], wording: Wording) -> Iterator[Step]:
+def _steps(messages: Sequence[model.Message], outer: Place, wording: Wording) -> Iterator[Step]:
     for message in messages:
-        texts = {}
+        texts, place = {}, outer
         if "when" in message:
-            place = Place(message["when"], constants, wording.locale)
+            place = replace(outer, template=message["when"])
             test = _parsed(syntax.parse_condition, place).test
             if (holds := place.holds(test, wording.blobs)) is False:
                 continue
             if holds is None:
-                texts["when"] = wording.writer(place).condition(test)
+                texts["when"], place = wording.condition(test, place), place.assuming(test, True)
         if message["kind"] == "repeat":
-            yield from _repeated(message, texts, constants, wording)
-        else:
+            yield from _repeated(message, texts, replace(place, template=message["loop"]), wording)
+        elif message["kind"] == "text" or message["kind"] == "document" or message["kind"] == "link":
             templates: Mapping[str, Any] = message
             keys = [key for key in ("uri", "name", "description", "text") if key in message]
-            yield Step(
-                message, texts | {key: wording.of(Place(templates[key], constants, wording.locale)) for key in keys}
-            )
+            yield Step(message, texts | {key: wording.of(replace(place, template=templates[key])) for key in keys})
+        else:
+            yield Step(wording.possible(message, place), texts)
 
 
-def _repeated(
-    message: model.RepeatMessage, texts: dict[str, str], constants: Mapping[str, Any], wording: Wording
-) -> list[Step]:
-    place = Place(message["loop"], constants, wording.locale)
-    loop = _parsed(syntax.parse_loop, place)
-    if (rounds := wording.rounds(loop, place)) is None:
-        inside = place.without(names_of(nodes.Template([loop])).defined | {"loop"})
-        texts["loop"], rounds = wording.writer(place).loop(loop), [inside]
-    inner = [step for each in rounds for step in _steps(message["messages"], each.constants, wording)]
-    return [Step(message, texts, inner)] if texts else inner
+def _repeated(message: model.RepeatMessage, texts: dict[str, str], place: Place, wording: Wording) -> list[Step]:
+    loop: nodes.For = _parsed(syntax.parse_loop, place)
+    if (passages := wording.passages(loop, place)) is None:
+        words, inside = wording.open_loop(loop, place)
+        return [Step(message, texts | {"loop": words}, list(_steps(message["messages"], inside, wording)))]
+    steps = []
+    for passage in passages:
+        inner = [step for each in passage.rounds for step in _steps(message["messages"], each, wording)]
+        steps += [Step(message, {"when": passage.condition}, inner)] if passage.condition else inner
+    return [Step(message, texts, steps)] if texts else steps
 
 
 def _parsed(parse: Any, place: Place) -> Any:

@@ -8,11 +8,11 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import nodes
 
-from promptc_runtime import limits
+from promptc_runtime import limits, model
 from promptc_runtime.tables import Table
 
 from ...source.writer import dump
@@ -26,13 +26,23 @@ _MOST_EXPANSIONS = 20_000
 """Partials within partials and loops within loops multiply, in a branch that no limit on rendering has met yet."""
 
 
+class Passage(NamedTuple):
+    """Rounds of an unrolled loop."""
+
+    condition: str
+    """Under which they are sent. Empty if they always are."""
+    rounds: Sequence[Place]
+    place: Place
+    """For the loop's `else`."""
+    is_one_item: bool = False
+    """Whether the loop has a passage for each item, so that the reader has to count those that apply."""
+
+
 class Wording:
     """Writes out the templates of one prompt."""
 
-    def __init__(
-        self, constants: Mapping[str, Any], blobs: Mapping[str, bytes], notation: Notation, locale: str | None
-    ) -> None:
-        self.blobs, self.locale = blobs, locale
+    def __init__(self, constants: Mapping[str, Any], blobs: Mapping[str, bytes], notation: Notation) -> None:
+        self.blobs = blobs
         self.tables: dict[str, Table] = {}
         self.mentioned: set[str] = set()
         self._constants, self._notation = constants, notation
@@ -58,6 +68,14 @@ class Wording:
                 self._statement(macro, place, page)
                 self._extras[f"Macro {macro.name}", page.finish()] = None
         return list(self._extras)
+
+    def condition(self, test: nodes.Node, place: Place) -> str:
+        """The words for a condition that depends on the request."""
+        return self.writer(place).condition(test)
+
+    def possible(self, message: model.FileMessage, place: Place) -> model.FileMessage:
+        """The message, with the files to name."""
+        return message
 
     def _template(self, place: Place, page: Page) -> None:
         parsed, size = parse(place.template["source"]), page.size
@@ -97,17 +115,17 @@ class Wording:
                 otherwise = branch.body
                 break
             if holds is None:
-                page.tag("elif" if is_open else "if", self.writer(place).condition(branch.test))
-                self._body(branch.body, place, page)
-                is_open = True
+                page.tag("elif" if is_open else "if", self.condition(branch.test, place))
+                self._body(branch.body, place.assuming(branch.test, True), page)
+                is_open, place = True, place.assuming(branch.test, False)
         if is_open and otherwise:
             page.tag("else")
         self._body(otherwise, place, page)
         if is_open:
             page.tag("endif")
 
-    def rounds(self, node: nodes.For, place: Place) -> list[Place] | None:
-        """The values in each round of a loop, if they are the same for every request."""
+    def passages(self, node: nodes.For, place: Place) -> list[Passage] | None:
+        """A loop unrolled, if its rounds are the same for every request."""
         items = look_up(node.iter, place.constants)
         if node.recursive or names_of(nodes.Template(node.body)).defined:
             return None
@@ -123,16 +141,38 @@ class Wording:
             if None in answers:
                 return None
             items = list(compress(items, answers))
-        return [place.with_values({name: item, "loop": loop_at(n, items)}) for n, item in enumerate(items)]
+        rounds = [place.with_values({name: item, "loop": loop_at(n, items)}) for n, item in enumerate(items)]
+        return [Passage("", rounds, place)]
+
+    def open_loop(self, node: nodes.For, place: Place) -> tuple[str, Place]:
+        """The words for a loop that is not unrolled, and the place inside it."""
+        return self.writer(place).loop(node), place.without(names_of(nodes.Template([node])).defined | {"loop"})
 
     def _for(self, node: nodes.For, place: Place, page: Page) -> None:
-        if page.size <= limits.RENDER_CHARACTERS and (rounds := self.rounds(node, place)) is not None:
+        passages = self.passages(node, place) if page.size <= limits.RENDER_CHARACTERS else None
+        if passages is None:
+            words, inside = self.open_loop(node, place)
+            page.tag("for", words)
+            self._body(node.body, inside, page)
+            self._end_loop(node, place, page)
+        elif any(passage.is_one_item for passage in passages):
+            page.tag("for", "of the passages below whose condition holds")
+            self._unroll(node, passages, page)
+            self._end_loop(node, place, page)
+        else:
+            self._unroll(node, passages, page)
+
+    def _unroll(self, node: nodes.For, passages: Sequence[Passage], page: Page) -> None:
+        for condition, rounds, place, _ in passages:
+            if condition:
+                page.tag("if", condition)
             for inside in rounds:
                 self._body(node.body, inside, page)
             self._body([] if rounds else node.else_, place, page)
-            return
-        page.tag("for", self.writer(place).loop(node))
-        self._body(node.body, place.without({"loop"}), page)
+            if condition:
+                page.tag("endif")
+
+    def _end_loop(self, node: nodes.For, place: Place, page: Page) -> None:
         if node.else_:
             page.tag("empty")
             self._body(node.else_, place, page)
@@ -175,7 +215,7 @@ class Wording:
             for name, value in self._constants.items():
                 self._set_out(name, value)
             return
-        self._template(inside if node.with_context else replace(inside, constants={}), page)
+        self._template(inside if node.with_context else inside.without({*inside.constants}), page)
 
     def _import(self, node: nodes.Import | nodes.FromImport, place: Place, page: Page) -> None:
         """An imported file prints nothing. Its macros are set out if they are used, and the rest of it always."""
