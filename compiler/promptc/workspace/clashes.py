@@ -3,6 +3,7 @@
 import posixpath
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from ..compile.unit import Unit
 from ..diagnostics import Findings, Related, Source, Span
@@ -10,6 +11,9 @@ from ..format.names import in_vs_code, name_from_path
 from ..source.files import Files, folders_of, why_not_portable
 from ..source.nodes import Node, Scalar
 from ..source.reader import Reader
+
+_in_vs_code = lru_cache(maxsize=1 << 16)(in_vs_code)
+"""Every name is looked at after each change."""
 
 
 class Claims:
@@ -72,6 +76,8 @@ class Claims:
     def merged_names(self, files: Files) -> Findings:
         """Names that differ here, but that VS Code turns into the same one."""
         found = Findings()
+        if len(set(map(_in_vs_code, self._names))) == len(self._names):
+            return found
         shown: dict[str, str] = {}
         for key, (unit, *_) in self._names.items():
             if (key.isascii() and "_" not in key) or not unit.prompt:
@@ -92,9 +98,14 @@ def _rank(unit: Unit, name: str) -> tuple[bool, bool]:
 
 def unportable_paths(files: Files) -> Findings:
     """Files that a colleague on Windows or a Mac could not check out."""
+    return _unportable(frozenset(files.found))
+
+
+@lru_cache(maxsize=4)  # most changes leave the paths as they are
+def _unportable(paths: frozenset[str]) -> Findings:
     found = Findings()
     spellings: dict[str, str] = {}
-    for path in (*sorted(folders_of(files.found)), *sorted(files.found)):
+    for path in (*sorted(folders_of(paths)), *sorted(paths)):
         reason = why_not_portable(posixpath.basename(path))
         if (twin := spellings.setdefault(path.casefold(), path)) != path:
             reason = f"Windows and macOS take it for `{twin}`."
