@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from http.client import HTTPConnection, HTTPException
 from itertools import cycle
 from multiprocessing import get_context
@@ -28,9 +29,9 @@ from .requests import gets
 
 _AUTHORS = 25
 _KEY_SECONDS = 0.2
-"""Sixty words a minute, without a pause."""
-_STATUS_SECONDS = 4
-_PUBLISH_SECONDS = 10
+_BURST_SECONDS = 8
+_PAUSES = {"40 words a minute": 4, "60 words a minute, without a pause": 0}
+"""The seconds between two bursts of typing."""
 _COLLEAGUE_SECONDS = 0.01
 _TYPED = "quick brown foxes jumping "
 
@@ -50,14 +51,18 @@ class _Person:
             raise Failure(f"{action} got {response.status}: {answer[:500]!r}")
         return dict(json.loads(answer or b"{}"))
 
+    def reconnect(self) -> None:
+        """The host closes a connection that has long been idle."""
+        self._connection.close()
+
     def enter(self, view: Json, field: str, value: str) -> Json:
         seen = {key: view[key] for key in ("path", "text", "base")}
         return dict(self.call("file", {**seen, "changes": [{"op": "set", "path": [field], "value": value}]})["view"])
 
-    def open_wording(self, paths: Iterator[str]) -> Json:
+    def open_wording(self, paths: Iterator[str]) -> str:
         """The next prompt that has one `template`."""
         views = (self.call("file", {"path": path})["view"] for path in paths)
-        return next(view for view in views if "template" in dict(view["tree"]["="]))
+        return next(view["path"] for view in views if "template" in dict(view["tree"]["="]))
 
 
 class _Colleague(HttpClient):
@@ -66,35 +71,39 @@ class _Colleague(HttpClient):
         self._headers["authorization"] = f"Bearer {key}"
 
 
-def _keystrokes(author: _Person, view: Json, start: float, end: float) -> list[float]:
-    """From each key to its preview. As on the page, keys that are pressed during a request go with the next."""
-    wording = dict(view["tree"]["="])["template"]
+def _typing(author: _Person, path: str, start: float, end: float, pause: float) -> list[float]:
+    """The page asks for the status in a pause, and that brings in what has been published."""
     times: list[float] = []
-    while start + len(times) * _KEY_SECONDS < end:
-        time.sleep(max(0, start + len(times) * _KEY_SECONDS - time.perf_counter()))
-        pressed = max(len(times) + 1, math.ceil((time.perf_counter() - start) / _KEY_SECONDS))
+    author.reconnect()
+    view = author.call("file", {"path": path})["view"]
+    while start < end:
+        view = _burst(author, view, max(start, time.perf_counter()), min(start + _BURST_SECONDS, end), times)
+        if pause:
+            author.call("status", {})
+        start += _BURST_SECONDS + pause
+    return times
+
+
+def _burst(author: _Person, view: Json, start: float, end: float, times: list[float]) -> Json:
+    """Notes the time from each key to its preview. As on the page, keys pressed during a request go with the next."""
+    wording, shown = dict(view["tree"]["="])["template"], 0
+    while start + shown * _KEY_SECONDS < end:
+        time.sleep(max(0, start + shown * _KEY_SECONDS - time.perf_counter()))
+        pressed = max(shown + 1, math.ceil((time.perf_counter() - start) / _KEY_SECONDS))
         typed = (_TYPED * pressed)[:pressed]
         view = author.enter(view, "template", f"{typed}.\n{wording}")
         if typed not in view["preview"]["conversation"]["flat"]:
             raise Failure(f"The preview does not show what was typed into {view['path']}.")
-        times += [time.perf_counter() - start - key * _KEY_SECONDS for key in range(len(times), pressed)]
-    return times
+        times += [time.perf_counter() - start - key * _KEY_SECONDS for key in range(shown, pressed)]
+        shown = pressed
+    return view
 
 
-def _keep_page_open(port: int, key: str, number: int, is_done: threading.Event) -> None:
-    """A page waits for a new list, and asks for the status every few seconds."""
-
-    def wait_for_lists(person: _Person, number: int) -> None:
-        with suppress(Failure, OSError, HTTPException):  # the host has stopped
-            while True:
-                number = person.call(f"catalog?after={number}").get("number", number)
-
-    def ask_for_status(person: _Person) -> None:
-        while not is_done.wait(_STATUS_SECONDS):
-            person.call("status", {})
-
-    threading.Thread(target=wait_for_lists, args=[_Person(port, key), number], daemon=True).start()
-    threading.Thread(target=ask_for_status, args=[_Person(port, key)], daemon=True).start()
+def _wait_for_lists(person: _Person, number: int) -> None:
+    """As an open page does, until the host stops."""
+    with suppress(Failure, OSError, HTTPException):
+        while True:
+            number = person.call(f"catalog?after={number}").get("number", number)
 
 
 def _requests(port: int, key: str, requests: list[Json], seconds: float) -> float:
@@ -113,6 +122,7 @@ def _requests(port: int, key: str, requests: list[Json], seconds: float) -> floa
 
 def _publish(approver: _Person, path: str, get: Json, description: str) -> tuple[float, float]:
     """The seconds to open a review of one prompt, and from approving it until a client has it."""
+    approver.reconnect()
     approver.enter(approver.call("file", {"path": path})["view"], "description", description)
     approver.call("save", {"path": path})
     review = approver.call("send", {"paths": [path], "sentence": description})["number"]
@@ -147,49 +157,58 @@ def _megabytes(host: psutil.Process) -> float:
     return sum(process.memory_info().rss for process in (host, *host.children())) / 1e6
 
 
-def _measure(lab: Lab, library: Library) -> dict[str, float]:
-    seconds, requests = max(lab.seconds * 20, 2), gets(library.sample(100))
+def _at_work(port: int, access: Path, paths: Iterator[str]) -> dict[_Person, str]:
+    """Authors who each have the page open on a prompt, and have searched."""
+    authors = {}
+    for number in range(_AUTHORS):
+        author = _Person(port, make_key(access, f"author{number}@example.com", groups=["authors"]))
+        waiting = [_Person(port, author.key), author.call("catalog")["number"]]
+        threading.Thread(target=_wait_for_lists, args=waiting, daemon=True).start()
+        author.call("search", {"query": "customer"})
+        authors[author] = author.open_wording(paths)
+    return authors
+
+
+def _measure(lab: Lab, library: Library) -> dict[tuple[str, str], float]:
+    seconds, requests, figures = max(lab.seconds * 30, 1.5), gets(library.sample(100)), {}
     with _hosting(lab, library) as (host, port, access), ProcessPoolExecutor(1, get_context("spawn")) as colleague:
         approver = _Person(port, make_key(access, "approver@example.com", groups=["approvers"]))
         paths = {row["name"]: row["path"] for row in approver.call("catalog")["rows"] if "name" in row}
-        published = paths.pop(requests[0]["name"])
-        others = cycle(paths.values())
-        _publish(approver, published, requests[0], "Before anybody types.")
+        publish = partial(_publish, approver, paths.pop(requests[0]["name"]), requests[0])
+        publish("Before anybody types.")
         alone = colleague.submit(_requests, port, approver.key, requests, min(seconds, 5)).result()
-        before, is_done, authors = _megabytes(host), threading.Event(), {}
-        for number in range(_AUTHORS):
-            author = _Person(port, make_key(access, f"author{number}@example.com", groups=["authors"]))
-            _keep_page_open(port, author.key, author.call("catalog")["number"], is_done)
-            author.call("search", {"query": "customer"})
-            authors[author] = author.open_wording(others)
-        with ThreadPoolExecutor(_AUTHORS) as threads:
-            start, releases = time.perf_counter(), []
-            meanwhile = colleague.submit(_requests, port, approver.key, requests, seconds)
-            typing = [
-                threads.submit(_keystrokes, author, view, start + _KEY_SECONDS * number / _AUTHORS, start + seconds)
-                for number, (author, view) in enumerate(authors.items())
-            ]
-            while (due := start + 1 + len(releases) * _PUBLISH_SECONDS) < start + seconds:
-                time.sleep(max(0, due - time.perf_counter()))
-                releases.append(_publish(approver, published, requests[0], f"Release {len(releases)}."))
-            keys = [elapsed for author in typing for elapsed in author.result()]
-        is_done.set()
-        return {
-            "Keystroke to preview, median, ms": median(keys) * 1000,
-            "Keystroke to preview, 95th percentile, ms": quantiles(keys, n=20)[-1] * 1000,
-            "Opening a review of one prompt, ms": median(opening for opening, _ in releases) * 1000,
-            "From Approve and publish to a client having it, ms": median(took for _, took in releases) * 1000,
-            "Memory for each author, MB": (_megabytes(host) - before) / _AUTHORS,
-            "A colleague's request while nobody types, ms": alone * 1000,
-            "A colleague's request meanwhile, ms": meanwhile.result() * 1000,
-        }
+        before = _megabytes(host)
+        authors = _at_work(port, access, cycle(paths.values()))
+        for pace, pause in _PAUSES.items():
+            with ThreadPoolExecutor(_AUTHORS) as threads:
+                start, spread = time.perf_counter() + 0.5, min(seconds / 3, _BURST_SECONDS + pause) / _AUTHORS
+                meanwhile = colleague.submit(_requests, port, approver.key, requests, seconds)
+                typing = [
+                    threads.submit(_typing, author, path, start + spread * number, start + seconds, pause)
+                    for number, (author, path) in enumerate(authors.items())
+                ]
+                time.sleep(seconds / 2)
+                opening, publishing = publish(f"Published at {pace}.")
+                keys = [elapsed for author in typing for elapsed in author.result()]
+            figures |= {
+                ("Keystroke to preview, median, ms", pace): median(keys) * 1000,
+                ("Keystroke to preview, 95th percentile, ms", pace): quantiles(keys, n=20)[-1] * 1000,
+                ("Opening a review of one prompt, ms", pace): opening * 1000,
+                ("From Approve and publish to a client having it, ms", pace): publishing * 1000,
+                ("Memory for each author, MB", pace): (_megabytes(host) - before) / _AUTHORS,
+                ("A colleague's request, median, ms", pace): meanwhile.result() * 1000,
+                ("The same, as a ratio to when nobody types", pace): meanwhile.result() / alone,
+            }
+    return figures
 
 
 def run(lab: Lab) -> Iterator[Table]:
-    figures = {
-        (label, f"{size:,} prompts"): [figure]
-        for size in lab.large_sizes
-        for label, figure in _measure(lab, lab.library(size)).items()
-    }
-    title = f"A host, while {_AUTHORS} authors type five keys a second and a release is made every {_PUBLISH_SECONDS} s"
-    yield grid(title, "", figures)
+    by_size = {f"{size:,} prompts": _measure(lab, lab.library(size)) for size in lab.large_sizes}
+    for pace in _PAUSES:
+        medians = {
+            (label, size): [figure]
+            for size, figures in by_size.items()
+            for (label, own_pace), figure in figures.items()
+            if own_pace == pace
+        }
+        yield grid(f"A host, while {_AUTHORS} authors type at {pace}, and one release is made", "", medians)

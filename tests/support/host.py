@@ -50,10 +50,12 @@ class Person:
         return answer.json()["error"]
 
     def text(self, path):
+        self.call("status")
         view = self.call("file", path=path)["view"]
         return None if view["gone"] else view["text"]
 
     def type(self, path, text):
+        self.call("status")
         seen = {key: self.call("file", path=path)["view"][key] for key in ("path", "text", "base")}
         self.call("file", **seen, changes=[{"op": "text", "value": text}])
 

@@ -16,12 +16,14 @@ from promptc_runtime.server.people import Person
 from ..web.studio.session import OpenCatalog, Session
 from .quota import LimitedUnsaved
 from .team import Team, disk_problem
+from .turns import Queue
 from .working_copy import WorkingCopy
 
 T = TypeVar("T")
 
 IDLE_SECONDS = 20 * 60
 _RETRY_SECONDS = 3
+_TURN_SECONDS = 1
 
 
 class Desk(OpenCatalog):
@@ -67,10 +69,12 @@ class Desk(OpenCatalog):
             if self.workspace.files is not self.listing.files:
                 self._list()
 
+    @property
+    def is_behind(self) -> bool:
+        return self.copy.is_behind() and time.monotonic() > self._retry_at
+
     async def catch_up(self) -> None:
         """Lets in what others have published. If that fails, she can go on with her files as they are."""
-        if not self.copy.is_behind() or time.monotonic() < self._retry_at:
-            return
         try:
             await self.work(lambda: contextvars.Context().run(self.copy.catch_up))  # her quota does not apply
             self.problem = ""
@@ -92,14 +96,21 @@ class Desks:
     def __init__(self) -> None:
         self._open: dict[tuple[str, str], Desk] = {}
         self._opening: defaultdict[tuple[str, str], anyio.Lock] = defaultdict(anyio.Lock)
+        self._queue = Queue(1, _TURN_SECONDS)
+        """For opening and catching up, which all authors want at once after a start or a release."""
 
     async def open(self, team: Team, person: Person) -> Desk:
         key = team.name, person.id
         if key not in self._open:
-            async with self._opening[key]:
+            async with self._opening[key], self._queue.turn():
                 if key not in self._open:
                     self._open[key] = await anyio.to_thread.run_sync(lambda: Desk(WorkingCopy(team, person.id)))
         return self._open[key]
+
+    async def catch_up(self, desk: Desk) -> None:
+        if desk.is_behind:
+            async with self._queue.turn():
+                await desk.catch_up()
 
     def close_idle(self) -> None:
         """Frees the memory of those who have gone. All their work is on the disk."""

@@ -1,6 +1,6 @@
 """Copies of a catalog on disk, compared with and filled from a tree in git."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..source import disk
@@ -15,13 +15,18 @@ def differing(files: Files, digests: Mapping[str, str]) -> list[str]:
 
 
 def write(folder: Path, changes: Changes) -> None:
-    """Writes files one by one, which is quick. It is for a folder that can be made again from git."""
-    disk.make_folder(folder)
+    """Changes files one by one. It is for a folder that can be made again from git."""
     for path in changes:
-        if not (folder / path).is_dir():
+        if (folder / path).is_file():
             disk.remove(folder / path)
             disk.remove_empty_folders((folder / path).parent, folder)
-    for path, content in changes.items():
-        if content is not None:
-            disk.make_folder((folder / path).parent)
-            (folder / path).write_bytes(content)
+    fill(folder, ((path, content) for path, content in changes.items() if content is not None))
+
+
+def fill(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    """Writes new files, without waiting for the disk."""
+    disk.make_folder(folder)
+    for path, content in files:
+        file = folder / path
+        disk.make_folder(file.parent)
+        file.write_bytes(content)

@@ -116,6 +116,12 @@ class Repository:
         contents = self._contents([entry.blob for entry in present.values()])
         return dict.fromkeys(entries) | dict(zip(present, contents, strict=True))
 
+    def files(self, tree: str) -> Iterator[tuple[str, bytes]]:
+        """All of a tree that has been served, a few files at a time."""
+        blobs = {path: entry.blob for path, entry in self._difference(EMPTY, tree).items() if entry}
+        for path, content in zip(blobs, self._contents(blobs.values()), strict=True):
+            yield path, content or b""
+
     def read(self, tree: str, paths: Collection[str]) -> dict[str, bytes]:
         """The content of those of `paths` that the tree has."""
         contents = self._contents([f"{tree}:{path}" for path in paths])

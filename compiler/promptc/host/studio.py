@@ -33,13 +33,15 @@ from .relay import ROOT, SENDER, TOKEN, sender_of
 from .routes import hosted_application
 from .team import disk_problem
 from .teams import Teams
-from .turns import Turns
+from .turns import Requests
 
 _THREADS = 200
 _NICENESS = 5
 _SWITCH_SECONDS = 0.0005
 """Each read of a file hands Python's lock to a busy thread for this long. The usual 5 ms would add up to seconds."""
 _SWEEP_SECONDS = 60
+_WHILE_TYPING = ("file", "catalog")
+"""These do not wait for what has been published to arrive. The page's request for the status brings it."""
 _NOT_AN_AUTHOR = """<!doctype html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width"><title>promptc studio</title>
 <h1>This is for authors</h1>
@@ -96,7 +98,7 @@ class _Studio:
         self._teams, self._token = teams, token.encode()
         self._app = hosted_application()
         self.desks = Desks()
-        self._turns = Turns()
+        self._requests = Requests()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -122,14 +124,16 @@ class _Studio:
             await JSONResponse({"error": f"The studio cannot be opened. {reason}"}, 503)(scope, receive, send)
             return
         with desk.in_use():
-            await desk.catch_up()
+            action = scope["path"].rpartition("/")[2]
+            if action not in _WHILE_TYPING:
+                await self.desks.catch_up(desk)
             scope["session"] = Visit(desk, person)
             check = change.before_commit.set(partial(quota.check_saved, desk.copy))
             try:
-                if scope["path"].endswith("/api/catalog"):  # it only waits
+                if action == "catalog":  # it only waits
                     await self._app(scope, receive, send)
                 else:
-                    await self._turns.run(person.id, self._app, scope, receive, send)
+                    await self._requests.run(person.id, self._app, scope, receive, send)
             finally:
                 change.before_commit.reset(check)
 

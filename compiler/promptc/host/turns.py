@@ -1,8 +1,12 @@
-"""The order in which the studio works on requests, so that nobody's slow one holds up another's keystroke."""
+"""Takes work in order, so that nobody's slow request holds up another's keystroke.
+
+Python runs one thread at a time, and many that alternate all finish late.
+"""
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -10,45 +14,48 @@ REQUESTS_AT_ONCE = 2
 """Of one person. Her others wait."""
 
 _QUICK_AT_ONCE = 2
-"""Python runs one thread at a time, and many that alternate all finish late. A second uses the waits for the disk."""
+"""The second uses the first one's waits for the disk."""
 _QUICK_SECONDS = 0.03
-"""A request that takes longer goes on beside the others, and lets the next one begin."""
 
 
-class Turns:
-    def __init__(self) -> None:
-        self._own: defaultdict[str, asyncio.Semaphore] = defaultdict(lambda: asyncio.Semaphore(REQUESTS_AT_ONCE))
-        self._quick = asyncio.Semaphore(_QUICK_AT_ONCE)
+class Queue:
+    """Lets a few in at a time. One that takes longer than `seconds` goes on, and lets the next one in."""
 
-    async def run(self, person: str, app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-        """A turn ends when the answer begins, since a model's answer takes long and costs nothing here."""
-        end_own = await _taken(self._own[person])
-        end_quick = await _taken(self._quick)
-        asyncio.get_running_loop().call_later(_QUICK_SECONDS, end_quick)
+    def __init__(self, at_once: int, seconds: float | None = None) -> None:
+        self._places, self._seconds = asyncio.Semaphore(at_once), seconds
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[Callable[[], None]]:
+        """Gives a function that ends the turn early."""
+        await self._places.acquire()
+        is_over = False
 
         def end() -> None:
-            end_quick()
-            end_own()
+            nonlocal is_over
+            if not is_over:
+                is_over = True
+                self._places.release()
 
-        async def answer(message: Message) -> None:
-            end()
-            await send(message)
-
+        if self._seconds:
+            asyncio.get_running_loop().call_later(self._seconds, end)
         try:
-            await app(scope, receive, answer)
+            yield end
         finally:
             end()
 
 
-async def _taken(semaphore: asyncio.Semaphore) -> Callable[[], None]:
-    """Acquires it, and gives a function that releases it the first time that it is called."""
-    await semaphore.acquire()
-    is_held = True
+class Requests:
+    def __init__(self) -> None:
+        self._own: defaultdict[str, Queue] = defaultdict(lambda: Queue(REQUESTS_AT_ONCE))
+        self._all = Queue(_QUICK_AT_ONCE, _QUICK_SECONDS)
 
-    def release() -> None:
-        nonlocal is_held
-        if is_held:
-            is_held = False
-            semaphore.release()
+    async def run(self, person: str, app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+        """A turn ends when the answer begins, since a model's answer takes long and costs nothing here."""
+        async with self._own[person].turn() as end_own, self._all.turn() as end:
 
-    return release
+            async def answer(message: Message) -> None:
+                end()
+                end_own()
+                await send(message)
+
+            await app(scope, receive, answer)

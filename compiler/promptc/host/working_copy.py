@@ -57,7 +57,7 @@ class WorkingCopy:
         unfinished = folder.with_name(f".{folder.name}")
         shutil.rmtree(unfinished, ignore_errors=True)
         try:
-            folders.write(unfinished, team.repository.changes(EMPTY, tree))
+            folders.fill(unfinished, team.repository.files(tree))
             self._set_base(tree)
             disk.rename(unfinished, folder)
         finally:

@@ -5,12 +5,16 @@ import { update } from "../state.js";
 import { hosted, myReviews } from "./state.js";
 
 const STATUS_MS = 4000;
+const PAUSE_MS = 1000;
+const LONGEST_MS = 60000;
 const FEEDBACK_MS = 30000;
 
 let asked = 0;
+let askedAt = 0;
 
 export async function refreshStatus() {
   const number = ++asked;
+  askedAt = Date.now();
   const status = await api.post("status");
   if (number !== asked || JSON.stringify(status) === JSON.stringify(hosted.status)) return;
   hosted.status = status;
@@ -39,7 +43,11 @@ export async function refreshFeedback() {
 export function keepUp() {
   /** @param {() => Promise<void>} refresh */
   const whileShown = (refresh) => () => document.hidden || refresh().catch(() => {});
-  setInterval(whileShown(refreshStatus), STATUS_MS);
+  // Asking for the status brings in what others have published, which in a large catalog would hold up her typing.
+  let typedAt = 0;
+  addEventListener("input", () => (typedAt = Date.now()));
+  const isTyping = () => Date.now() - typedAt < PAUSE_MS && Date.now() - askedAt < LONGEST_MS;
+  setInterval(() => isTyping() || whileShown(refreshStatus)(), STATUS_MS);
   setInterval(whileShown(refreshFeedback), FEEDBACK_MS);
   addEventListener("focus", whileShown(refreshStatus));
   addEventListener("focus", whileShown(refreshFeedback));
