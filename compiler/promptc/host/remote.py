@@ -56,7 +56,7 @@ class Remote:
 
     def _run(self, *arguments: str) -> str:
         try:
-            return self._repository.run(*arguments, with_messages=True).decode(errors="replace")
+            return self._repository.attempt(*arguments, with_messages=True).decode(errors="replace")
         except GitError as error:
             said = _LOGIN.sub("", error.said)
         if "rejected]" in said:

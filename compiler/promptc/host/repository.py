@@ -4,6 +4,7 @@ A version of the catalog is the id of a tree. Only objects are read and written,
 hook, filter, attribute or link ever takes effect.
 """
 
+import errno
 import io
 import os
 import time
@@ -16,6 +17,7 @@ from typing import NamedTuple
 
 from promptc_runtime import PromptcError, limits
 from promptc_runtime.model import digest
+from promptc_runtime.terminal import say, shown
 from promptc_runtime.words import quoted
 
 from ..source import disk, git
@@ -69,21 +71,29 @@ class Repository:
         self.folder = folder
         self._digests_of_blobs: dict[str, str] = {}
         self.digests = lru_cache(maxsize=3)(self._digests)
-        for leftover in [*folder.rglob("*.lock"), *folder.glob("fast_import_crash_*")]:
+        for leftover in [*folder.rglob("*.lock"), *folder.glob("fast_import_crash_*"), *folder.glob("objects/*/tmp_*")]:
             disk.remove(leftover)
-        disk.make_folder(folder)
-        # Each time, because a backup may have dropped the empty folders by which git knows a repository.
-        self.run("init", "--quiet", "--bare", "--template=")
-        self.run("symbolic-ref", "HEAD", BRANCH)
+        if not all((folder / part).exists() for part in ("HEAD", "objects", "refs")):  # a backup may drop an empty one
+            disk.make_folder(folder)
+            self.run("init", "--quiet", "--bare", "--template=")
+            self.run("symbolic-ref", "HEAD", BRANCH)
 
-    def run(self, *arguments: str, given: bytes = b"", with_messages: bool = False) -> bytes:
+    def run(self, *arguments: str, given: bytes = b"") -> bytes:
+        """For a command that only a failing disk stops. git's own words are for the log, and not for an author."""
+        try:
+            return self.attempt(*arguments, given=given)
+        except git.GitError as error:
+            say(f"In {shown(self.folder)}, {error}")
+            raise OSError(errno.EIO, "It may be full") from None
+
+    def attempt(self, *arguments: str, given: bytes = b"", with_messages: bool = False) -> bytes:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         env = {"GIT_DIR": ".", "GIT_LITERAL_PATHSPECS": "1", "GIT_DEFAULT_HASH": "sha1"}
         return git.run(*settings, *arguments, folder=self.folder, given=given, env=env, with_messages=with_messages)
 
     def look_up(self, name: str) -> str | None:
         with suppress(git.GitError):
-            return self.run("rev-parse", "--verify", "--quiet", name).decode().strip()
+            return self.attempt("rev-parse", "--verify", "--quiet", name).decode().strip()
         return None
 
     def point(self, reference: str, target: str | None) -> None:
@@ -95,7 +105,7 @@ class Repository:
 
     def has(self, commit: str, ancestor: str) -> bool:
         with suppress(git.GitError):
-            self.run("merge-base", "--is-ancestor", ancestor, commit)
+            self.attempt("merge-base", "--is-ancestor", ancestor, commit)
             return True
         return False
 

@@ -1,5 +1,6 @@
 """The addresses that a hosted studio has beside those of every studio. Whoever reaches them may write for the team."""
 
+import errno
 import os
 from collections.abc import Callable
 from functools import partial
@@ -19,12 +20,13 @@ from ..compile import media
 from ..trying import Model
 from ..web import assets
 from ..web.studio import asking
-from ..web.studio.app import Body, application, read, session_of
+from ..web.studio.app import Body, application, explain, read, session_of
 from ..web.studio.review import shown_clashes
 from . import approving, comparison, overview, proposals, sending
 from .allowance import Allowance
 from .desks import Visit
 from .relay import RELEASED
+from .team import disk_problem
 
 QUESTIONS_A_DAY = 100
 
@@ -78,7 +80,15 @@ def hosted_application() -> Starlette:
         Route("/api/proposal-ask", _ask_about_proposal, methods=["POST"]),
         Route("/api/ask", _ask, methods=["POST"]),
     ]
-    return application(routes, lambda session: {"clients": [], "in_repository": False, "is_hosted": True})
+    app = application(routes, lambda session: {"clients": [], "in_repository": False, "is_hosted": True})
+    app.add_exception_handler(OSError, _explain)
+    return app
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EIO):
+        return JSONResponse({"error": f"That was not done. {disk_problem(error)}"}, 400)
+    return explain(request, error)
 
 
 def _visit_of(request: Request) -> Visit:

@@ -211,4 +211,4 @@ def check_builds(workspace: Workspace) -> None:
 
 
 def disk_problem(error: OSError) -> str:
-    return f"The server cannot write to its disk: {error.strerror}. Tell whoever runs it."
+    return f"The server cannot write to its disk. {error.strerror}. Tell whoever runs it."
