@@ -87,6 +87,7 @@ ROUTES = {
     "POST /api/page/preview/{name:path}": Rule("team", "/api/page/preview/hr.leave", {}),
     "POST /api/page/text/{name:path}": Rule("team", "/api/page/text/hr.leave", {}),
     "POST /api/page/tell/{name:path}": Rule("team", "/api/page/tell/hr.leave", {"text": "Hi"}, 404),  # no studio
+    "GET /api/page/has-skill/{name:path}": Rule("team", "/api/page/has-skill/hr.leave"),
     "GET /api/page/skill/{name:path}": Rule("team", "/api/page/skill/hr.leave"),
     "GET /api/page/file/{name:path}/{digest}": Rule("team", f"/api/page/file/hr.leave/{digest(b'Hush plan')}"),
     "GET /api/prompts": Rule("signed in"),

@@ -81,6 +81,7 @@ class Page:
             self._closed("POST", "preview/{name:path}", self._preview),
             self._closed("POST", "text/{name:path}", self._text),
             self._closed("POST", "tell/{name:path}", self._tell),
+            self._closed("GET", "has-skill/{name:path}", self._has_skill),
             self._closed("GET", "skill/{name:path}", self._skill),
             self._closed("GET", "file/{name:path}/{digest}", self._file),
         ]
@@ -151,6 +152,13 @@ class Page:
         except PromptcError as error:
             raise HttpError(400, str(error)) from None
         return JSONResponse({})
+
+    async def _has_skill(self, request: Request) -> Response:
+        """Asked apart from the form, which should not wait for a skill to be worked out."""
+        from ...exporters import has_skill
+
+        prompt = self._reader(request).find(request.path_params["name"])
+        return JSONResponse({"has_skill": await anyio.to_thread.run_sync(has_skill, prompt)})
 
     async def _skill(self, request: Request) -> Response:
         from ...exporters import skill_zip

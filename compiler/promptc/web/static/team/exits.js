@@ -2,14 +2,18 @@
 
 import { h } from "../common/dom.js";
 import { action } from "./actions.js";
-import { address, request } from "./api.js";
+import { address, ask, quietly, refusalOnly, request } from "./api.js";
 import { copied } from "./clipboard.js";
 import { copyButton } from "./finishing.js";
 import { linkTo } from "./loading.js";
 import { downloads, fileName } from "./prompt.js";
+import { update } from "./state.js";
 import { tellingView } from "./telling.js";
 
 /** @import {Prompt} from "./state.js" */
+
+/** The names and revisions of the prompts that are known to have a skill. @type {Set<string>} */
+const withSkill = new Set();
 
 /** @type {import("./prompt.js").Exits} */
 export const exits = {
@@ -40,14 +44,26 @@ function sharing(prompt) {
     h("p", { class: "quiet" }, "The link holds nothing that you typed."),
     action("link", "Copy link", () => copied(location.origin + linkTo(prompt.name))),
     h("h2", {}, "Use it often?"),
-    h(
-      "p",
-      { class: "quiet" },
-      "Add it to Claude or ChatGPT as a skill, or ",
-      h("a", { href: "/connect" }, "connect your app"),
-      ".",
-    ),
-    action("skill", "Download skill", () => downloadSkill(prompt)),
+    keeping(prompt),
     tellingView(prompt.name),
+  );
+}
+
+/** A prompt has no skill if that would hold data which the prompt itself never sends. @param {Prompt} prompt */
+function keeping(prompt) {
+  const key = `${prompt.name} ${prompt.revision}`;
+  const mounted = quietly(async () => {
+    const answer = await ask(address("has-skill", prompt.name)).catch(refusalOnly);
+    if (answer.has_skill) withSkill.add(key);
+    update();
+  });
+  const connect = h("a", { href: "/connect" }, "connect your app");
+  const hasSkill = withSkill.has(key);
+  const ways = hasSkill ? "Add it to Claude or ChatGPT as a skill, or " : "To have it inside your chat, ";
+  return h(
+    "div",
+    { key, mounted },
+    h("p", { class: "quiet" }, ways, connect, "."),
+    hasSkill ? action("skill", "Download skill", () => downloadSkill(prompt)) : h("div", { class: "action" }),
   );
 }
