@@ -17,6 +17,7 @@ from . import peers
 from .lab import Lab
 from .sections import (
     browser,
+    changes,
     choices,
     commands,
     features,
@@ -25,6 +26,7 @@ from .sections import (
     interfaces,
     launch,
     payloads,
+    people,
     release,
     requests,
     scaling,
@@ -43,7 +45,9 @@ SECTIONS = {
     "scaling": scaling.run,
     "payloads": payloads.run,
     "studio": browser.run,
+    "people": people.run,
     "hosting": hosting.run,
+    "changes": changes.run,
     "choices": choices.run,
 }
 

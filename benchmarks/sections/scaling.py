@@ -1,14 +1,10 @@
 """Every command with ten times the prompts, and with ten times the text in each."""
 
-import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import chdir
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ..corpus import catalog, variants
-from ..corpus.prompts import Prompt
 from ..lab import Lab, Library, Trial, cold, promptc, timed
 from ..report import Table, grid
 
@@ -17,22 +13,6 @@ _STRETCH = 10
 
 def _fix(folder: Path, mistakes: dict[str, str]) -> Sequence[float]:
     return cold("check", "--fix", catalog.write(folder, mistakes))
-
-
-def _diff_again(repository: Path, files: dict[str, Any], changed: Prompt) -> Trial:
-    folder = catalog.write(repository / "catalog", files)
-    git = ["git", "-C", str(repository), "-c", "user.name=A", "-c", "user.email=a@example.com"]
-    for arguments in (["init", "-qb", "main"], ["add", "-A"], ["commit", "-qm", "All"]):
-        subprocess.run([*git, *arguments], check=True)
-    catalog.write(folder, variants.edited([changed], variants.REVISED))
-    command = promptc("diff", "main:catalog", "catalog", cache=repository / ".cache")
-
-    def trial() -> Sequence[float]:
-        with chdir(repository):
-            return timed(command)
-
-    trial()
-    return trial
 
 
 def _trials(lab: Lab, library: Library) -> dict[str, Trial]:
@@ -55,7 +35,6 @@ def _trials(lab: Lab, library: Library) -> dict[str, Trial]:
         "check --fix": partial(_fix, catalog.write(home / "fix", files), variants.edited(tenth, variants.FIXABLE)),
         "import": lambda: cold("import", sheet, "-o", lab.scratch("import")),
         "diff, two cold folders": partial(cold, "diff", library.folder, revised),
-        "diff against git, one file changed, again": _diff_again(home / "repository", files, last),
     }
 
 

@@ -118,6 +118,19 @@ def test_the_comparison_has_every_prompt_that_a_change_reaches(team):
         assert "`company`" in compared({"promptc.yaml": "name: team\n"})[0]
 
 
+def test_a_change_to_many_prompts_is_first_shown_for_a_few(team):
+    users = {f"catalog/p{n}.yaml": "description: d\ntemplate: From {{ company }}\n" for n in range(30)}
+    team.colleague_pushes(users | {"catalog/promptc.yaml": "variables: {company: Acme}\n"})
+    git(team.author, "pull")
+    with running(team.catalog) as studio:
+        studio.add({"promptc.yaml": "variables: {company: Zenith}\n"})
+        chosen = {"before": studio.call("review-changes")["before"], "paths": ["promptc.yaml"]}
+        first, whole = (studio.call("review-diff", **chosen, is_first_look=look) for look in (True, False))
+    counts = [sum(line.startswith("Changed: `") for line in answer["lines"]) for answer in (first, whole)]
+    assert (counts, first["more"], "more" in whole) == ([25, 30], 5, False)
+    assert not any("Nothing breaks" in line for line in first["lines"])
+
+
 def test_axe_finds_no_serious_fault_in_the_dialogs(browser, team):
     team.edit("one", "uno")
     team.colleague_edits("one", "un")

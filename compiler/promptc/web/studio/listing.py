@@ -23,7 +23,7 @@ class Listing:
     def __init__(self, workspace: Workspace) -> None:
         self.files, self.units, self.info = workspace.files, workspace.units, workspace.catalog.info
         self.diagnostics = workspace.diagnostics()
-        self._folder_name = workspace.folder.name
+        self._folder_name = workspace.name
         self._read_by_settings = list(workspace.shared.reads if workspace.shared else ())
         self._users: dict[str, list[str]] = {}
 
@@ -53,12 +53,10 @@ class Listing:
 
     def touched(self, paths: Set[str], overlays: Mapping[str, bytes]) -> list[Unit]:
         """The prompts that read one of these files, or take something from the settings that `overlays` change."""
-        provides = self.settings_with(overlays)[1].provides
-        return [
-            unit
-            for unit in self.units.values()
-            if not paths.isdisjoint(unit.reads) or any(provides.get(key) != now for key, now in unit.uses.items())
-        ]
+        now, then = self._settings[1].provides, self.settings_with(overlays)[1].provides
+        changed = {key for key in now.keys() | then.keys() if now.get(key) != then.get(key)}
+        units = self.units.values()
+        return [unit for unit in units if not paths.isdisjoint(unit.reads) or not changed.isdisjoint(unit.uses)]
 
     def is_read_by_settings(self, path: str) -> bool:
         return path in self._read_by_settings

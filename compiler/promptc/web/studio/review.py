@@ -10,6 +10,7 @@ from pydantic import BaseModel, StringConstraints
 from promptc_runtime import PromptcError
 from promptc_runtime.model import Json
 
+from ...compile.unit import Unit
 from ...editing import review
 from ...editing.merging import Clash
 from ...source.files import SETTINGS, is_prompt
@@ -20,6 +21,7 @@ from .session import Session
 
 _MOST_LINES = 2000
 _MOST_MISTAKES = 10
+_PROMPTS_AT_FIRST = 25
 _under_way = threading.Lock()
 
 
@@ -32,6 +34,8 @@ class Chosen(BaseModel):
     before: Annotated[str, StringConstraints(pattern="^[0-9a-f]{40,64}$")]
     """The tree that `changes` gave."""
     paths: set[str]
+    is_first_look: bool = False
+    """Compare only the first few prompts, and say how many `more` there are."""
 
 
 class Keeping(BaseModel):
@@ -88,7 +92,11 @@ def diff(session: Session, request: Chosen) -> Json:
     before = repository.read(request.before)
     saved = repository.with_saved(before)
     after = repository.with_chosen(before, saved, request.paths)
-    left_out = _untouched(session.listing, repository, before, saved)
+    touched = _touched(session.listing, repository, before, saved)
+    compared = touched[:_PROMPTS_AT_FIRST] if request.is_first_look else touched
+    changed = set(map(repository.name_of, review.differing(before, saved)))
+    # Copying and reading the other prompts too takes seconds in a large catalog.
+    left_out = session.listing.units.keys() - changed - {path for unit in compared for path in unit.reads}
     new = read_tree(repository.top, repository.write_catalog(after, left_out), name, session.listing.units)
     if new.errors:
         return {"mistakes": [f"`{each.span.source.path}`: {each.message}" for each in new.errors[:_MOST_MISTAKES]]}
@@ -100,19 +108,20 @@ def diff(session: Session, request: Chosen) -> Json:
     for file in report.attachments:
         file.prompts = [titles.get(each, each) for each in file.prompts]
     lines = as_text(report).split("\n")
+    if more := len(touched) - len(compared):
+        return {"lines": lines[:-1][:_MOST_LINES], "more": more}  # the last line would sum up only these
     return {"lines": lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], "  …", "", lines[-1]]}
 
 
-def _untouched(listing: Listing, repository: review.Repository, before: review.Tree, saved: review.Tree) -> set[str]:
-    """The prompts that no changed file affects. Copying and reading them too takes seconds in a large catalog."""
+def _touched(listing: Listing, repository: review.Repository, before: review.Tree, saved: review.Tree) -> list[Unit]:
+    """The prompts that a changed file affects."""
     if any(found.code in ("duplicate-name", "duplicate-uri") for found in listing.diagnostics):
-        return set()  # a changed prompt may clash with any other
+        return list(listing.units.values())  # a changed prompt may clash with any other
     changed = {repository.name_of(path): before.get(path) for path in review.differing(before, saved)}
     old_settings = {
         path: repository.content(entry) for path, entry in changed.items() if listing.is_read_by_settings(path)
     }
-    needed = {path for unit in listing.touched(changed.keys(), old_settings) for path in unit.reads}
-    return listing.units.keys() - changed.keys() - needed
+    return listing.touched(changed.keys(), old_settings)
 
 
 def send(session: Session, request: Sending) -> Json:

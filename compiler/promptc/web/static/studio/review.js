@@ -90,12 +90,16 @@ function chooseAndSend({ files, before, review }, afresh) {
     answer({ paths, effect: null });
     comparing = comparing.then(() => compare(paths));
   }
-  /** @param {string[]} paths */
-  async function compare(paths) {
+  /**
+   * @param {string[]} paths
+   * @returns {Promise<void>}
+   */
+  async function compare(paths, is_first_look = true) {
     if (state.dialog?.answers.paths !== paths) return;
-    const chosen = { before, paths: withFormerNames(files, paths) };
+    const chosen = { before, paths: withFormerNames(files, paths), is_first_look };
     const effect = await api.post("review-diff", chosen).catch((error) => ({ error: error.message }));
     if (state.dialog?.answers.paths === paths) answer({ effect });
+    if (effect.more) await compare(paths, false);
   }
   const asked = ask({
     title: SEND,
@@ -176,9 +180,9 @@ export function fileChoices(files, paths, choose) {
   return h("fieldset", { class: "options" }, h("legend", {}, "Files to send"), options);
 }
 
-/** @param {{lines?: string[], mistakes?: string[], error?: string} | null} effect */
+/** @param {{lines?: string[], mistakes?: string[], error?: string, more?: number} | null} effect */
 function effectView(effect) {
-  const { lines, mistakes, error } = effect ?? {};
+  const { lines, mistakes, error, more } = effect ?? {};
   const shown = [
     !effect && note("Comparing…"),
     failure(error),
@@ -186,11 +190,12 @@ function effectView(effect) {
       failure("With only these files, the catalog has mistakes. Choose the files that they need, or mend them."),
     mistakes?.map((mistake) => h("p", {}, sentence(mistake))),
     lines?.filter(Boolean).map(lineView),
+    more ? note(`Comparing ${count(more, "more prompt")}…`) : null,
   ];
   const title = "What changes for your colleagues";
   return h(
     "section",
-    { "aria-label": title, "aria-busy": !effect },
+    { "aria-label": title, "aria-busy": !effect || Boolean(more) },
     h("h3", {}, title),
     h("div", { class: "differences", tabindex: 0 }, shown),
   );
