@@ -9,7 +9,7 @@ from promptc_runtime import Catalog
 from promptc_runtime.server.sources import Source
 from promptc_runtime.terminal import say
 
-from ..diagnostics import Diagnostic
+from ..diagnostics import Span
 from . import Progress, Workspace
 
 
@@ -19,7 +19,7 @@ class FolderSource(Source):
         super().__init__(path, label)
         self.workspace = Workspace(path, cached="last good", names_files=names_files)
         self._progress = progress
-        self._said: set[Diagnostic] = set()
+        self._said: set[tuple[Span, str]] = set()
         self._is_editing = False
 
     def read(self) -> Catalog:
@@ -46,8 +46,8 @@ class FolderSource(Source):
 
     def _report(self) -> None:
         errors = self.workspace.errors()
-        if new := [error for error in errors if error not in self._said]:
+        if new := [error for error in errors if (error.span, error.message) not in self._said]:
             from ..diagnostics.report import as_text
 
             say(as_text(new, self.path.as_posix()) + "\n")
-        self._said = set(errors)
+        self._said = {(error.span, error.message) for error in errors}
