@@ -16,7 +16,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        self.server.requests.append(request | {"key": self.headers["authorization"]})
+        self.server.requests.append(request | {"key": self.headers["authorization"], "path": self.path})
         content = request["messages"][-1]["content"]
         text = content if isinstance(content, str) else content[-1]["text"]
         word = text.split()[-1]
@@ -24,13 +24,21 @@ class Handler(BaseHTTPRequestHandler):
             self.send(int(word), "application/json", json.dumps({"error": {"message": f"No, with {KEY}."}}))
         elif word == "strict" and "stream_options" in request:
             self.send(400, "application/json", json.dumps({"error": {"message": "Unknown: stream_options"}}))
+        elif word == "terse" and "stream_options" in request:
+            self.send(422, "application/json", json.dumps({"detail": [{"msg": "Extra inputs are not permitted"}]}))
+        elif word == "still" and request.get("stream"):
+            self.send(400, "application/json", json.dumps({"error": {"message": "This model cannot stream."}}))
+        elif '"shapeless"' in text and "response_format" in request:
+            self.send(400, "application/json", json.dumps({"error": "Unknown: response_format"}))
+        elif word == "region":
+            self.send(403, "application/json", json.dumps([{"error": {"message": "Not in your region."}}]))
         elif word == "unknown":
             self.send(404, "application/json", json.dumps({"error": {"message": "That model does not exist."}}))
         elif word == "page":
             self.send(200, "text/html", "<html>Sign in</html>")
         elif word == "junk":
             self.send(200, "text/event-stream", 'data: {"choices": 5}\n\n')
-        elif word == "whole":
+        elif word in ("whole", "still"):
             whole = {"choices": [{"message": {"content": text}, "finish_reason": "stop"}]}
             self.send(200, "application/json", json.dumps(whole))
         elif word != "hangup":
@@ -53,8 +61,13 @@ class Handler(BaseHTTPRequestHandler):
         if word == "hang":
             self.server.hanging.release()
             self.server.go_on.wait(DEADLINE)
+        elif word == "done":
+            self.wfile.write(b"data: [DONE]\r\n\r\n")
+        elif word == "crash":
+            event({"error": {"message": "Out of memory."}})
         elif word != "drop":
-            event({"choices": [{"delta": {}, "finish_reason": "length" if word == "long" else "stop"}]})
+            reason = {"long": "length", "abort": "abort", "eos": "eos"}.get(word, "stop")
+            event({"choices": [{"delta": {}, "finish_reason": reason}]})
             event({"choices": [], "usage": {"prompt_tokens": 1200, "completion_tokens": 7}})
 
     def log_message(self, *args):

@@ -57,8 +57,8 @@ def test_an_answer_arrives_in_pieces_with_its_tokens(ask, server):
     assert [(each["model"], each["key"]) for each in server.requests] == [("small", f"Bearer {KEY}")]
 
 
-@pytest.mark.parametrize("word", ["strict", "whole"])
-def test_a_server_that_cannot_count_or_stream_still_answers(ask, word):
+@pytest.mark.parametrize("word", ["strict", "terse", "whole", "still", "done", "eos"])
+def test_a_server_that_cannot_count_or_stream_or_ends_in_its_own_way_still_answers(ask, word):
     _, answer = ask(word)
     assert (answer.text, answer.problem) == (f"Say {word}", "")
 
@@ -68,7 +68,10 @@ def test_a_server_that_cannot_count_or_stream_still_answers(ask, word):
     [
         ("401", "refused the key. Check OPENAI_API_KEY."),
         ("403", "does not let this key use the model `small`"),
-        ("404", "Check OPENAI_BASE_URL"),
+        ("region", "It says: Not in your region."),
+        ("404", "ends in /v1. It says: No, with [the key]."),
+        ("abort", "ended it with `abort`"),
+        ("crash", "failed to answer. It says: Out of memory."),
         ("unknown", "has no model called `small`"),
         ("429", "rate limit"),
         ("400", "refused the request. It says: No, with [the key]."),
@@ -85,7 +88,20 @@ def test_each_failure_gets_a_sentence_without_the_key(ask, word, said):
     _, answer = ask(word)
     assert said in answer.problem
     assert KEY not in answer.problem
-    assert answer.text == (f"Say {word}" if word in ("long", "drop") else "")
+    assert answer.text == (f"Say {word}" if word in ("long", "drop", "abort", "crash") else "")
+
+
+@pytest.mark.parametrize("ending", ["?api-version=1", "/?api-version=1", "/chat/completions?api-version=1"])
+def test_a_query_in_the_address_is_sent_with_each_request(ask, server, monkeypatch, ending):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.environment["OPENAI_BASE_URL"] + ending)
+    assert ask("hello")[1].problem == ""
+    assert [each["path"] for each in server.requests] == ["/v1/chat/completions?api-version=1"]
+
+
+def test_a_server_without_structured_output_gets_the_schema_as_an_instruction(ask, server, tmp_path):
+    write(tmp_path, {"_a.json": '{"type": "object"}'})
+    ask('"shapeless"', prompt(output="_a.json"))
+    assert "JSON Schema" in server.requests[-1]["messages"][-1]["content"]
 
 
 def test_a_proxy_setting_that_cannot_be_used_gets_a_sentence(ask, monkeypatch):

@@ -5,24 +5,27 @@ The address and the key come from the environment alone, and no sentence holds t
 
 import os
 import time
-from collections.abc import AsyncGenerator, Callable, Mapping
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from promptc_runtime import PromptcError, apis
 from promptc_runtime.model import Json, Prompt
 from promptc_runtime.words import quoted
+
+from . import streams
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 _OPENAI = "https://api.openai.com/v1"
 _CHECK_ADDRESS = "Check OPENAI_BASE_URL, which for most servers ends in /v1."
+_FINISHED = ("stop", "stop_sequence", "end_turn", "end", "eos", "eos_token", "complete", "completed")
+"""What servers call the end of a whole answer. Any other word, such as `abort`, is a failure."""
 _ENDINGS = {
-    "length": "The answer was cut off at the model's limit on length.",
+    **dict.fromkeys(("length", "model_length", "max_tokens"), "The answer was cut off at the model's limit on length."),
     "content_filter": "The answer was cut off by the provider's content filter.",
 }
 _ATTACHMENTS = {"image_url": "an image", "input_audio": "a sound", "file": "a PDF"}
@@ -90,9 +93,22 @@ class Model:
         messages = request["messages"]
         create = client.chat.completions.create  # this imports much, which is not the model's time
         start, ending, answer.seconds = time.monotonic(), None, 0
+
+        async def send(**options: Any) -> Any:
+            try:
+                return await create(model=self.name, **request, **options)
+            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
+                if "response_format" not in request or not streams.blames(error, "response_format", "json_schema"):
+                    raise
+            plain = apis.request(prompt, values, "openai", only_messages=True)
+            return await create(model=self.name, **plain, **options)
+
         try:
-            async with aclosing(_chunks(partial(create, model=self.name, **request))) as chunks:
+            async with aclosing(streams.chunks(send)) as chunks:
                 async for chunk in chunks:
+                    if chunk is streams.DONE:
+                        ending = ending or ("stop" if answer.text else None)
+                        break
                     piece, reason = _read(chunk, answer)
                     answer.text += piece
                     answer.seconds, ending = time.monotonic() - start, reason or ending
@@ -115,8 +131,12 @@ class Model:
         """One client for all requests, since each new one reads the certificates again."""
         import openai
 
+        parts = urlsplit(self._address)
+        path = parts.path.removesuffix("/").removesuffix("/chat/completions")
+        base, query = parts._replace(path=path, query="", fragment="").geturl(), dict(parse_qsl(parts.query))
         try:
-            self._client = self._client or openai.AsyncOpenAI(api_key=self._key or "none", base_url=self._address)
+            if not self._client:
+                self._client = openai.AsyncOpenAI(api_key=self._key or "none", base_url=base, default_query=query)
         except Exception:  # its words could hold a proxy's password
             raise PromptcError("OPENAI_BASE_URL, or a setting for a proxy or certificates, cannot be used.") from None
         return self._client
@@ -126,7 +146,10 @@ class Model:
             return f"The answer was cut off: the connection to {self.host} ended early."
         if reason is None:
             return f"{self.host} sent no answer that can be read as Chat Completions. {_CHECK_ADDRESS}"
-        return _ENDINGS.get(reason, "" if answer.text.strip() else "The model's answer was empty.")
+        word = str(reason).lower()
+        if word in _FINISHED:
+            return "" if answer.text.strip() else "The model's answer was empty."
+        return _ENDINGS.get(word, f"The answer was cut off: {self.host} ended it with {quoted(word)}.")
 
     def _explain(self, error: Exception, messages: list[Json]) -> str:
         import openai
@@ -140,13 +163,14 @@ class Model:
             case openai.AuthenticationError():  # what the server says quotes a part of the key
                 return f"{self.host} {'refused the key' if self._key else 'needs a key'}. Check OPENAI_API_KEY."
             case openai.PermissionDeniedError():
-                return f"{self.host} does not let this key use the model {quoted(self.name)}. Check OPENAI_API_KEY."
+                refusal = f"{self.host} does not let this key use the model {quoted(self.name)}."
+                return refusal + (said or " Check OPENAI_API_KEY.")
             case openai.RateLimitError():
                 return f"The key has reached its rate limit or its budget at {self.host}. Try again later.{said}"
             case openai.NotFoundError() if "model" in said.lower():
                 return f"{self.host} has no model called {quoted(self.name)}.{said}"
             case openai.NotFoundError():
-                return f"{self.host} has no Chat Completions at that address, or no such model. {_CHECK_ADDRESS}"
+                return f"{self.host} has no Chat Completions at that address, or no such model. {_CHECK_ADDRESS}{said}"
         kinds = _attached(messages)
         cause = f" The prompt attaches {kinds}, which this model may not be able to take." if kinds else ""
         is_refusal = getattr(error, "status_code", 500) < 500
@@ -154,11 +178,21 @@ class Model:
 
     def _said(self, body: object) -> str:
         """The server's own words, to end a sentence with. Those of a web page would be of no use."""
-        words = (body.get("message") or body.get("detail")) if isinstance(body, dict) else body
-        if not isinstance(words, str) or not words.strip() or words.lstrip().startswith("<"):
+        words = _words_in(body)
+        if not words.strip() or words.lstrip().startswith("<"):
             return ""
         words = " ".join((words.replace(self._key, "[the key]") if self._key else words).split())
         return f" It says: {words[:_MOST_QUOTED].encode(errors='replace').decode()}"
+
+
+def _words_in(body: object) -> str:
+    """The reason in an error, in each of the shapes that servers give it."""
+    if isinstance(body, list) and body:
+        return _words_in(body[0])
+    if isinstance(body, dict):
+        reasons = (_words_in(body.get(key)) for key in ("message", "detail", "msg", "error"))
+        return next(filter(None, reasons), "")
+    return body if isinstance(body, str) else ""
 
 
 def _is_setup_wrong(error: Exception, messages: list[Json]) -> bool:
@@ -182,24 +216,6 @@ def _host(address: str) -> str:
         if is_plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
             return parts.netloc.rpartition("@")[2]
     raise PromptcError("OPENAI_BASE_URL must be a whole address, such as http://localhost:8080/v1.")
-
-
-async def _chunks(create: Callable[..., Any]) -> AsyncGenerator[Json]:
-    import openai
-
-    try:
-        stream = await create(stream=True, stream_options={"include_usage": True})
-    except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-        if "stream_options" not in error.message:
-            raise
-        stream = await create(stream=True)
-    async with stream:
-        if "json" in stream.response.headers.get("content-type", ""):  # a server that cannot stream
-            await stream.response.aread()
-            yield stream.response.json()
-            return
-        async for chunk in stream:
-            yield chunk.to_dict(warnings=False)
 
 
 def _read(chunk: Json, answer: Answer) -> tuple[str, str | None]:
