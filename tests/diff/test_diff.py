@@ -42,6 +42,15 @@ def differing(rows):
     return [row[0] + row[1:].strip() for row in rows if row[0] in "+-"]
 
 
+def test_a_tag_that_is_lost_or_gained_says_who_may_lose_or_get_the_prompt(report):
+    old = {"p.yaml": prompt(tags=["hr", "Sales"])}
+    lost = report(old, {"p.yaml": prompt(tags=["sales"])})
+    assert [(each["kind"], "`hr`" in each["message"]) for each in lost["breaking"]] == [("tag-removed", True)]
+    gained = report(old, {"p.yaml": prompt(tags=["hr", "sales", "all"])}, as_text)
+    assert "It gained the tag `all`. People who get the prompts with that tag now get it." in gained
+    assert gained.endswith("1 prompt changed. 1 prompt may reach more people. Nothing breaks.")
+
+
 SETTINGS = """\
 variables:
   firm: Acme

@@ -1,4 +1,4 @@
-"""The changes to a prompt's arguments after which a request that used to work fails, or means something else."""
+"""The changes to a prompt after which a request that used to work fails, or means something else."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from promptc_runtime.argument_types import TYPES, type_of
 from promptc_runtime.arguments import choice_key, convert, split_list
 from promptc_runtime.errors import RequestError
-from promptc_runtime.model import Argument
+from promptc_runtime.model import Argument, Entry
 from promptc_runtime.values import NO, YES
 from promptc_runtime.words import listed
 
@@ -40,6 +40,19 @@ def broken_by(old: Sequence[Argument], new: Sequence[Argument]) -> Iterator[Brea
         if name in before and before[name] != argument:
             yield from _read_differently(before[name], argument)
             yield from _narrowed(before[name], argument)
+
+
+def tags_lost(old: Entry, new: Entry) -> Iterator[Break]:
+    for tag in tags_added(new, old):
+        yield Break(
+            "tag-removed", f"It lost the tag `{tag}`. People who get only the prompts with that tag may lose it."
+        )
+
+
+def tags_added(old: Entry, new: Entry) -> list[str]:
+    """A server selects by a tag in any letter case."""
+    known = {tag.casefold() for tag in old.get("tags", ())}
+    return sorted(tag for tag in new.get("tags", ()) if tag.casefold() not in known)
 
 
 def _is_reordered(old: list[str], new: list[str]) -> bool:

@@ -12,7 +12,7 @@ from promptc_runtime.tables import Table
 
 from ..workspace.stand_ins import problem_of
 from . import lines, parts
-from .breaking import Break, broken_by
+from .breaking import Break, broken_by, tags_added, tags_lost
 from .parts import Part
 from .sides import Side
 
@@ -45,6 +45,7 @@ class Change:
     breaks: list[Break] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
+    has_new_tag: bool = False
 
 
 @dataclass
@@ -137,6 +138,10 @@ class _Comparison:
         change = self._change(old, new, new.entry["name"], "changed")
         if old:
             change.breaks += broken_by(old.entry["arguments"], new.entry["arguments"])
+            change.breaks += tags_lost(old.entry, new.entry)
+            for tag in tags_added(old.entry, new.entry):
+                change.has_new_tag = True
+                change.notes.append(f"It gained the tag `{tag}`. People who get the prompts with that tag now get it.")
         if old and old.entry["name"] != change.name:
             change.old_name = old.entry["name"]
             change.notes.append(f"The name `{called}` gave the prompt `{change.old_name}`, and now gives this one.")

@@ -54,6 +54,8 @@ def _summary(report: Report) -> str:
         return ("No prompt changes" if report.server.rows else "No changes") + caveat
     numbers = Counter(change.status for change in report.changes)
     said = ", ".join(f"{count(number, 'prompt')} {status}" for status, number in sorted(numbers.items()))
+    if tagged := sum(change.has_new_tag for change in report.changes):
+        said += f". {count(tagged, 'prompt')} may reach more people"
     return f"{said}. {count(len(report.breaks), 'breaking change') if report.breaks else 'Nothing breaks'}{caveat}"
 
 
