@@ -1,14 +1,14 @@
 """A prompt as the request that a model's API takes: OpenAI's Chat Completions, or Anthropic's Messages."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import Literal
 
 from . import content, output
 from .errors import RenderError, RequestError
 from .flatten import block_text, text_block
-from .model import File, Json, Prompt
+from .model import File, Json, Prompt, encode
 from .render import written_messages
 from .words import listed, quoted
 
@@ -17,6 +17,9 @@ Format = Literal["openai", "anthropic"]
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _SOUNDS = {"audio/wav": "wav", "audio/mpeg": "mp3"}
 _PDF = "application/pdf"
+_MB = 1024 * 1024
+_ANTHROPIC_IMAGE, _PARTNERS_IMAGE, _ANTHROPIC_REQUEST = 10 * _MB, 5 * _MB, 32 * _MB
+"""As Anthropic's documentation gives them. An image is measured in base64."""
 
 
 def request(
@@ -41,6 +44,21 @@ def request(
     if format == "openai":
         return {"messages": _turns(prompt, messages, format), **structured}
     return {**_anthropic_messages(prompt, messages), **structured}
+
+
+def warnings(made: Json, format: Format) -> Iterator[str]:
+    """Why the vendor may refuse a request. That depends on the model and the platform, so it is made all the same."""
+    if format != "anthropic":
+        return
+    parts = (part for turn in made["messages"] if isinstance(turn["content"], list) for part in turn["content"])
+    largest = max((len(part["source"]["data"]) for part in parts if part["type"] == "image"), default=0)
+    if largest > _PARTNERS_IMAGE:
+        limits = f"{_ANTHROPIC_IMAGE // _MB} MB on its own API, and {_PARTNERS_IMAGE // _MB} MB on Amazon Bedrock"
+        yield f"An image has {largest / _MB:.1f} MB as it is sent. Anthropic takes {limits}. Make it smaller."
+    if (size := len(encode(made))) > _ANTHROPIC_REQUEST:
+        yield f"The request has {size / _MB:.1f} MB, and Anthropic may refuse one over {_ANTHROPIC_REQUEST // _MB} MB."
+    if made["messages"][-1]["role"] == "assistant":
+        yield "The last message is the assistant's, which Claude 4.6 and later refuse. End with a user's message."
 
 
 def _structured_output(prompt: Prompt, messages: list[Json], format: Format) -> Json:

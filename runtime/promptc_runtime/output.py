@@ -6,12 +6,17 @@ from typing import Any
 
 from .model import Json, Prompt
 
+INSTRUCTION = "Answer with only JSON that fits this JSON Schema, with no other text and no code fence:"
+
 _NOTES = {"title", "description"}
 _ABOUT_THE_FILE = {"$schema", "$id", "$comment"}
 _NAMED_SCHEMAS = ("properties", "$defs", "definitions")
 _STRUCTURE = {"type", "required", "enum", "const", "$ref", "additionalProperties", "items", "anyOf", *_NAMED_SCHEMAS}
 """The keywords that both APIs hold an answer to."""
 _OPENAI_LIMITS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems"}
+"""Strict mode lists `pattern` too, but not which regular expressions it takes, and one that it does not is an error."""
+_STRICT_DEPTH, _STRICT_PROPERTIES, _STRICT_CHARACTERS, _STRICT_ENUM_VALUES = 10, 5000, 120_000, 1000
+_LONG_ENUM, _LONG_ENUM_CHARACTERS = 250, 15_000
 _FORMATS = ("date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid")
 _BEYOND_ANTHROPIC = {"allOf", "not", "if", "patternProperties", "prefixItems", "dependentSchemas"}
 
@@ -24,7 +29,7 @@ def schema_of(prompt: Prompt) -> Json:
 def instruction(prompt: Prompt) -> Json:
     """The last message, wherever only messages can go."""
     schema = json.dumps(schema_of(prompt), ensure_ascii=False)
-    text = f"Answer with only JSON that fits this JSON Schema, with no other text and no code fence:\n{schema}"
+    text = f"{INSTRUCTION}\n{schema}"
     return {"role": "user", "content": {"type": "text", "text": text}}
 
 
@@ -34,7 +39,8 @@ def for_openai(prompt: Prompt) -> Json:
     if schema.get("type") != "object":
         return {}
     name = re.sub(r"[^A-Za-z0-9_-]", "_", prompt.entry["name"])[:64]
-    described = {"name": name, "schema": schema, "strict": _is_strict(schema)}
+    is_strict = "anyOf" not in schema and _is_strict(schema) and _is_small_enough(schema)
+    described = {"name": name, "schema": schema, "strict": is_strict}
     return {"response_format": {"type": "json_schema", "json_schema": described}}
 
 
@@ -55,6 +61,26 @@ def _is_strict(schema: Any) -> bool:
         if not is_closed or set(schema.get("required", ())) != set(schema.get("properties", ())):
             return False
     return all(map(_is_strict, _parts(schema)))
+
+
+def _is_small_enough(schema: Json) -> bool:
+    """Whether it is within strict mode's limits on nesting, keys, and the values of enums."""
+    schemas, level, depth = [], [schema], 0
+    while level:
+        schemas += level
+        depth += any(_allows(each, "object") or _allows(each, "array") for each in level)
+        level = [part for each in level for part in _parts(each)]
+    names = [name for each in schemas for group in _NAMED_SCHEMAS for name in each.get(group, ())]
+    enums = [[str(value) for value in each["enum"]] for each in schemas if "enum" in each]
+    values = [value for enum in enums for value in enum]
+    constants = [str(each["const"]) for each in schemas if "const" in each]
+    return (
+        depth <= _STRICT_DEPTH
+        and sum(len(each.get("properties", ())) for each in schemas) <= _STRICT_PROPERTIES
+        and len(values) <= _STRICT_ENUM_VALUES
+        and sum(map(len, names + values + constants)) <= _STRICT_CHARACTERS
+        and all(len(enum) <= _LONG_ENUM or sum(map(len, enum)) <= _LONG_ENUM_CHARACTERS for enum in enums)
+    )
 
 
 def for_anthropic(prompt: Prompt) -> Json:

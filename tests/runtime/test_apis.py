@@ -135,10 +135,47 @@ def test_the_command_prints_the_request_and_shows_the_system_role(folder):
     assert inline("render", folder, "standing").stdout == "[system]\nBe brief.\n"
 
 
+@pytest.mark.parametrize(
+    ("sizes", "last", "said"),
+    [
+        ([3_000_000], "user", ""),
+        ([4_500_000], "user", "5 MB on Amazon Bedrock"),
+        ([13_000_000] * 2, "user", "may refuse one over 32 MB"),
+        ([0], "assistant", "The last message is the assistant's"),
+    ],
+)
+def test_the_command_says_what_anthropic_may_refuse(tmp_path, sizes, last, said):
+    images = {f"{n}.png": PNG + bytes(size) for n, size in enumerate(sizes)}
+    messages = [*({"image": name} for name in images), {last: "Go"}]
+    write(tmp_path, images | {"p.yaml": json.dumps({"description": "D.", "messages": messages})})
+    result = inline("render", tmp_path, "p", "--format", "anthropic")
+    assert (result.returncode, bool(result.stderr), said in result.stderr) == (0, bool(said), True)
+
+
 SCORE = {"type": "integer", "minimum": 1}
 CLOSED = {"type": "object", "properties": {"score": SCORE}, "required": ["score"], "additionalProperties": False}
 OPEN = {"type": "object", "properties": {"score": SCORE, "notes": {"type": "array", "items": {"type": "string"}}}}
 TREE = {"type": "object", "properties": {"parts": {"type": "array", "items": {"$ref": "#"}}}}
+
+
+def closed(part):
+    return CLOSED | {"properties": {"score": part}}
+
+
+def nested(levels):
+    return closed(nested(levels - 1)) if levels else SCORE
+
+
+STRICTNESS = [
+    (CLOSED, True),
+    (OPEN, False),
+    (TREE, False),
+    (nested(10), True),
+    (nested(11), False),
+    (closed({"type": "integer", "enum": [*range(1001)]}), False),
+    (closed({"type": "string", "enum": [f"{n:060}" for n in range(251)]}), False),
+    (CLOSED | {"anyOf": [CLOSED]}, False),
+]
 
 
 def with_output(folder, schema, messages="[user: Judge.]"):
@@ -147,7 +184,7 @@ def with_output(folder, schema, messages="[user: Judge.]"):
     return compiler.load(folder / "b")
 
 
-@pytest.mark.parametrize(("schema", "is_strict"), [(CLOSED, True), (OPEN, False), (TREE, False)])
+@pytest.mark.parametrize(("schema", "is_strict"), STRICTNESS)
 def test_openai_gets_output_as_its_response_format(tmp_path, mock, schema, is_strict):
     request = with_output(tmp_path, schema).messages("prüfen")
     openai.OpenAI(**mock.options).chat.completions.create(model="m", **request)

@@ -9,6 +9,7 @@ from promptc_runtime import apis
 from promptc_runtime.flatten import link_text
 from promptc_runtime.model import Json
 from promptc_runtime.render import conversation, render
+from promptc_runtime.terminal import say
 
 from .sources import find_prompt, json_option
 from .terminal import print_json
@@ -24,8 +25,14 @@ from .values import Pairs, given_values, prompt_arguments
 def command(source: Path, name: str, values: Pairs, files: Pairs, api: apis.Format | None, as_json: bool) -> None:
     given = given_values(values, files)
     prompt, _ = find_prompt(source, name)
-    if api or as_json:
-        print_json(apis.request(prompt, given, api) if api else render(prompt, given))
+    if api:
+        request = apis.request(prompt, given, api)
+        print_json(request)
+        for warning in apis.warnings(request, api):
+            say(warning)
+        return
+    if as_json:
+        print_json(render(prompt, given))
         return
     messages = conversation(prompt, given)
     if [(message["role"], message["content"]["type"]) for message in messages] == [("user", "text")]:
