@@ -3,7 +3,10 @@
 import io
 import shutil
 import zipfile
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from itertools import count
+from urllib.parse import urlsplit
 
 import anyio
 import psutil
@@ -13,7 +16,7 @@ import promptc as library
 from support import DEADLINE, PNG, promptc, write
 from support.host import Person, hosting
 from support.repository import git, needs_git
-from support.served import prompt, web
+from support.served import LEGACY, ask, prompt, web
 
 pytestmark = needs_git
 
@@ -49,7 +52,6 @@ class Team:
             f'\n[teams.{self.name}]\nuse = ["everyone"]\nwrite = ["authors"]\napprove = ["approvers"]\n{more}'
         )
         self.ana, self.ben, self.cai = (person.at(team=self.name) for person in host.people)
-        until(lambda: self.served("summarize") or host.folder.joinpath("releases", f"{self.name}.promptc").exists())
         until(lambda: f"{self.name}." in web.get(f"{host.root}/api/prompts", headers=self.ana.headers).text)
 
     def served(self, name):
@@ -256,6 +258,31 @@ def test_authors_see_uses_and_notes_also_after_a_rename_and_a_note_has_no_name(h
     ]
     team.ana.call("note", id=note["id"], is_done=True)
     assert team.cai.call("feedback")["notes"] == []
+
+
+def test_one_authors_requests_that_never_end_hold_up_no_other(host, team):
+    address = urlsplit(host.root)
+    with ExitStack() as stack:
+        for _ in range(8):
+            upload = stack.enter_context(closing(HTTPConnection(address.netloc)))
+            headers = team.ana.headers | {"content-length": "1000"}
+            upload.request("POST", f"/studio/{team.name}/api/upload?path=a.yaml&name=a.png", b"begun", headers)
+        assert team.publish(team.ben, {"a.yaml": prompt("Ben's")})["state"] == "published"
+    assert team.ana.text("a.yaml") == prompt("Ben's")
+
+
+def test_a_rename_is_sent_shown_and_discarded_as_one_change(team):
+    team.publish(team.ana, {"a.yaml": LINES.format("One", "Five")})
+    team.ana.call("rename", path="a.yaml", name="Greeting")
+    team.ana.call("get-back", number=team.ana.call("discard-changes", paths=["greeting.yaml"])["number"])
+    assert team.ana.unsent() == ["greeting.yaml"]
+    (file,) = team.cai.call("proposal", review=team.ana.send())["comparison"]["files"]
+    assert (file["what"], file["was"], file["path"]) == ("Renamed", "a.yaml", "greeting.yaml")
+
+
+def test_an_app_is_offered_the_form_in_the_chat(host):
+    listed = ask(f"{host.root}/mcp", "tools/list", version=LEGACY, headers=host.people[0].headers)
+    assert "open_prompts" in listed.text
 
 
 def test_a_second_host_on_the_folder_and_a_folder_of_other_files_are_refused(host, tmp_path):

@@ -20,10 +20,12 @@ from promptc_runtime.server.options import ServeOptions, serve
 from promptc_runtime.server.people import MAIN, Person, team_of
 from promptc_runtime.server.reloader import file_stamp
 from promptc_runtime.server.sources import Source
+from promptc_runtime.server.tools import Tool
 from promptc_runtime.terminal import shown
 
 from ..web import team as page
 from ..web.signin import SignIn
+from ..web.team import chat
 from . import first_start
 from .feedback import Notes, UseCounter
 from .home import Home
@@ -102,6 +104,9 @@ class _Options(ServeOptions):
     def open(self, path: Path, label: str) -> Source:
         self.bundles[team_of(label)] = _Bundle(path, label)
         return self.bundles[team_of(label)]
+
+    def app_tools(self, live: Live) -> list[Tool]:
+        return chat.tools(live)
 
     def check_routes(self, access: Access, address: str) -> list[str]:
         sign_in = SignIn(access)

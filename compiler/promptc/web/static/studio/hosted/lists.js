@@ -21,6 +21,8 @@ const MOST_NAMED = 3;
 
 /** @type {{releases: Release[], has_more: boolean}} */
 let known = { releases: [], has_more: false };
+/** What was live when those were asked for. */
+let knownAt = "";
 
 export function reviewsScreen() {
   const { reviews, unsent, discarded } = teamStatus();
@@ -79,12 +81,14 @@ function discardedEntry({ number, time, paths }) {
 }
 
 export async function loadReleases(skip = 0) {
+  knownAt = teamStatus().release;
   const { releases, has_more } = await api.post("releases", { skip });
   known = { releases: [...known.releases.slice(0, skip), ...releases], has_more };
   update();
 }
 
 export function releasesScreen() {
+  if (knownAt !== teamStatus().release) loadReleases();
   const { releases, has_more } = known;
   return [
     h("h2", {}, "Releases"),
