@@ -16,7 +16,7 @@ import promptc as library
 from support import DEADLINE, PNG, promptc, write
 from support.host import Person, hosting
 from support.repository import git, needs_git
-from support.served import LEGACY, ask, prompt, web
+from support.served import prompt, request, web
 
 pytestmark = needs_git
 
@@ -148,6 +148,7 @@ def test_an_approver_sees_wording_rows_touched_prompts_breaks_and_invisible_text
     assert ["`gone` is gone" in each["message"] for each in shown["breaks"]] == [True]
     assert "<U+200B>" in str(shown["files"][0]["fields"])
     assert [row[0] for row in shown["attachments"][0]["rows"] if "Tea" in row] == ["-", "+"]
+    assert shown["attachments"][0]["columns"] == ["Item", "Price"]
     tried = team.cai.call("proposal-try", review=number, name="a", values={"who": "Dee"})
     assert (
         "Dee" in tried["before"]["flat"] and " now" in tried["after"]["flat"] and " now" not in tried["before"]["flat"]
@@ -281,8 +282,10 @@ def test_a_rename_is_sent_shown_and_discarded_as_one_change(team):
 
 
 def test_an_app_is_offered_the_form_in_the_chat(host):
-    listed = ask(f"{host.root}/mcp", "tools/list", version=LEGACY, headers=host.people[0].headers)
-    assert "open_prompts" in listed.text
+    asked = request("tools/list", headers=host.people[0].headers)
+    declared = {"extensions": {"io.modelcontextprotocol/ui": {"mimeTypes": ["text/html;profile=mcp-app"]}}}
+    asked["json"]["params"]["_meta"]["io.modelcontextprotocol/clientCapabilities"] = declared
+    assert "open_prompts" in web.post(f"{host.root}/mcp", **asked).text
 
 
 def test_a_second_host_on_the_folder_and_a_folder_of_other_files_are_refused(host, tmp_path):

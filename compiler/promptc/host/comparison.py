@@ -6,7 +6,7 @@ from promptc_runtime.model import Json
 
 from ..compile import media
 from ..compile.unit import Unit
-from ..diff import compare
+from ..diff import compare, parts
 from ..diff.changes import Attachment, Change
 from ..diff.reports import visible
 from ..diff.sides import Side
@@ -42,7 +42,7 @@ def _effects(old: Workspace, new: Workspace) -> Json:
         "mistakes": [],
         "breaks": [{"title": titles[name], "message": each.message} for name, each in report.breaks],
         "prompts": [_prompt(change, titles, place) for place, change in enumerate(report.changes)],
-        "attachments": [_attachment(attachment, titles) for attachment in report.attachments],
+        "attachments": [_attachment(attachment, titles, new) for attachment in report.attachments],
     }
 
 
@@ -62,10 +62,15 @@ def _prompt(change: Change, titles: Mapping[str, str], place: int) -> Json:
     }
 
 
-def _attachment(attachment: Attachment, titles: Mapping[str, str]) -> Json:
+def _attachment(attachment: Attachment, titles: Mapping[str, str], workspace: Workspace) -> Json:
+    columns: list[str] = []
+    if attachment.kind == "table":
+        table = parts.messages(workspace.catalog.by_name[attachment.prompts[0]])[1][attachment.path]
+        columns = [*table.columns, *table.hidden]
     return {
         "kind": attachment.kind,
         "path": attachment.path,
+        "columns": columns,
         "about": attachment.about,
         "rows": [*map(visible, attachment.rows[:MOST_ROWS])],
         "row_count": len(attachment.rows),

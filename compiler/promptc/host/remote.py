@@ -19,6 +19,13 @@ class Refused(PromptcError):
     """The repository was reached, and did not take a push."""
 
 
+class Unreachable(PromptcError):
+    def __init__(self, said: str) -> None:
+        super().__init__("The team's repository cannot be reached.")
+        self.said = said
+        """git's words, for the operator."""
+
+
 class Remote:
     def __init__(self, repository: Repository, address: str, home: Path) -> None:
         """Fetches, and makes our `main` what the remote's default branch is. A relative path starts at `home`."""
@@ -61,7 +68,7 @@ class Remote:
             said = _LOGIN.sub("", error.said)
         if "rejected]" in said:
             raise Refused(f"The team's repository refused the release. It says: {_reason(said)}")
-        raise PromptcError(f"The team's repository cannot be reached. git says: {_reason(said)}")
+        raise Unreachable(_reason(said))
 
 
 def _reason(said: str) -> str:

@@ -25,7 +25,7 @@ from ..source.files import Files
 from ..workspace import Workspace
 from . import folders
 from .home import Home
-from .remote import Remote
+from .remote import Remote, Unreachable
 from .repository import BRANCH, EMPTY, Repository, Signature
 from .reviews import Reviews
 
@@ -52,6 +52,8 @@ class Team:
         """Held while the release changes. That can wait for the network, so no author's request takes it."""
         self.remote: Remote | None = None
         """None if the team has no `repository`, or if that did not answer the last time."""
+        self.cause = ""
+        """Why not, for the log."""
         self._remote_problem = self._build_problem = self._disk_problem = ""
         self._examined: tuple[str | None, str] = (None, "")
         """The commit and folder that were last served, or found not to build."""
@@ -117,13 +119,14 @@ class Team:
         return Release(recorded["commit"], recorded["folder"], recorded["tree"], self._on_disk.with_changes({}))
 
     def _fetch(self) -> None:
-        remote, problem = None, ""
+        remote, problem, cause = None, "", ""
         if address := self.settings.repository:
             try:
                 remote = Remote(self.repository, address, self.home.root)
             except PromptcError as error:
                 problem = f"{error} Colleagues keep the last release, and nothing can be published meanwhile."
-        self.remote, self._remote_problem = remote, problem
+                cause = f"git says: {error.said}" if isinstance(error, Unreachable) else ""
+        self.remote, self._remote_problem, self.cause = remote, problem, cause
 
     def _serve_main(self) -> None:
         folder = self.settings.folder.strip("/") if self.settings.repository else self.release.folder

@@ -58,7 +58,7 @@ class Teams:
                 if name in self._rules:
                     team = self.open(name)
                     approving.follow(team)
-                    self._report(name, team.problems)
+                    self._report(name, [*team.problems, *filter(None, [team.cause])])
                     if time.monotonic() - tidied_at > _TIDY_SECONDS:
                         tidied_at = time.monotonic()
                         team.repository.tidy()

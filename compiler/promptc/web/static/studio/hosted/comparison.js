@@ -14,7 +14,14 @@ import { badge } from "../widgets.js";
  * @import {Difference} from "../differences.js"
  * @typedef {{path: string, title: string | null, what: string, was?: string, mime_type: string, fields?: Difference[] | null}} File
  * @typedef {{name: string, title: string, status: "added" | "changed" | "removed", notes: string[], rows: string[]}} Touched
- * @typedef {{kind: string, path: string, about: string, rows: string[], row_count: number, prompts: string[]}} Attached
+ * @typedef {object} Attached A table, or a file that prompts attach.
+ * @property {string} kind
+ * @property {string} path
+ * @property {string[]} columns
+ * @property {string} about
+ * @property {string[]} rows
+ * @property {number} row_count
+ * @property {string[]} prompts
  * @typedef {object} Comparison
  * @property {File[]} files
  * @property {{path: string, message: string}[]} mistakes
@@ -28,11 +35,14 @@ import { badge } from "../widgets.js";
 
 const SIDES = { before: "Colleagues have now", after: "They would get" };
 const TOUCHED = { added: ["new", "good"], changed: ["changed", ""], removed: ["removed", "error"] };
+const SKIPPED = "...";
 const MOST_NAMED = 5;
 
 /** @type {(comparison: Comparison, viewer?: Viewer) => View} */
 export function comparisonView({ files, mistakes, breaks, prompts, attachments }, viewer) {
-  const withWording = new Set(files.filter((file) => file.fields).map((file) => file.path));
+  /** @param {File} file */
+  const speaksForItself = ({ fields, mime_type }) => Boolean(fields) || /^(image|audio)\//.test(mime_type);
+  const shown = new Set(files.filter(speaksForItself).map((file) => file.path));
   return h(
     "div",
     { class: "comparison" },
@@ -42,14 +52,15 @@ export function comparisonView({ files, mistakes, breaks, prompts, attachments }
     ),
     faults("What would break for those who use it as they do now", breaks),
     !mistakes.length && touchedView(prompts),
-    files.map((file) => fileView(file, viewer)),
-    attachments.filter(({ kind, path }) => kind === "table" || !withWording.has(path)).map(attachedView),
+    files.filter(speaksForItself).map((file) => fileView(file, viewer)),
+    attachments.filter(({ kind, path }) => kind === "table" || !shown.has(path)).map(attachedView),
+    files.filter((file) => !speaksForItself(file)).map((file) => fileView(file, viewer)),
   );
 }
 
 /** @type {(heading: string, found: {title: string, message: string}[]) => View} */
 function faults(heading, found) {
-  const items = found.map(({ title, message }) => h("li", {}, h("b", {}, title), " ", sentence(message)));
+  const items = found.map(({ title, message }) => h("li", {}, h("b", {}, `${title}: `), sentence(message)));
   return found.length > 0 && h("section", { class: "faults" }, h("h3", {}, heading), h("ul", {}, items));
 }
 
@@ -118,7 +129,7 @@ function sideBySide(fields) {
 }
 
 /** @param {Attached} attached */
-function attachedView({ kind, path, about, rows, row_count, prompts }) {
+function attachedView({ kind, path, columns, about, rows, row_count, prompts }) {
   const others = prompts.length - MOST_NAMED;
   const users = listed([...prompts.slice(0, MOST_NAMED), ...(others > 0 ? [count(others, "other")] : [])]);
   const title = kind === "table" ? `The rows of the table ${path}` : `The text of ${path}`;
@@ -127,7 +138,7 @@ function attachedView({ kind, path, about, rows, row_count, prompts }) {
     { "aria-label": title },
     h("h3", {}, title),
     h("p", { class: "quiet" }, `Used by ${users}. ${about}`),
-    rows.length > 0 && rowsView(rows),
+    rows.length > 0 && (kind === "table" ? tableView(columns, rows) : rowsView(rows)),
     row_count > rows.length &&
       h(
         "p",
@@ -140,9 +151,30 @@ function attachedView({ kind, path, about, rows, row_count, prompts }) {
 /** @param {string[]} rows */
 const rowsView = (rows) => h("div", { class: "rows", tabindex: 0 }, rows.map(rowView));
 
-/** @param {string} row Its first character tells its kind. */
-function rowView(row) {
+/** @param {string} row */
+const rowView = (row) => h("p", { dir: "auto" }, row === SKIPPED ? "…" : marked(row, row.slice(1)));
+
+/**
+ * A row's first character tells whether it goes, comes or stays.
+ * @type {(row: string, text: string) => View}
+ */
+function marked(row, text) {
   const tag = { "-": "del", "+": "ins" }[row[0]];
-  const text = row === "..." ? "…" : row.slice(1);
-  return h("p", { dir: "auto" }, tag ? h(tag, {}, text) : text);
+  return tag ? h(tag, {}, text) : text;
+}
+
+/**
+ * Each row is a line of a Markdown table.
+ * @type {(columns: string[], rows: string[]) => View}
+ */
+function tableView(columns, rows) {
+  /** @param {string} row */
+  const cellsOf = (row) => (row === SKIPPED ? ["…"] : row.slice(3, -2).split(" | "));
+  /** @param {string} row */
+  const isHeading = (row) => row === ` | ${columns.join(" | ")} |` || cellsOf(row).every((cell) => cell === "---");
+  /** @param {string} row */
+  const cells = (row) => cellsOf(row).map((cell) => h("td", { dir: "auto" }, marked(row, cell)));
+  const head = columns.map((column) => h("th", { dir: "auto" }, column));
+  const body = rows.filter((row) => !isHeading(row)).map((row) => h("tr", {}, cells(row)));
+  return h("div", { class: "rows", tabindex: 0 }, h("table", {}, h("tr", {}, head), body));
 }
