@@ -4,7 +4,9 @@ import copy
 import http.client
 import json
 import os
+import re
 import subprocess
+import time
 from contextlib import closing, contextmanager
 from urllib.parse import urlencode, urlsplit
 
@@ -117,6 +119,53 @@ def tab(browser, studio, path=None, size=(1280, 720)):
 def settled(page):
     """Wait until the studio has all that was typed."""
     expect(page.locator("#preview")).to_have_attribute("aria-busy", "false")
+
+
+class Wording:
+    """A wording's editor: the last on the page, or the one with this label. Its text has the tags behind the chips."""
+
+    _EDITOR = '(await import(new URL("static/studio/wording/editors.js", location))).editors.get(box.getRootNode().host)'
+
+    def __init__(self, page, label=None):
+        self.page = page
+        self.box = page.get_by_role("textbox", name=label, exact=True) if label else page.locator(".cm-content").last
+
+    @property
+    def text(self):
+        return self.box.evaluate(f"async (box) => {self._EDITOR}.text")
+
+    @property
+    def caret(self):
+        return self.box.evaluate(f"async (box) => {self._EDITOR}.selection.from")
+
+    def expect(self, wanted):
+        """Wait for this text, or for a match of this pattern."""
+        deadline = time.monotonic() + DEADLINE
+        while not ((text := self.text) == wanted or (isinstance(wanted, re.Pattern) and wanted.search(text))):
+            assert time.monotonic() < deadline, (text, wanted)
+
+    def select(self, passage):
+        start = self.text.index(passage)
+        self.select_range(start, start + len(passage))
+
+    def select_range(self, start, end):
+        self.box.evaluate(f"async (box, span) => {self._EDITOR}.select(...span)", [start, end])
+
+    def focus(self):
+        self.box.focus()
+
+    def type_at_end(self, text):
+        self.focus()
+        self.page.keyboard.press("ControlOrMeta+End")
+        self.page.keyboard.type(text)
+
+    def fill(self, text):
+        self.focus()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(text)
+
+    def chip(self, words):
+        return self.box.get_by_role("button", name=words, exact=isinstance(words, str))
 
 
 def serious_faults(page):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from support import EXAMPLE, PNG, ROOT, connect, diagnostics, write
 from support.model import model_server
-from support.studio import IS_FIREFOX, running, serious_faults, settled, tab
+from support.studio import IS_FIREFOX, Wording, running, serious_faults, settled, tab
 
 HELLO = "title: Hello\ndescription: Greet.\ntags: [writing]\ntemplate: |\n  Hello\n"
 PRICES = b"Plan,Unit price\nBasic,9.50\nPro,25.00\n"
@@ -45,19 +45,8 @@ def card(page, name):
     return page.get_by_role("group", name=name, exact=True)
 
 
-def wording(page):
-    return page.locator(".box textarea").last
-
-
 def type_at_end(page, text):
-    wording(page).focus()
-    page.keyboard.press("ControlOrMeta+End")
-    page.keyboard.type(text)
-
-
-def select(page, passage):
-    start = wording(page).input_value().index(passage)
-    wording(page).evaluate("(box, span) => box.setSelectionRange(...span)", [start, start + len(passage)])
+    Wording(page).type_at_end(text)
 
 
 def paste(page, text=None, *, with_picture=False):
@@ -102,21 +91,21 @@ def test_a_new_author_follows_the_tutorial_from_no_folder_to_a_prompt_in_a_clien
         expect(field(page, "Description")).to_be_focused()
         expect(page.get_by_role("treeitem", name="Thank-you note")).to_contain_text("not finished")
         page.keyboard.type("Thank a customer for their order.")
-        wording(page).focus()
+        Wording(page).focus()
         paste(page, letter)
-        expect(page.locator(".fixes button")).to_have_text(["Make customer a blank", "Keep it as text"])
+        expect(page.locator(".fixes button")).to_contain_text(["Make customer a blank", "Keep it as text"])
         click(page, "Make customer a blank")
 
-        select(page, "warm")
+        Wording(page).select("warm")
         click(page, "Blank")
         click(page, re.compile("^New blank"))
         field(page, "What do people fill in?").fill("Tone")
         page.select_option("#dialog-kind", label="Drop-down")
         field(page, "Choices, one a line").fill("warm\nformal")
         click(page, "Add", within="New blank")
-        expect(wording(page)).to_have_value(re.compile("{{ tone }}"))
+        Wording(page).expect(re.compile("{{ tone }}"))
 
-        select(page, "Use their first name.")
+        Wording(page).select("Use their first name.")
         click(page, "Only if…")
         click(page, "OK")
         preview = page.locator("#preview")
@@ -151,13 +140,13 @@ def test_whatever_is_pasted_is_what_the_model_gets(hello):
     letter = (
         '\tDear Ada,\r\n\r\nlink: https://example.com/#a\r\n•\u00a0“Yes”  \r\n---\r\n{"a": {"b": 1}} {{"c"}} {#7} 5{%'
     )
-    wording(page).focus()
+    Wording(page).focus()
     page.keyboard.press("ControlOrMeta+a")
     paste(page, letter + "\vRegards", with_picture=True)
     expect_sent(page, letter.replace("\r\n", "\n") + "\nRegards")
     save(page, "Meta+s")
     assert "image" not in file.read_text(encoding="utf-8")
-    wording(page).focus()
+    Wording(page).focus()
     page.keyboard.press("ControlOrMeta+z")
     expect_sent(page, "Hello")
 
@@ -189,22 +178,20 @@ def test_undo_in_another_field_or_after_an_outside_change_takes_back_nothing_els
     expect(page.locator("#search")).to_be_focused()
     page.keyboard.press("ControlOrMeta+z")
     settled(page)
-    expect(wording(page)).to_have_value("Hello there")
+    Wording(page).expect("Hello there")
 
     file.write_text(HELLO + "  Their line\n")
-    expect(wording(page)).to_have_value("Hello there\nTheir line")
-    wording(page).focus()
+    Wording(page).expect("Hello there\nTheir line")
+    Wording(page).focus()
     page.keyboard.press("ControlOrMeta+z")
     settled(page)
-    expect(wording(page)).to_have_value(re.compile("Their line"))
+    Wording(page).expect(re.compile("Their line"))
 
 
 def test_any_words_between_braces_can_become_a_blank(hello):
     page, _ = hello
-    wording(page).fill("{{ customer's name }}: {{order-id}}, {{ due date }}. Thanks, {{ customer's name }}.")
-    for _ in range(3):
-        settled(page)
-        click(page, re.compile("^Make .* a blank"))
+    Wording(page).fill("{{ customer's name }}: {{order-id}}, {{ due date }}. Thanks, {{ customer's name }}.")
+    click(page, "Make them blanks")
     expect_sent(page, "⟦Customer's name⟧: ⟦Order-id⟧, ⟦Due date⟧. Thanks, ⟦Customer's name⟧.")
 
 
@@ -221,7 +208,7 @@ def test_a_blank_is_renamed_changed_moved_and_removed_in_its_card(hello):
         expect(page.locator("#toast")).to_have_text(f"The name {taken} is taken.")
     field(page, "Name in the wording").fill("guest")
     page.keyboard.press("Tab")
-    expect(wording(page)).to_have_value("Hi {{ guest }}, {{ day }}")
+    Wording(page).expect("Hi {{ guest }}, {{ day }}")
     field(page, "Kind").select_option(label="Drop-down")
     field(page, "Choices").fill("Ada\nGrace")
     field(page, "If left empty").select_option("Grace")
@@ -246,29 +233,32 @@ def test_every_condition_that_is_offered_builds(hello, required):
     file.write_text(f"{HELLO}arguments:\n{blanks}")
     expect(card(page, "B5")).to_be_visible()
     script = """async (blanks) => {
-        const { askForCondition } = await import(new URL("static/studio/form/inserts.js", location));
+        const { askForCondition } = await import(new URL("static/studio/wording/conditions.js", location));
         const set = (id, value) => {
-            const control = document.getElementById(`dialog-${id}`);
+            const control = document.getElementById(`dialog-${id}0`);
             if (control) Object.assign(control, {value}).dispatchEvent(new Event("input"));
         };
         const conditions = [];
         for (const [name, value] of blanks) {
             for (let n = 0, total = 1; n < total; n++) {
-                const asked = askForCondition("", name);
-                const tests = document.getElementById("dialog-test").options;
+                const asked = askForCondition({loops: []});
+                set("blank", name);
+                const tests = document.getElementById("dialog-test0").options;
                 total = tests.length;
                 set("test", tests[n].value);
                 set("value", value);
+                set("end", value);
                 document.querySelector("dialog .primary").click();
-                conditions.push(await asked);
+                conditions.push((await asked).test);
             }
         }
         return conditions;
     }"""
-    conditions = page.evaluate(script, [[f"b{n}", v] for n, v in enumerate(["é\\", "2.5", "2030-01-01", "x", "", ""])])
-    wording(page).fill("Hi\n" + "\n".join(f"{{% if {condition} %}}x{{% endif %}}" for condition in conditions))
+    conditions = page.evaluate(script, [[f"b{n}", v] for n, v in enumerate(["é\\", "2.5", "2030-01-01", "x", "", "B"])])
+    Wording(page).fill("Hi\n" + "\n".join(f"{{% if {condition} %}}x{{% endif %}}" for condition in conditions))
     settled(page)
-    assert len(conditions) >= 15
+    assert len(conditions) >= 25
+    expect(page.locator(".cm-content .tag")).to_have_count(0)
     assert page.locator(".problem").all_text_contents() == []
 
 
@@ -284,7 +274,7 @@ def test_a_dropped_table_gives_a_drop_down_a_value_and_repeated_messages(hello):
     expect_sent(page, "Hello 25.00")
     click(page, "Add a message…")
     click(page, re.compile("^Messages for each row of plans"))
-    field(page, "Wording of message 1.2").fill("EUR ")
+    Wording(page, "Wording of message 1.2").fill("EUR ")
     click(card(page, "message 1.2"), "Blank")
     click(page, re.compile("^Unit price"))
     expect(page.locator("#messages .bubble")).to_have_text(["Basic", "EUR 9.50", "Pro", "EUR 25.00", "Hello 25.00"])
@@ -362,7 +352,7 @@ def test_one_drop_down_serves_a_condition_and_a_price_that_is_typed_after_it(hel
     click(page, "Only if…")
     field(page, "Value").select_option("Pro")
     click(page, "OK")
-    expect(wording(page)).to_have_value(re.compile("endif"))
+    Wording(page).expect(re.compile("endif"))
     page.keyboard.type("\nEUR ")
     click(page, "Table value")
     click(page, "Put in")
@@ -376,7 +366,7 @@ def test_a_mistake_is_mended_at_its_field_and_unreadable_yaml_is_shown_as_text(h
     page, file = hello
     type_at_end(page, " 😀 {{ today | uper }}")
     click(page.get_by_role("region", name="Wording"), re.compile("upper"))
-    expect(wording(page)).to_have_value("Hello 😀 {{ today | upper }}")
+    Wording(page).expect("Hello 😀 {{ today | upper }}")
     save(page)
     file.write_text(broken := "title: 'Hello\ntemplate: Hi\n")
     expect(field(page, "YAML")).to_have_value(broken)
@@ -393,7 +383,7 @@ def test_a_clash_is_chosen_and_the_other_side_comes_back_from_the_history(hello)
     click(page, "Compare and choose")
     expect(field(page, "Their changes").locator("ins")).to_contain_text("theirs")
     click(page, "Keep theirs")
-    expect(wording(page)).to_have_value("Hello theirs")
+    Wording(page).expect("Hello theirs")
     click(page, "History")
     page.get_by_label("never saved").check()
     click(page, "Restore this version")
@@ -425,10 +415,10 @@ def test_a_second_tab_shares_unsaved_text_and_leaves_the_caret_alone(hello):
     settled(page)
     second = page.context.new_page()
     second.goto(page.url)
-    expect(wording(second)).to_have_value("Hello again")
+    Wording(second).expect("Hello again")
     type_at_end(second, " and again")
-    expect(wording(page)).to_have_value("Hello again and again")
-    expect(wording(page)).to_have_js_property("selectionStart", len("Hello again"))
+    Wording(page).expect("Hello again and again")
+    assert Wording(page).caret == len("Hello again")
     assert file.read_text() == HELLO
 
 
@@ -451,7 +441,7 @@ def test_a_prompt_is_renamed_duplicated_deleted_and_brought_back(hello):
     assert not file.exists()
     page.go_back()
     expect(page).to_have_url(re.compile("greeting.yaml"))
-    expect(wording(page)).to_have_value("Hello there")
+    Wording(page).expect("Hello there")
 
     choose("Duplicate…", "Reply\n")
     expect(page.get_by_role("dialog")).to_contain_text("taken by “Reply to a customer” (support/reply.yaml)")
@@ -490,7 +480,7 @@ def test_shared_text_names_the_prompts_that_it_changes_before_it_is_saved(browse
         click(page, "Cancel")
         click(page, "More")
         click(page, "Discard unsaved changes")
-        expect(wording(page)).to_have_value(before)
+        Wording(page).expect(before)
     assert (studio.folder / "_shared/voice.md").read_text() == before
 
 
@@ -517,7 +507,7 @@ def test_a_spreadsheet_dropped_on_the_list_is_imported_after_its_report(browser,
         expect(field(page, "Report")).to_contain_text(re.compile("farewell", re.I))
         assert not list(studio.folder.glob("[Ff]arewell.yaml"))
         click(page, "Import 1 prompt")
-        expect(wording(page)).to_have_value("Say goodbye kindly")
+        Wording(page).expect("Say goodbye kindly")
 
 
 def test_the_wording_is_searched_and_a_prompt_opened_by_keyboard(browser, studio):
@@ -538,7 +528,7 @@ def test_nothing_an_author_wrote_is_run_as_markup(hello):
         f"  - resource: x.html\n  - user: {markup}\n  - link: javascript:alert(1)\n"
     )
     write(file.parent, {"x.html": markup, file.name: text})
-    for place in ("#result h3", "#try", "#messages details", ".box > div"):
+    for place in ("#result h3", "#try", "#messages details", ".cm-content"):
         expect(page.locator(place)).to_contain_text(markup)
     expect(page.locator("#planted, #messages a")).to_have_count(0)
 
@@ -572,7 +562,8 @@ def test_axe_finds_no_serious_fault(browser, studio, scheme):
         type_at_end(page, "{{ today | uper }} {{ nobody }}")
         expect(page.locator(".problem.offer").first).to_be_visible()
         assert serious_faults(page) == []
-        studio.call("discard", path=path)
+        click(page, "More")
+        click(page, "Discard unsaved changes")
         for name in ("History", "New prompt", "Only if…"):
             click(page, name)
             expect(page.get_by_role("dialog")).to_be_visible()
@@ -586,7 +577,7 @@ def test_the_page_says_how_to_go_on_when_the_studio_has_stopped(browser, tmp_pat
         settled(page)
         studio.process.terminate()
         expect(page.locator("#offline")).to_contain_text("Start it again")
-        expect(wording(page)).to_be_disabled()
+        expect(Wording(page).box).to_be_disabled()
     with running(studio.folder) as again:
         assert "Hello kept" in again.edit("hello.yaml")["text"]
 
@@ -607,7 +598,7 @@ def test_the_model_answers_the_new_wording_beside_an_earlier_one_and_can_be_stop
         expect(page.get_by_role("article", name="Before").locator(".bubble")).to_have_text("Hello")
         expect(field(page, "As it is now")).to_contain_text("1,200 tokens in")
         for word, shown in (("401", "refused the key"), ("hang", "hang")):
-            wording(page).fill(word)
+            Wording(page).fill(word)
             click(page, "Ask")
             expect(field(page, "As it is now")).to_contain_text(shown)
         click(page, "Stop")
@@ -625,7 +616,7 @@ def test_a_choice_that_is_overwritten_takes_its_condition_and_its_default_along(
     page.keyboard.press("Delete")
     page.keyboard.type("kind")
     page.keyboard.press("ControlOrMeta+s")
-    expect(wording(page)).to_have_value(re.compile("tone == 'kind'"))
+    Wording(page).expect(re.compile("tone == 'kind'"))
     settled(page)
     expect(page.locator(".problem")).to_have_count(0)
     assert file.read_text() == text.replace("@", "kind")
@@ -652,6 +643,6 @@ def test_each_browser_has_its_own_unsaved_text(browser, studio, hello):
         field(other, "Title").fill("Halfway thr")
         settled(other)
         page.keyboard.press("ControlOrMeta+s")
-        expect(wording(other)).to_have_value("Hello there")
+        Wording(other).expect("Hello there")
         expect(field(other, "Title")).to_have_value("Halfway thr")
     assert file.read_text() == HELLO.replace("  Hello", "  Hello there")

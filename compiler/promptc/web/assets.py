@@ -45,7 +45,8 @@ def with_page_headers(send: Send) -> Send:
 
 def routes(page: str) -> list[Route]:
     """`/static/common/…`, and the same for the page's own folder."""
-    files = [file for folder in ("common", page) for file in (STATIC / folder).rglob("*") if file.suffix in _TYPES]
+    folders = ["common", page, "codemirror"] if page == "studio" else ["common", page]
+    files = [file for folder in folders for file in (STATIC / folder).rglob("*") if file.suffix in _TYPES]
     found = [Route(f"/static/{file.relative_to(STATIC).as_posix()}", serving(file)) for file in files]
     if page == "studio":
         found.append(Route("/static/studio/format.js", _format_rules))
@@ -53,7 +54,8 @@ def routes(page: str) -> list[Route]:
 
 
 async def _format_rules(request: Request) -> Response:
-    return Response(format_rules.script(), media_type=_TYPES[".js"])
+    has_codemirror = (STATIC / "codemirror/lock.sha256").is_file()
+    return Response(format_rules.script(has_codemirror), media_type=_TYPES[".js"])
 
 
 def serving(file: Path) -> Callable[[Request], Awaitable[Response]]:

@@ -15,7 +15,7 @@ _COMMON_LOCALES = """
 """
 
 
-def script() -> bytes:
+def script(has_codemirror: bool) -> bytes:
     """What `static/studio/format.d.ts` declares."""
     short_keys = {
         "arguments": definitions.Argument.short,
@@ -30,5 +30,6 @@ def script() -> bytes:
         "SHORT_KEYS": short_keys,
         "LOCALES": _COMMON_LOCALES.split(),
         "CALLER_FACTS": get_args(model.CallerFact),
+        "HAS_CODEMIRROR": has_codemirror,
     }
     return b"".join(b"export const %s = %s;\n" % (name.encode(), model.encode(rule)) for name, rule in rules.items())

@@ -43,7 +43,7 @@ def upload(session: Session, request: Upload) -> Json:
         return {"taken": path, "affected": effects.affected(session, path, {path: content})}
     if before != content and not is_replacing:
         path = _free_place(files, path, content)
-    details = {} if request.use == "replacement" else _check(session, request, path)
+    details = _check(session, request, path)
     if storage.read(files, path) is None:
         change.create(files, path, content)
     else:
@@ -103,13 +103,34 @@ def _check(session: Session, request: Upload, path: str) -> Json:
     """How the file is to be written into the prompt, if it can be used at all."""
     if request.use == "table":
         return _as_table(request.content, path)
+    if request.use == "replacement":
+        _check_replacement(session, request.content, path)
+        return {}
     kind = _kind(request.content)
+    if problem := _why_unusable(session, request.content, path, kind, request.path):
+        raise PromptcError(problem)
+    return {"kind": kind}
+
+
+def _check_replacement(session: Session, content: bytes, path: str) -> None:
+    """A file that cannot be opened does not take the place of one that can."""
+    if media.extension(path) == ".xlsx":
+        _as_table(content, path)
+        return
+    before = storage.read(session.listing.files, path) or b""
+    problem = _why_unusable(session, content, path, _kind(before))
+    if problem and not _why_unusable(session, before, path, _kind(before)):
+        raise PromptcError(problem)
+
+
+def _why_unusable(session: Session, content: bytes, path: str, kind: str, prompt: str = "attached.yaml") -> str:
+    """What is wrong with a prompt that attaches this file and nothing else."""
     alone = writer.dump({"messages": [{kind: f"/{path}"}, {"user": "…"}]}).encode()
-    unit = session.workspace.preview(request.path, {request.path: alone, path: request.content})
+    unit = session.workspace.preview(prompt, {prompt: alone, path: content})
     for error in errors_in(unit.diagnostics):
         if error.code not in ("house-rule", "duplicate-name", "bad-name"):
-            raise PromptcError(f"{error.message} {error.help}")
-    return {"kind": kind}
+            return f"{error.message} {error.help}"
+    return ""
 
 
 def _kind(content: bytes) -> str:

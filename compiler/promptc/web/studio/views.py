@@ -22,6 +22,7 @@ from .changes import Change, apply, pack
 from .problems import problems
 from .scope import scope
 from .session import File, Session
+from .wording import trial_values, wordings
 from .working import Working
 
 _MOST_USERS = 200
@@ -73,6 +74,8 @@ def _view(session: Session, file: Working, trial: Trial, last_text: str) -> Json
     text = last_text if file.text is None and file.content is None else file.text or ""
     tree = _tree(text) if kind in ("prompt", "settings") else None
     diagnostics = [*(unit.diagnostics if unit else ()), *_own_diagnostics(session, file, kind, is_used=bool(users))]
+    names = scope(session, file, unit)
+    values = trial_values(unit.untested, _values(unit, unit.untested, trial)) if unit and unit.untested else {}
     return {
         "path": file.path,
         "kind": kind,
@@ -90,7 +93,8 @@ def _view(session: Session, file: Working, trial: Trial, last_text: str) -> Json
         "user_count": len(users),
         "through": unit and unit.path,
         "preview": _preview(unit, unit.untested, trial) if unit and unit.untested else None,
-        "scope": scope(session, file, unit),
+        "scope": names,
+        "wordings": wordings(text if kind == "shared" else tree, names, values),
     }
 
 

@@ -17,6 +17,7 @@ import { menu } from "./widgets.js";
  * @property {string[][]} versions What there is to compare with: pairs of a `version` in asking.py and its label.
  * @property {string} against
  * @property {Answer[]} answers
+ * @property {string} [asked] The wording and the values that the answers are to.
  * @property {AbortController | null} running
  */
 
@@ -72,8 +73,24 @@ export function askingView(path) {
       h("button", { class: "primary" }, asking.running ? "Stop" : "Ask"),
     ),
     h("p", { class: "caveat" }, `This sends the prompt, with its attachments, to ${host}.`),
-    asking.answers.length > 0 && h("div", { class: "pair", mounted: reveal }, asking.answers.map(answerView)),
+    asking.answers.length > 0 && h("div", { class: "pair", mounted: reveal }, dated(path, asking).map(answerView)),
   );
+}
+
+/** @param {string} path */
+function question(path) {
+  const { through, example, values } = trialOf(path);
+  return JSON.stringify([state.file?.text, through, example, values]);
+}
+
+/**
+ * The answers, of which the first says so if the prompt has changed since.
+ * @type {(path: string, asking: Asking) => Answer[]}
+ */
+function dated(path, { answers, asked }) {
+  if (asked === question(path)) return answers;
+  const remark = "The wording or the values have changed since. Click Ask for a new answer.";
+  return answers.with(0, { ...answers[0], label: "Out of date", note: remark });
 }
 
 /** @param {Element} element */
@@ -105,12 +122,11 @@ async function ask(path, asking) {
   const running = new AbortController();
   const sides = [["", "As it is now"], ...asking.versions.filter(([id]) => id && id === asking.against)];
   const answers = sides.map(([, label]) => ({ label, text: "", problem: "", cost: "" }));
-  enter(asking, { running, answers });
-  const question = { path, trial: trialOf(path), model: state.about.model.name };
+  enter(asking, { running, answers, asked: question(path) });
   await settled();
-  await Promise.all(
-    sides.map(([version], n) => fillAnswer(answers[n], "ask", { ...question, version }, running.signal)),
-  );
+  enter(asking, { asked: question(path) });
+  const sent = { path, trial: trialOf(path), model: state.about.model.name };
+  await Promise.all(sides.map(([version], n) => fillAnswer(answers[n], "ask", { ...sent, version }, running.signal)));
   enter(asking, { running: null });
 }
 

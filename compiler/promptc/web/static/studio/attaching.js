@@ -36,9 +36,9 @@ export function pastedFiles(clipboard) {
 
 /**
  * For files that were dropped or pasted.
- * @type {(files: File[], ifTaken?: string) => Promise<void>}
+ * @type {(files: File[], wasPasted?: boolean) => Promise<void>}
  */
-export async function addFiles(files, ifTaken) {
+export async function addFiles(files, wasPasted) {
   const { kind, path } = openFile();
   if (kind !== "prompt" && kind !== "settings") return replace(files[0]);
   await each(files, async (file) => {
@@ -47,8 +47,23 @@ export async function addFiles(files, ifTaken) {
     if (use === "import") await importPrompts([file]);
     else if (use === "attachment" && kind === "settings")
       throw new api.Refusal("Open a prompt first, to attach a file to it.");
-    else if (use) await add(path, file, /** @type {Use} */ (use), ifTaken);
+    else if (use) await add(path, file, /** @type {Use} */ (use), wasPasted && isScreenshot(file) ? "both" : "ask");
   });
+}
+
+/**
+ * A browser gives each pasted picture the same name, which does not make it a newer version of the last.
+ * @param {File} file
+ */
+const isScreenshot = ({ name }) => name === "image.png";
+
+/** Put files beside the open prompt, without attaching them. No file is replaced. */
+export async function addToCatalog() {
+  const { path } = openFile();
+  for (const file of await chooseFiles("", true)) {
+    const { taken } = await inTurn(() => api.upload("upload", file, { path, use: "attachment", if_taken: "ask" }));
+    if (taken) toast(`The catalog has another \`${taken}\` already. Open that one to replace it.`);
+  }
 }
 
 /** @param {Use} use */

@@ -143,6 +143,10 @@ const labelled = (name, label, control) =>
 export const textInput = (name, label, suggestions = []) => labelled(name, label, lineInput(bound(name), suggestions));
 
 /** @type {(name: string, label: string) => View} */
+export const dateInput = (name, label) =>
+  labelled(name, label, h("input", { ...bound(name), type: "date", min: "1000-01-01", max: "9999-12-31" }));
+
+/** @type {(name: string, label: string) => View} */
 export const linesInput = (name, label) =>
   labelled(name, label, h("textarea", { ...bound(name), rows: 4, dir: "auto" }));
 

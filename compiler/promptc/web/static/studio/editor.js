@@ -10,7 +10,7 @@ import { duplicate, remove, rename } from "./commands.js";
 import { change } from "./file.js";
 import { sectionHeader } from "./form/controls.js";
 import { promptForm, settingsForm } from "./form/forms.js";
-import { textBox, wordingBox } from "./form/wording.js";
+import { tagsSwitch, textBox, whyPlain, wordingBox } from "./form/wording.js";
 import { showHistory } from "./history.js";
 import { fileStanding } from "./hosted/standing.js";
 import { hosted } from "./hosted/state.js";
@@ -18,7 +18,9 @@ import { baseName, folderOf } from "./paths.js";
 import { problemsLeft, startPlacingProblems } from "./problems.js";
 import { discard, putBack, resolveClash, save } from "./saving.js";
 import { state, update } from "./state.js";
+import { canRedo, canUndo, redo, undo } from "./undo.js";
 import { tabs } from "./widgets.js";
+import { selectMistake } from "./wording/mistakes.js";
 
 /** @import {OpenFile} from "./state.js" */
 
@@ -41,6 +43,7 @@ export function editorPane(file) {
         baseName(file.path),
       ),
       h("span", { id: "state", role: "status" }, file.unsaved ? "Not saved" : file.version && "Saved"),
+      file.kind !== "other" && undoButtons(),
       button("History", showHistory, { class: "plain" }),
       more(file),
       button("Save", save, { class: "primary", disabled: !file.unsaved || state.offline }),
@@ -50,6 +53,21 @@ export function editorPane(file) {
     h("div", { key: file.path, id: "editor" }, content),
     verdict(file),
   );
+}
+
+function undoButtons() {
+  /** @type {(name: string, keys: string, isPossible: boolean) => import("../common/dom.js").Props} */
+  const props = (name, keys, isPossible) => ({
+    class: `plain sign ${name.toLowerCase()}`,
+    title: `${name} (${keys})`,
+    "aria-label": name,
+    "aria-disabled": !isPossible || state.offline, // a disabled button would drop the focus
+    "data-repeats": true,
+  });
+  return [
+    button("", undo, props("Undo", "Ctrl+Z", canUndo())),
+    button("", redo, props("Redo", "Ctrl+Shift+Z", canRedo())),
+  ];
 }
 
 /** @param {OpenFile} file */
@@ -114,12 +132,20 @@ function otherFile({ kind, path, text, version, locked, mime_type }) {
   }
   const isShared = kind === "shared";
   const header = isShared
-    ? sectionHeader("Shared text", "Write it once here, and put it into any prompt with the Shared text button.")
+    ? sectionHeader(
+        "Shared text",
+        "Write it once here, and put it into any prompt with the Shared text button.",
+        tagsSwitch(),
+      )
     : sectionHeader("Text", "This file is used exactly as it is.");
   const box = isShared
-    ? wordingBox("text", "Wording", text, setText)
+    ? wordingBox([], "Wording", text, setText)
     : textBox("text", text, setText, { "aria-label": "Text" });
-  return h("div", { class: "form" }, h("section", {}, header, h("div", { class: "card" }, box, problemsLeft([]))));
+  return h(
+    "div",
+    { class: "form" },
+    h("section", {}, header, isShared && whyPlain(), h("div", { class: "card" }, box, problemsLeft([]))),
+  );
 }
 
 /**
@@ -132,6 +158,7 @@ function verdict({ problems, kind }) {
   const isEarly = problems.every(({ unwritten }) => unwritten);
   const said = isEarly ? "Not finished" : errors ? count(errors, "mistake") : count(problems.length, "warning");
   function show() {
+    if (state.tab === "form" && selectMistake(problems[0])) return;
     const first = /** @type {HTMLElement} */ (document.querySelector(errors ? ".problem.error" : ".problem"));
     first.scrollIntoView({ block: "center" });
     first.focus();

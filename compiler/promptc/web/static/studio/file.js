@@ -2,7 +2,8 @@
 
 import * as api from "./api.js";
 import { linkedPath, linkTo } from "./paths.js";
-import { openFile, state, toast, trialOf, update } from "./state.js";
+import { historyOf, openFile, state, toast, trialOf, update } from "./state.js";
+import { beginStep, currentStep } from "./steps.js";
 import { changed } from "./tree.js";
 
 /**
@@ -10,6 +11,10 @@ import { changed } from "./tree.js";
  * @import {Change} from "./tree.js"
  */
 
+const MOST_STEPS = 500;
+
+/** @type {Map<number, string>} */
+const fieldOfStep = new Map();
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
 const otherTabs = new BroadcastChannel(location.pathname);
@@ -33,7 +38,7 @@ export const settled = () => queue;
 /** @param {string} path */
 export function open(path) {
   return inTurn(async () => {
-    const file = /** @type {OpenFile} */ ({ path, shown: null, pending: /** @type {Change[]} */ ([]) });
+    const file = /** @type {OpenFile} */ ({ path, shown: null, pending: /** @type {OpenFile["pending"]} */ ([]) });
     await exchange(file);
     if (linkedPath() !== file.path)
       history[linkedPath() === path ? "replaceState" : "pushState"](null, "", linkTo(file.path));
@@ -48,36 +53,54 @@ export function open(path) {
  */
 export function change(...changes) {
   const file = openFile();
+  const step = currentStep();
+  if (!fieldOfStep.has(step)) fieldOfStep.set(step, document.activeElement?.closest("#editor [id]")?.id ?? "");
   for (const next of changes) {
     if (next.op === "text") file.text = next.value;
-    else file.tree = changed(file.tree ?? "", next);
-    if (next.op === "text" && file.pending.at(-1)?.op === "text") file.pending.pop();
-    file.pending.push(next);
+    else if (next.op !== "revert") file.tree = changed(file.tree ?? "", next);
+    const last = file.pending.at(-1);
+    if (last?.step === step && overwrites(next, last)) file.pending.pop();
+    file.pending.push({ ...next, step });
   }
   file.unsaved ||= changes.length > 0;
   if (state.toast?.undo) state.toast = null; // it would take these changes back too
   return refresh();
 }
 
-/**
- * Make changes that the browser's own undo does not cover, and offer to take them back.
- * @param {string} said
- * @param {Change[]} changes
- */
-export async function changeWithUndo(said, ...changes) {
-  const file = openFile();
-  await settled();
-  if (file !== state.file) return;
-  const before = file.text;
-  state.typed = null;
-  await change(...changes);
-  const after = file.text;
-  toast(said, () => (file === state.file && file.text === after ? change({ op: "text", value: before }) : null));
+/** @type {(next: Change, last: Change) => boolean} */
+function overwrites(next, last) {
+  if (next.op === "set" && last.op === "set") return JSON.stringify(next.path) === JSON.stringify(last.path);
+  return next.op === "text" && last.op === "text";
 }
 
 /**
- * Draw the page, and ask for its preview. One request is under way at a time, and the next carries all that was typed
- * meanwhile.
+ * Make what the studio does to the open file, such as restoring a version, a step that can be undone.
+ * @param {() => Promise<unknown>} action
+ */
+export async function asStep(action) {
+  const file = openFile();
+  await settled();
+  const before = file.seen;
+  await action();
+  await refresh();
+  beginStep();
+  if (file === state.file) record(file.path, currentStep(), before, file.seen);
+}
+
+/** @type {(path: string, id: number, before: string, after: string) => void} */
+function record(path, id, before, after) {
+  if (before === after) return;
+  const { done, undone } = historyOf(path);
+  const last = done.at(-1);
+  undone.length = 0;
+  if (last?.id === id && last.after === before) last.after = after;
+  else done.push({ id, before, after, field: fieldOfStep.get(id) ?? "", unfolded: new Set(state.unfolded) });
+  if (done.at(-1)?.before === after) done.pop();
+  if (done.length > MOST_STEPS) done.shift();
+}
+
+/**
+ * Draw the page, and ask for its preview. One request is under way at a time, and each carries one step's changes.
  */
 export async function refresh() {
   const { file } = state;
@@ -90,19 +113,23 @@ export async function refresh() {
   await inTurn(async () => {
     const { path } = file;
     file.queued = false;
-    await exchange(file);
+    do await exchange(file);
+    while (file.pending.length && !file.queued);
+    if (file.path !== path) state.histories.set(file.path, historyOf(path));
     if (file.path !== path && file === state.file) history.replaceState(null, "", linkTo(file.path));
   });
 }
 
 /** @param {OpenFile} file */
 async function exchange(file) {
-  const changes = file.pending.splice(0);
+  const ofLaterStep = file.pending.findIndex(({ step }) => step !== file.pending[0].step);
+  const changes = file.pending.splice(0, ofLaterStep < 0 ? Infinity : ofLaterStep);
   const sent = { path: file.path, text: file.seen, base: file.base, changes, trial: trialOf(file.path) };
   const { view, edited, refusal, drafts } = await api.post("file", sent).catch((error) => {
     if (error instanceof api.Offline) file.pending.unshift(...changes);
     throw error;
   });
+  if (changes.length && changes[0].op !== "revert") record(file.path, changes[0].step, file.seen, edited);
   if (file.pending.length) {
     // What has been typed since was typed over this page's own text, so it is not given other people's changes yet.
     Object.assign(file, { seen: edited, problems: view.problems, preview: view.preview });
@@ -110,6 +137,7 @@ async function exchange(file) {
     if (view.text !== edited || refusal) state.typed = null;
     Object.assign(file, view, { seen: view.text, tree: api.unpack(view.tree) });
   }
+  file.wordings = new Map(view.wordings);
   file.shown = view.preview ?? (view.through ? file.shown : null);
   state.drafts = drafts;
   if (changes.length) otherTabs.postMessage(null);

@@ -12,3 +12,5 @@ export const SHORT_KEYS: Record<string, string>;
 export const LOCALES: string[];
 /** What `default_from` can name. */
 export const CALLER_FACTS: string[];
+/** Whether the build could fetch the wording's editor. */
+export const HAS_CODEMIRROR: boolean;

@@ -13,6 +13,7 @@ import { page } from "./page.js";
 import { linkedPath, linkTo } from "./paths.js";
 import { save } from "./saving.js";
 import { drawWith, state, toast, update } from "./state.js";
+import { redo, undo } from "./undo.js";
 
 addEventListener("unhandledrejection", (event) => {
   if (!state.offline) toast(event.reason.message);
@@ -23,7 +24,8 @@ addEventListener("hashchange", navigate);
 addEventListener("focus", () => state.offline || file.refresh());
 addEventListener("resize", () => update());
 addEventListener("keydown", onKey);
-addEventListener("beforeinput", keepUndoOutOfTheFile);
+addEventListener("beforeinput", onBrowserUndo, true);
+addEventListener("click", ignoreSecondClick, true);
 addEventListener("paste", onPaste);
 for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) addEventListener(type, onDrag);
 
@@ -75,10 +77,12 @@ async function follow(after) {
 function onKey(event) {
   if (event.key === "Escape" && state.pane === "list" && !state.dialog) update({ pane: "edit" });
   if (!(event.ctrlKey || event.metaKey) || event.altKey || event.isComposing || hosted.screen) return;
-  const isTyping = document.activeElement?.matches("textarea, input:not([type=checkbox])");
-  const undo = isTyping || event.shiftKey ? undefined : state.toast?.undo;
   // `keyCode` gives the Latin letter on a Greek or Cyrillic keyboard too.
-  const action = { S: save, K: focusSearch, Z: undo }[String.fromCharCode(event.keyCode)];
+  const letter = String.fromCharCode(event.keyCode);
+  const undoing = hasOwnUndo() ? {} : { Z: event.shiftKey ? redo : (state.toast?.undo ?? undo), Y: redo };
+  /** @type {Record<string, (() => unknown) | undefined>} */
+  const actions = { S: save, K: focusSearch, ...undoing };
+  const action = actions[letter];
   if (!action) return;
   event.preventDefault();
   if (!state.dialog) action();
@@ -91,14 +95,32 @@ function focusSearch() {
   search.select();
 }
 
+/** Whether the focus is in a text field that is no part of the file, and so has the browser's own undo. */
+const hasOwnUndo = () =>
+  document.activeElement?.matches(
+    ":is(dialog, #sidebar, #preview) :is(textarea, input:not([type=checkbox], [type=radio]))",
+  );
+
 /**
- * Chromium and Safari have one undo history for a whole page, and would reach into the file from any other field.
+ * For the browser's menu and a phone's gesture. Chromium and Safari have one undo history for a whole page, which would
+ * reach into the file from any other field.
  * @param {InputEvent} event
  */
-function keepUndoOutOfTheFile(event) {
-  const isFromOutside = document.activeElement?.matches("dialog *, #sidebar *, #preview *");
-  if (event.inputType.startsWith("history") && isFromOutside && event.target !== document.activeElement)
-    event.preventDefault();
+function onBrowserUndo(event) {
+  if (!event.inputType.startsWith("history") || hosted.screen) return;
+  if (hasOwnUndo() && event.target === document.activeElement) return;
+  event.preventDefault();
+  if (!hasOwnUndo() && !state.dialog) (event.inputType === "historyUndo" ? undo : redo)();
+}
+
+/**
+ * A double click on a button counts once. By the second click, another button may have moved into its place.
+ * @param {MouseEvent} event
+ */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !(/** @type {Element} */ (event.target).closest("button:not([data-repeats])"))) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
 }
 
 /** @param {ClipboardEvent} event */
@@ -106,7 +128,7 @@ function onPaste(event) {
   const files = event.clipboardData ? pastedFiles(event.clipboardData) : [];
   if (!files.length || state.dialog || hosted.screen) return;
   event.preventDefault();
-  addFiles(files, "both");
+  addFiles(files, true);
 }
 
 /** @param {DragEvent} event */

@@ -39,16 +39,16 @@ export function previewPane(file) {
 
 /** @type {(file: OpenFile, shown: Preview) => import("../common/dom.js").View} */
 function exampleControls({ path, kind }, { examples, fields }) {
-  const { example } = trialOf(path);
-  const props = { id: "example", "aria-label": "Fill the form from", value: examples[example] ? example : -1 };
+  const { example, values, own } = trialOf(path);
+  const [MINE, CHANGED] = ["-1", "changed"];
+  const mine = own ? CHANGED : MINE;
+  const props = { id: "example", "aria-label": "Fill the form from", value: examples[example] ? example : mine };
   const named = examples.map(({ name }, n) => [String(n), name || `Example ${n + 1}`]);
+  if (own) named.push([CHANGED, "An example, changed"]);
+  /** @param {{target: HTMLSelectElement}} event */
+  const onchange = ({ target }) => retry({ example: Number(target.value), values: own ?? values, own: undefined });
   return [
-    examples.length > 0 &&
-      h(
-        "select",
-        { ...props, onchange: (event) => retry({ example: Number(event.target.value) }) },
-        options([...named, ["-1", "My own values"]]),
-      ),
+    examples.length > 0 && h("select", { ...props, onchange }, options([...named, [MINE, "My own values"]])),
     kind === "prompt" &&
       fields.length > 0 &&
       !examples[example] &&
@@ -60,6 +60,8 @@ function exampleControls({ path, kind }, { examples, fields }) {
 function result({ path }, { title, description, draft, fields, examples, conversation }) {
   const trial = trialOf(path);
   const values = examples[trial.example]?.values ?? trial.values;
+  const hasOwn = examples[trial.example] && Object.keys(trial.values).length > 0;
+  const own = hasOwn ? trial.values : trial.own;
   return [
     h(
       "div",
@@ -72,7 +74,7 @@ function result({ path }, { title, description, draft, fields, examples, convers
         "try",
         fields,
         values,
-        (name, value) => retry({ example: -1, values: { ...values, [name]: value } }),
+        (name, value) => retry({ example: -1, values: { ...values, [name]: value }, own }),
         conversation.notes,
       ),
     h(
@@ -97,7 +99,9 @@ function copyText() {
 }
 
 async function keepExample() {
-  retry({ example: await addExample((await tried()).values) });
+  const example = await addExample((await tried()).values);
+  const { values, own } = trialOf(openFile().path);
+  retry({ example, values: own ?? values, own: undefined });
   toast("Added under Examples.");
 }
 
@@ -108,7 +112,7 @@ function users({ users: paths, user_count: total, through }) {
       type: "radio",
       name: "through",
       checked: path === through,
-      onchange: () => retry({ through: path, example: 0, values: {} }),
+      onchange: () => retry({ through: path, example: 0, values: {}, own: undefined }),
     };
     return h(
       "li",

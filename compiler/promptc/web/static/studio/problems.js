@@ -3,11 +3,13 @@
 import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { sentence } from "../common/words.js";
-import { changeWithUndo, settled } from "./file.js";
-import { makeBlank } from "./form/offers.js";
+import { settled } from "./file.js";
+import { blankOffer } from "./form/offers.js";
 import { linkTo } from "./paths.js";
 import { labelOf, openFile, state, update } from "./state.js";
-import { fixInForm, problemInForm } from "./vocabulary.js";
+import { changeAndSay } from "./undo.js";
+import { fixInForm, needsTags, problemInForm } from "./vocabulary.js";
+import { selectMistake } from "./wording/mistakes.js";
 
 /**
  * @import {Problem} from "./state.js"
@@ -29,44 +31,65 @@ export function problemsLeft(path) {
   const problems = openFile().problems.filter((problem) => !placed.has(problem) && isBelow(problem));
   for (const problem of problems) placed.add(problem);
   /** @param {Problem} problem */
-  const gist = ({ parts, message, here, line }) =>
-    parts.kind === "new-blank" ? parts.words : `${message} ${here?.start} ${line}`;
+  const gist = ({ parts, message, here, line }) => {
+    if (parts.kind !== "new-blank") return `${message} ${here?.start} ${line}`;
+    return isInForm() && openFile().kind === "prompt" ? String(here?.field) : parts.words;
+  };
   return [...Map.groupBy(problems, gist).values()].map(([first]) => problemView(first));
 }
 
+function isInForm() {
+  const { kind, tree } = openFile();
+  return state.tab === "form" && (tree !== null || kind === "shared");
+}
+
 /**
- * Whether a fix does what the form's own button "Make … a blank" does.
- * @param {import("./vocabulary.js").Parts} parts
+ * Whether a fix does what one of the form's own buttons for a new blank does.
+ * @param {Problem["fixes"][number]} fix
  */
-function makesABlank({ kind, arguments: names }) {
-  const exists = openFile().scope.blanks.some(({ name }) => names?.includes(name));
-  return kind === "add-argument" || (kind === "write-blank" && !exists);
+function isOffered({ parts, edits }) {
+  const exists = openFile().scope.blanks.some(({ name }) => parts.arguments?.includes(name));
+  const keepsAsText = edits.some(([, , text]) => text.includes("{% raw %}"));
+  return parts.kind === "add-argument" || (parts.kind === "write-blank" && !exists) || keepsAsText;
 }
 
 /** @param {Problem} problem */
 function problemView(problem) {
   const { severity, parts, here, path, line, unwritten } = problem;
-  const { kind, tree } = openFile();
-  const inForm = state.tab === "form" && (tree !== null || kind === "shared");
-  const newBlank = inForm && here && kind === "prompt" && parts.kind === "new-blank" ? parts.words : "";
+  const inForm = isInForm();
+  const isNewBlank = inForm && openFile().kind === "prompt" && parts.kind === "new-blank";
+  const offer = isNewBlank && here ? blankOffer(here.field) : undefined;
   const { message, help } = inForm ? problemInForm(problem) : problem;
-  const fixes = problem.fixes.filter((fix) => !(newBlank && makesABlank(fix.parts)));
+  const readable = problem.fixes.filter((fix) => !inForm || !needsTags(fix, problem));
+  const fixes = readable.filter((fix) => !offer || (offer.total === 1 && !isOffered(fix)));
   const isElsewhere = inForm && !here;
   return h(
     "div",
-    { class: `problem ${inForm && (newBlank || unwritten) ? "offer " : ""}${severity}`, tabindex: -1 },
-    h("p", {}, sentence(message)),
+    { class: `problem ${inForm && (offer || unwritten) ? "offer " : ""}${severity}`, tabindex: -1 },
+    h("p", {}, sentence(offer?.message ?? message)),
     help && !isElsewhere && h("p", { class: "quiet" }, sentence(help)),
     h(
       "div",
       { class: "fixes" },
-      newBlank && button(sentence(`Make \`${newBlank}\` a blank`), () => makeBlank(newBlank, here?.field ?? [])),
-      fixes.map((fix) => button(sentence(inForm ? fixInForm(fix) : fix.title), () => mend(problem, fix.title))),
+      offer?.first,
+      fixes.map((fix) =>
+        button(sentence(inForm ? fixInForm(fix, problem) : fix.title), () => mend(problem, fix.title)),
+      ),
+      offer?.last,
       !here && h("a", { href: linkTo(path) }, `Open ${labelOf(path)}`),
       here && !inForm && button(`Go to line ${line}`, () => select(here), { class: "plain" }),
+      inForm &&
+        here?.within &&
+        !unwritten &&
+        isWording(here.field) &&
+        button("Show where", () => selectMistake(problem), { class: "plain" }),
     ),
   );
 }
+
+/** @param {Path} path */
+const isWording = (path) =>
+  !path.length || ["template", "user", "assistant", "system", "text"].includes(String(path.at(-1)));
 
 /** @type {(problem: Problem, title: string) => Promise<void>} */
 async function mend({ message, line }, title) {
@@ -81,7 +104,7 @@ async function mend({ message, line }, title) {
     (mended, [start, end, insert]) => mended.slice(0, start) + insert + mended.slice(end),
     text,
   );
-  await changeWithUndo("Mended.", { op: "text", value });
+  await changeAndSay("Mended.", { op: "text", value });
 }
 
 /** @param {{start: number, end: number}} span */

@@ -29,7 +29,8 @@ import { untitled } from "./paths.js";
  * @property {string} help
  * @property {string} path
  * @property {number} line
- * @property {{field: Path, start: number, end: number} | null} here Where it is, if in the open file.
+ * @property {{field: Path, start: number, end: number, within: number[] | null} | null} here Where it is, if in the
+ *   open file: in its text, and `within` the text of its field.
  * @property {Parts} parts
  * @property {{title: string, parts: Parts, edits: [number, number, string][]}[]} fixes
  *
@@ -60,15 +61,27 @@ import { untitled } from "./paths.js";
  * @property {string | null} through
  * @property {Preview | null} preview
  * @property {{blanks: Field[], variables: string[], tables: Table[], locale: string}} scope What its wording can use.
+ * @property {Map<string, import("./wording/spans.js").Span[]>} wordings The tags of each wording, by its text.
  *
  * @typedef {object} Editing
  * @property {string} seen The text that `pending` applies to.
- * @property {Change[]} pending Changes that are shown, but not yet sent.
+ * @property {(Change & {step: number})[]} pending Changes that are shown, but not yet sent.
  * @property {boolean} queued Whether a request waits to send them.
  * @property {Preview | null} shown The last preview that there was.
  * @typedef {FileView & Editing} OpenFile
  *
- * @typedef {{through: string | null, example: number, values: Values}} Trial See `Trial` in views.py.
+ * @typedef {object} Trial See `Trial` in views.py.
+ * @property {string | null} through
+ * @property {number} example
+ * @property {Values} values
+ * @property {Values} [own] The author's own values, while `values` are a changed example's.
+ *
+ * @typedef {object} Step One thing that the author did, which can be undone.
+ * @property {number} id See steps.js.
+ * @property {string} before The file's text.
+ * @property {string} after
+ * @property {string} field The id of the field in which it was done, if any.
+ * @property {Set<string>} unfolded The cards that were open.
  */
 
 export const state = {
@@ -102,6 +115,10 @@ export const state = {
   tab: /** @type {"form" | "yaml"} */ ("form"),
   /** What is in the field that has the focus, to the letter. The file may hold it more tidily. */
   typed: /** @type {{id: string, text: string} | null} */ (null),
+  showTags: false,
+  /** @type {Map<string, {done: Step[], undone: Step[]}>} */
+  histories: new Map(),
+  isUndoing: false,
   /** The ids of the cards that are unfolded. */
   unfolded: /** @type {Set<string>} */ (new Set()),
   trials: /** @type {Map<string, Trial>} */ (new Map()),
@@ -144,6 +161,13 @@ export function trialOf(path) {
   const trial = state.trials.get(path) ?? { through: null, example: 0, values: {} };
   state.trials.set(path, trial);
   return trial;
+}
+
+/** @param {string} path */
+export function historyOf(path) {
+  const history = state.histories.get(path) ?? { done: [], undone: [] };
+  state.histories.set(path, history);
+  return history;
 }
 
 /**

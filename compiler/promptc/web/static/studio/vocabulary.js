@@ -1,8 +1,10 @@
 // The compiler speaks of a file's keys. The form says the same with its own labels, from a problem's parts.
 
 import { listed } from "../common/words.js";
-import { TYPE_LABELS } from "./format.js";
-import { openFile } from "./state.js";
+import { HAS_CODEMIRROR, TYPE_LABELS } from "./format.js";
+import { openFile, state } from "./state.js";
+import { find } from "./tree.js";
+import { spansOf } from "./wording/spans.js";
 
 /**
  * @import {Problem} from "./state.js"
@@ -73,13 +75,58 @@ const PROBLEMS = {
  * A problem's message and help, as the form says them.
  * @param {Problem} problem
  */
-export function problemInForm({ code, message, help, parts, unwritten }) {
+export function problemInForm(problem) {
+  const { code, message, help, parts, unwritten } = problem;
   const words = PROBLEMS[parts.kind ?? ""] ?? PROBLEMS[code] ?? (unwritten ? PROBLEMS.unwritten : undefined);
-  return { message: withLabels(message, parts), help, ...words?.(parts) };
+  const said = { message: withLabels(message, parts), help, ...words?.(parts) };
+  const chip = chipOf(problem);
+  if (!chip) return said;
+  const [plain, advice] = [said.message, said.help].map((text) => aboutChip(text, chip));
+  return {
+    message: TAG_TALK.test(plain) ? `“${chip.words}” cannot be worked out as it stands.` : plain,
+    help: TAG_TALK.test(advice) ? "Click it to change or remove it." : advice,
+  };
 }
 
+/** Code that only somebody who types tags could use. */
+const TAG_TALK = /`[^`]*([{}|=]|\b(if|is|in|and|or) )[^`]*`/;
+
+/**
+ * The chip that a mistake is in, with the tag that it stands for. The author has not seen that tag.
+ * @param {Problem} problem
+ */
+function chipOf({ here }) {
+  if (!here?.within || state.showTags || !HAS_CODEMIRROR) return;
+  const { tree, text } = openFile();
+  const [wording, [from, to]] = [String(tree ? find(tree, here.field) : text), here.within];
+  const key = here.field.at(-1);
+  const passage = { when: `{% if ${wording} %}{% endif %}`, for: `{% for ${wording} %}{% endfor %}` }[String(key)];
+  const span = passage ? spansOf(passage)?.[0] : spansOf(wording)?.find(({ start, end }) => start <= from && to <= end);
+  if (span?.words) return { words: span.words, tag: (passage ?? wording).slice(span.start, span.end) };
+}
+
+/** @type {(text: string, chip: {words: string, tag: string}) => string} */
+function aboutChip(text, { words, tag }) {
+  const inside = tag.slice(2, -2).trim();
+  const blanks = openFile().scope.blanks.map(({ name }) => name);
+  const named = text.replaceAll(`\`${tag}\``, () => `“${words}”`);
+  return withLabels(named, { arguments: blanks }).replaceAll(`\`${inside}\``, () => `“${words}”`);
+}
+
+/** @type {(fix: Problem["fixes"][number], problem: Problem) => string} */
+export function fixInForm(fix, problem) {
+  const [title, chip] = [fixTitle(fix), chipOf(problem)];
+  return chip ? aboutChip(title, chip) : title;
+}
+
+/**
+ * Whether the form leaves a fix out, because it could be told from the others only by reading a tag.
+ * @type {(fix: Problem["fixes"][number], problem: Problem) => boolean}
+ */
+export const needsTags = (fix, problem) => Boolean(chipOf(problem)) && TAG_TALK.test(fixInForm(fix, problem));
+
 /** @param {Problem["fixes"][number]} fix */
-export function fixInForm({ title, parts }) {
+function fixTitle({ title, parts }) {
   const { kind, key = "", value = "" } = parts;
   if (kind === "add-argument") return `Add the blank \`${parts.arguments?.[0]}\``;
   if (kind === "remove-argument") return `Remove the blank ${labels(parts)}`;

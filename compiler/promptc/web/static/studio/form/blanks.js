@@ -3,11 +3,11 @@
 import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { ask, linesInput, selectInput, textInput } from "../dialogs.js";
-import { changeWithUndo } from "../file.js";
 import { CALLER_FACTS, TYPE_LABELS } from "../format.js";
 import { problemsLeft } from "../problems.js";
 import { openFile } from "../state.js";
 import { mapping } from "../tree.js";
+import { changeAndSay } from "../undo.js";
 import { badge, menu } from "../widgets.js";
 import {
   field,
@@ -49,6 +49,8 @@ const KEYS = [
   "required",
   "suggestions",
 ];
+
+const OF_ITS_KIND = KEYS.filter((key) => key !== "title" && key !== "description");
 
 /** @type {(title: string, about: string) => View} */
 export function blanks(title, about) {
@@ -93,6 +95,29 @@ async function addAsked(title, kind, lines) {
 }
 
 /**
+ * What each blank had when it was last of each kind, so that a change of kind can be changed back.
+ * @type {Map<string, Mapping>}
+ */
+const earlierKinds = new Map();
+
+/** @type {(path: Path, old: Mapping, from: string, to: string) => Mapping} */
+function changedKind(path, old, from, to) {
+  /** @param {string} kind */
+  const keyFor = (kind) => JSON.stringify([openFile().path, path, kind]);
+  earlierKinds.set(keyFor(from), old);
+  const keys = asKind(old, to);
+  const twin = KINDS[to].hasChoices && earlierKinds.get(keyFor(to === "choice" ? "several" : "choice"));
+  const earlier = earlierKinds.get(keyFor(to)) ?? (twin && asKind(twin, to));
+  if (!earlier || (KINDS[to].hasChoices && KINDS[from]?.hasChoices)) return keys;
+  for (const key of OF_ITS_KIND) {
+    const value = earlier.get(key);
+    if (value === undefined) keys.delete(key);
+    else keys.set(key, value);
+  }
+  return keys;
+}
+
+/**
  * The keys that a blank has once it is of another kind.
  * @type {(old: Mapping, kind: string) => Mapping}
  */
@@ -118,7 +143,7 @@ function asKind(old, kind) {
 function redefine(path, edit, said) {
   const old = get(path);
   const value = edit(old instanceof Map ? new Map(old) : mapping(old ? { description: old } : {}));
-  return changeWithUndo(said, { op: "set", path, value });
+  return changeAndSay(said, { op: "set", path, value });
 }
 
 /** @param {Path} path */
@@ -145,7 +170,7 @@ function blank(path) {
   ];
   /** @param {string} other */
   const setKind = (other) =>
-    redefine(path, (old) => asKind(old, other), `Changed to ${KINDS[other].label.toLowerCase()}.`);
+    redefine(path, (old) => changedKind(path, old, kind, other), `Changed to ${KINDS[other].label.toLowerCase()}.`);
   const type = [...path, "type"];
   const label = textAt([...path, "title"]) || name[0]?.toUpperCase() + name.slice(1).replaceAll("_", " ");
   return foldingCard(path, label, summary, () => [
@@ -250,7 +275,7 @@ function labelledChoices(path) {
     );
   });
   const add = () => set([...path, nameFrom("choice", values)], "");
-  const dropLabels = () => changeWithUndo("Removed the labels.", { op: "set", path, value: values });
+  const dropLabels = () => changeAndSay("Removed the labels.", { op: "set", path, value: values });
   return h(
     "div",
     { class: "field wide" },

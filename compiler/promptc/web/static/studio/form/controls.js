@@ -3,10 +3,11 @@
 import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { listed, sentence } from "../../common/words.js";
-import { change, changeWithUndo } from "../file.js";
+import { change } from "../file.js";
 import { problemsLeft } from "../problems.js";
 import { followChoices, rename as renameAll } from "../saving.js";
 import { state, toast, update } from "../state.js";
+import { changeAndSay } from "../undo.js";
 import { menu } from "../widgets.js";
 import { get, idOf, isYes, nameFrom, removing, set, stepsAt, takenNames, textAt, unset, written } from "./places.js";
 
@@ -200,7 +201,7 @@ export function itemButtons(path, name) {
       disabled: to < 0 || to >= steps.length,
     });
   }
-  const remove = () => changeWithUndo(`Removed ${name}.`, ...removing(path));
+  const remove = () => changeAndSay(`Removed ${name}.`, ...removing(path));
   return [
     steps.length > 1 && [mover("↑", "up", index - 1), mover("↓", "down", index + 1)],
     button("✕", remove, { class: "plain sign", title: `Remove ${name}`, "aria-label": `Remove ${name}` }),

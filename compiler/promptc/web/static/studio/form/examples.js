@@ -14,6 +14,10 @@ import { get, idOf, insert, removing, set, stepsAt, textAt } from "./places.js";
  * @import {Path} from "../tree.js"
  */
 
+const COMPARED =
+  "These are looked for in the wording that is sent, with the same capitals. They are not looked for in attached " +
+  "files, or in the AI's answer.";
+
 export function examples() {
   const about = "Sample answers. They fill the preview, and warn you if a change breaks them.";
   return section(["examples"], {
@@ -48,7 +52,10 @@ function example(path, index) {
   function enter(name, value) {
     values[name] = value;
     const kept = Array.isArray(value) ? value.filter((item) => item.trim()) : value;
-    return kept.length ? set([...given, name], kept) : change(...removing([...given, name]));
+    const field = fields.find((other) => other.name === name);
+    // Without the empty list, the default would be ticked again.
+    const isUnticked = Array.isArray(value) && (field?.choices || field?.matches) && field.default.length > 0;
+    return kept.length || isUnticked ? set([...given, name], kept) : change(...removing([...given, name]));
   }
   const strays = shown ? stepsAt(given).filter((name) => !fields.some((field) => field.name === name)) : [];
   function show() {
@@ -65,6 +72,7 @@ function example(path, index) {
       ),
       listField([...path, "contains"], "Must say", checks),
       listField([...path, "not_contains"], "Must not say", checks),
+      h("p", { class: "elsewhere" }, COMPARED),
       get([...path, "equals"]) !== undefined &&
         textField([...path, "equals"], "Must be exactly", { lines: true, wide: true }),
     ),

@@ -5,16 +5,17 @@ import { h } from "../../common/dom.js";
 import { chooseAndAdd, replaceFile } from "../attaching.js";
 import { pick } from "../dialogs.js";
 import { change } from "../file.js";
-import { folderOf } from "../paths.js";
 import { problemsLeft } from "../problems.js";
 import { openFile, state } from "../state.js";
 import { mapping } from "../tree.js";
 import { menu } from "../widgets.js";
+import { valuesOf } from "../wording/names.js";
+import { fileNamed } from "../wording/shared.js";
 import { addMessage } from "./adding.js";
 import { card, grid, menuField, onlyInYaml, otherKeys, sectionHeader, textField, unfit } from "./controls.js";
-import { askForCondition, valuesOf } from "./inserts.js";
-import { get, idOf, set, stepsAt, textAt } from "./places.js";
-import { wordingBox } from "./wording.js";
+import { get, idOf, set, stepsAt, textAt, written } from "./places.js";
+import { askForChosenFile, changeCondition, chosenFileRule, conditionRule, loopsAround, repeatRule } from "./rules.js";
+import { tagsSwitch, whyPlain, wordingBox } from "./wording.js";
 
 /**
  * @import {View} from "../../common/dom.js"
@@ -38,7 +39,8 @@ export function wording() {
   return h(
     "section",
     { "aria-label": "Wording" },
-    sectionHeader("Wording", "What the AI is sent."),
+    sectionHeader("Wording", "What the AI is sent.", tagsSwitch()),
+    whyPlain(),
     (!hasList || get(["template"]) !== undefined) && h("div", { class: "card" }, template(["template"], "Wording")),
     hasList && list(["messages"]),
     h(
@@ -56,11 +58,10 @@ export function wording() {
  */
 function template(path, label) {
   if (typeof get(path) === "object") return unfit(path, "This");
-  const written = textAt(path);
+  const whole = textAt(path);
   /** @param {string} text */
-  const enter = (text) => set(path, text && (text.includes("\n") || written.endsWith("\n")) ? `${text}\n` : text);
-  const loops = path.map((_, depth) => textAt([...path.slice(0, depth), "for"])).filter(Boolean);
-  return [wordingBox(idOf(path), label, written.replace(/\n$/, ""), enter, loops), problemsLeft(path)];
+  const enter = (text) => set(path, text && (text.includes("\n") || whole.endsWith("\n")) ? `${text}\n` : text);
+  return [wordingBox(path, label, whole.replace(/\n$/, ""), enter, loopsAround(path)), problemsLeft(path)];
 }
 
 /** @param {Path} path */
@@ -85,18 +86,12 @@ function message(path) {
     : menu({ "aria-label": `Who says ${name}` }, speakers, kind, (to) =>
         change({ op: "rename", path: place, name: to }),
       );
-  async function addCondition() {
-    const condition = await askForCondition("");
-    if (condition) await set(when, condition);
-  }
+  const addCondition = () => changeCondition(when);
   const [hasCondition, hasRole] = [keys.includes("when"), keys.includes("role")];
   const body = [
+    hasCondition && conditionRule(when),
     OTHERS[kind] ? details(path, kind) : template(place, `Wording of ${name}`),
-    (hasCondition || hasRole) &&
-      grid(
-        hasCondition && textField(when, "Sent only if", { wide: true, hint: "Empty this to send it always." }),
-        hasRole && senderField([...path, "role"]),
-      ),
+    hasRole && grid(senderField([...path, "role"])),
     otherKeys(path, [kind, "when", "role", "messages"]),
   ];
   return card(path, name, [heading, !hasCondition && button("Send only if…", addCondition, { class: "plain" })], body);
@@ -116,9 +111,8 @@ function details(path, kind) {
   const place = [...path, kind];
   if (kind === "for") {
     const inner = [...path, "messages"];
-    const hint = "`row in tickets` repeats them for each row of the table `tickets`.";
     return [
-      grid(textField(place, "For each", { wide: true, keep: true, hint })),
+      repeatRule(place),
       h(
         "div",
         { class: "nested" },
@@ -128,13 +122,16 @@ function details(path, kind) {
     ];
   }
   if (kind === "link") {
-    const address = textField([...place, "uri"], "Address", { wide: true, keep: true, placeholder: "https://" });
+    const uri = [...place, "uri"];
+    const hasTags = /\{[{%]/.test(textAt(uri)) && state.typed?.id !== idOf(uri);
+    const address = !hasTags && textField(uri, "Address", { wide: true, keep: true, placeholder: "https://" });
     return [
+      hasTags && template(written(uri), "Address"),
       grid(address, textField([...place, "name"], "Name"), textField([...place, "description"], "What is there")),
       otherKeys(place, ["uri", "name", "description"]),
     ];
   }
-  if (kind !== "resource") return grid(fileField(place));
+  if (kind !== "resource") return attachedFile(place);
   if (get([...place, "text"]) !== undefined) {
     return [
       template([...place, "text"], "Text of the document"),
@@ -150,16 +147,18 @@ function details(path, kind) {
   const hasForms =
     /\.(pdf|(doc|xls|ppt)x?|od[tsp])$/i.test(textAt([...place, "file"])) || get([...place, "as"]) !== undefined;
   return [
-    grid(fileField([...place, "file"]), hasForms && menuField([...place, "as"], "Send as", forms)),
+    attachedFile([...place, "file"]),
+    hasForms && grid(menuField([...place, "as"], "Send as", forms)),
     otherKeys(place, ["file", "as"]),
   ];
 }
 
 /** @param {Path} path */
+const attachedFile = (path) => chosenFileRule(path, () => fileField(path)) ?? grid(fileField(path));
+
+/** @param {Path} path */
 export function fileField(path) {
-  const typed = textAt(path);
-  const places = [`${folderOf(openFile().path)}/${typed}`, typed].map((place) => place.replace(/^\//, ""));
-  const found = places.find((place) => state.labels.has(place));
+  const found = fileNamed(textAt(path));
   return h(
     "div",
     { class: "line" },
@@ -189,8 +188,13 @@ async function askForMessage(path) {
       title: "A file that is in the catalog",
       about: "Such as a policy that other prompts attach too.",
     },
+    { key: "chosen", title: "A file that depends on a blank", about: "Such as the policy of the chosen region." },
+    { key: "document", title: "A document made of wording", about: "Such as a pasted log, sent as an attachment." },
     ...loops,
   ]);
+  if (key === "chosen") return attach(path, await askForChosenFile());
+  if (key === "document")
+    return addMessage(path, mapping({ resource: mapping({ text: "", uri: "text://document" }) }), true);
   if (key === "resource") return attachFromCatalog(path);
   if (key?.includes(" in ")) return addMessage(path, loop(key), true);
   if (key) await addMessage(path, mapping({ [key]: "" }), false, key === "system" ? 0 : undefined);
@@ -201,7 +205,8 @@ async function askForMessage(path) {
  * @param {string} each
  */
 function loop(each) {
-  const texts = valuesOf(each)
+  const [item, source] = each.split(" in ");
+  const texts = valuesOf({ item, source })
     .slice(0, 2)
     .map(({ key }) => `{{ ${key} }}`);
   return mapping({ for: each, messages: texts.map((text, n) => mapping({ [n ? "assistant" : "user"]: text })) });
@@ -215,11 +220,16 @@ async function attachFromCatalog(list) {
     "",
     files.map((file) => ({ key: file.path, title: file.label, about: file.folder })),
   );
+  await attach(list, path && `/${path}`);
+}
+
+/** @type {(list: Path, path: string | undefined) => Promise<void>} */
+async function attach(list, path) {
   if (!path) return;
   const kind = /\.(png|jpe?g|gif|webp)$/i.test(path)
     ? "image"
     : /\.(wav|mp3|ogg|flac|m4a)$/i.test(path)
       ? "audio"
       : "resource";
-  await addMessage(list, mapping({ [kind]: `/${path}` }), true);
+  await addMessage(list, mapping({ [kind]: path }), true);
 }

@@ -1,107 +1,157 @@
-// The box in which wording is typed. It is a plain text area, over a copy of its text that tints the tags.
+// The box in which wording is typed, with its buttons. Where CodeMirror is not installed, it is a plain text box.
 
 import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { pastedFiles } from "../attaching.js";
+import { settled } from "../file.js";
+import { HAS_CODEMIRROR } from "../format.js";
+import { openFile, state, toast, update } from "../state.js";
+import {
+  makeConditional,
+  makeRepeat,
+  putBlank,
+  putCalculation,
+  putSharedText,
+  putTableValue,
+} from "../wording/actions.js";
+import { editors } from "../wording/editors.js";
+import { mistakesIn } from "../wording/mistakes.js";
+import { sparing } from "../wording/passages.js";
+import { asWording } from "../wording/pasting.js";
+import { edited, spansOf } from "../wording/spans.js";
 import { typing } from "./controls.js";
-import { askForCondition, askForSharedText, askForTableValue, askForValue } from "./inserts.js";
+import { idOf } from "./places.js";
 
-/** @import {Props, View} from "../../common/dom.js" */
+/**
+ * @import {Props, View} from "../../common/dom.js"
+ * @import {Path} from "../tree.js"
+ * @import {Box, Edit, Loop} from "../wording/spans.js"
+ *
+ * @typedef {object} Shown What the page wants of an editor.
+ * @property {string} id
+ * @property {string} label
+ * @property {string} text
+ * @property {(text: string) => unknown} enter
+ * @property {Loop[]} loops
+ * @property {import("../wording/chips.js").Mistake[]} mistakes
+ * @property {boolean} showTags
+ * @property {boolean} isDisabled
+ * @property {boolean} isFollowed Whether the caret is to go to where the text has changed.
+ * @property {(action: (box: Box) => Promise<void>) => Promise<void>} run
+ */
 
-const TAG = /(\{\{[^\n]*?\}\}|\{%[^\n]*?%\})/;
-const LONGEST_TINTED = 100_000;
+const Editor = HAS_CODEMIRROR ? (await import("../wording/editor.js")).Editor : null;
+
+const NO_EDITOR =
+  "This is the plain text box, which shows tags between braces. promptc could not fetch its editor with npm when it " +
+  "was installed. To get the editor, install promptc again where npm's registry can be reached.";
 
 /** @type {(id: string, text: string, enter: (text: string) => unknown, props: Props) => View} */
 export function textBox(id, text, enter, props) {
   const bound = typing(id, text, enter);
-  const shown = String(bound.value);
-  const parts = shown.length > LONGEST_TINTED ? [shown] : shown.split(TAG);
-  const tinted = parts.map((part, n) => (n % 2 ? h("mark", { class: part[1] === "%" && "logic" }, part) : part));
-  // The copy also gives the box its height.
+  // The copy gives the box its height.
   return h(
     "div",
     { class: "box" },
-    h("div", { "aria-hidden": true, dir: "auto" }, tinted, "\n"),
+    h("div", { "aria-hidden": true, dir: "auto" }, String(bound.value), "\n"),
     h("textarea", { ...bound, ...props }),
   );
 }
 
-/** @type {(id: string, label: string, text: string, enter: (text: string) => unknown, loops?: string[]) => View} */
-export function wordingBox(id, label, text, enter, loops = []) {
-  /** @param {(box: HTMLTextAreaElement) => Promise<void>} action */
-  const inBox = (action) => () => action(/** @type {HTMLTextAreaElement} */ (document.getElementById(id)));
-  /** @param {(selected: string) => Promise<string | undefined>} askFor */
-  const putting = (askFor) =>
-    inBox(async (box) => {
-      const { selectionStart: start, selectionEnd: end } = box;
-      const tag = await askFor(box.value.slice(start, end));
-      if (tag) replace(box, start, end, tag);
-    });
+/** Beside the heading of the wording: the switch for its tags, or why they always show. */
+export function tagsSwitch() {
+  const flip = () => update({ showTags: !state.showTags });
+  return Editor && button("Show tags", flip, { class: "plain", "aria-pressed": state.showTags });
+}
+
+export const whyPlain = () => !Editor && h("p", { class: "elsewhere" }, NO_EDITOR);
+
+/**
+ * `path` is empty for a shared text, which is a whole file.
+ * @type {(path: Path, label: string, text: string, enter: (text: string) => unknown, loops?: Loop[]) => View}
+ */
+export function wordingBox(path, label, text, enter, loops = []) {
+  const id = idOf(path);
+  /** @type {Shown["run"]} */
+  const run = (action) => withBox(id, loops, action);
+  const plain = { "aria-label": label, placeholder: "Type or paste the wording here", onpaste };
+  const looks = { showTags: state.showTags, isDisabled: state.offline, isFollowed: state.isUndoing };
+  if (Editor)
+    queueMicrotask(() =>
+      show({ id, label, text, enter, loops, run, mistakes: mistakesIn(path, text.length), ...looks }),
+    );
+  /** @type {(name: string, action: (box: Box) => Promise<void>, title: string) => View} */
+  const tool = (name, action, title) => button(name, () => run(action), { title });
   return [
-    textBox(id, text, enter, { "aria-label": label, placeholder: "Type or paste the wording here", onpaste }),
+    Editor ? h("div", { id, class: "wording" }) : textBox(id, text, enter, plain),
     h(
       "div",
       { class: "tools" },
       h("span", { class: "quiet" }, "Put in:"),
-      button(
-        "Blank",
-        putting((selected) => askForValue(selected, loops)),
-      ),
-      button("Shared text", putting(askForSharedText)),
-      button("Table value", putting(askForTableValue)),
-      button("Only if…", inBox(makeConditional), { title: "Send the selected passage only after a certain answer" }),
+      tool("Blank", putBlank, "Something that people fill in, a fixed value, or today's date"),
+      tool("Shared text", putSharedText, "A passage that many prompts use"),
+      tool("Table value", putTableValue, "A price or another value from a spreadsheet"),
+      tool("Calculation", putCalculation, "Such as a price times a quantity, or a date 30 days later"),
+      tool("List", makeRepeat, "Bullet points, numbers, or the selected wording for each item"),
+      tool("Only if…", makeConditional, "Send the selected passage only after a certain answer"),
     ),
   ];
 }
 
 /**
- * Only `execCommand` changes a text area in a way that the browser can undo.
- * @type {(box: HTMLTextAreaElement, start: number, end: number, text: string) => void}
+ * Called once the page is drawn.
+ * @param {Shown} shown
  */
-function replace(box, start, end, text) {
-  box.focus();
-  box.setSelectionRange(start, end);
-  document.execCommand("insertText", false, text);
+function show(shown) {
+  for (const [host, editor] of editors) {
+    if (host.isConnected) continue;
+    editor.destroy();
+    editors.delete(host);
+  }
+  const host = document.getElementById(shown.id);
+  const editor = host && editors.get(host);
+  if (editor) editor.show(shown);
+  else if (host?.matches(".wording") && Editor) editors.set(host, new Editor(host, shown));
 }
 
 /**
- * With nothing selected, the passage is the caret's line. Whole lines get tags on lines of their own, which vanish.
- * @param {HTMLTextAreaElement} box
+ * Run an action on a wording, once the studio has said what its tags are.
+ * @type {(id: string, loops: Loop[], action: (box: Box) => Promise<void>) => Promise<void>}
  */
-async function makeConditional(box) {
-  const { value, selectionStart, selectionEnd } = box;
-  const lineStart = value.slice(0, selectionStart).lastIndexOf("\n") + 1;
-  const isSelected = selectionEnd > selectionStart;
-  const start = isSelected ? selectionStart : lineStart;
-  const passage = isSelected
-    ? value.slice(start, selectionEnd).replace(/\n+$/, "")
-    : value.slice(start).split("\n", 1)[0];
-  const end = start + passage.length;
-  const condition = await askForCondition(passage);
-  if (!condition) return;
-  const gap = start === lineStart && (value[end] ?? "\n") === "\n" ? "\n" : "";
-  const opening = `{% if ${condition} %}${gap}`;
-  replace(box, start, end, `${opening}${passage}${gap}{% endif %}`);
-  // After a passage the caret stays behind the closing tag, so that what is typed next is always sent.
-  if (!passage) box.setSelectionRange(start + opening.length, start + opening.length);
+async function withBox(id, loops, action) {
+  const host = /** @type {HTMLTextAreaElement} */ (document.getElementById(id));
+  const field = () => editors.get(host) ?? plainField(host);
+  if (!spansOf(field().text)) await settled();
+  const { text, selection } = field();
+  const [spans, file] = [spansOf(text) ?? [], openFile()];
+  /** @type {Box["edit"]} */
+  function edit(edits, caret) {
+    if (file === state.file && host.isConnected && field().text === text) field().edit(edits, caret);
+    else toast("The wording was changed meanwhile, so nothing was put in. Try again.");
+  }
+  /** @type {Box["put"]} */
+  const put = (insert, from = selection.from, to = selection.to, caret = insert.length) =>
+    edit(sparing(text, spans, { from, to, insert }), from + caret);
+  await action({ text, ...selection, spans, loops, edit, put });
 }
 
-const KEYWORDS = "if|elif|else|for|include|set|with|filter|macro|import|from|end\\w+";
-const MEANT_AS_TAG = `\\{%-? *raw[^]*?endraw *-?%\\}|\\{\\{-? *[\\p{L}_(][^{}\\n]*\\}\\}|\\{%[-+]? *(?:${KEYWORDS})\\b[^\\n]*?%\\}`;
-const BRACES = new RegExp(`(${MEANT_AS_TAG})|\\{+[{%#]`, "gu");
+/** @param {HTMLTextAreaElement} box */
+function plainField(box) {
+  /** @type {(edits: Edit[], caret?: number) => void} */
+  function edit(edits, caret = edits[0].from) {
+    box.value = edited(box.value, edits);
+    box.focus();
+    box.setSelectionRange(caret, caret);
+    box.dispatchEvent(new Event("input"));
+  }
+  return { text: box.value, selection: { from: box.selectionStart, to: box.selectionEnd }, edit };
+}
 
-/**
- * Braces that are plainly no tag, as in a sample of code, are kept as text. Word's soft breaks become line breaks.
- * @param {ClipboardEvent & {target: HTMLTextAreaElement}} event
- */
+/** @param {ClipboardEvent & {target: HTMLTextAreaElement}} event */
 function onpaste(event) {
   const { target: box, clipboardData: clipboard } = event;
   if (!clipboard || pastedFiles(clipboard).length) return;
-  const pasted = clipboard.getData("text/plain").replace(/\r\n?/g, "\n");
-  const text = pasted
-    .replace(/[\v\f\u0085\u2028\u2029]/g, "\n")
-    .replace(BRACES, (braces, tag) => tag ?? `{% raw %}${braces}{% endraw %}`);
-  if (text === pasted) return;
   event.preventDefault();
-  replace(box, box.selectionStart, box.selectionEnd, text);
+  const [insert, from] = [asWording(clipboard.getData("text/plain")), box.selectionStart];
+  plainField(box).edit([{ from, to: box.selectionEnd, insert }], from + insert.length);
 }

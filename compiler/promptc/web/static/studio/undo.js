@@ -1,0 +1,73 @@
+// One undo history for each file, across its fields, its cards and both tabs.
+
+import { change, settled } from "./file.js";
+import { historyOf, openFile, state, toast, update } from "./state.js";
+import { beginStep, currentStep } from "./steps.js";
+
+/** A field such as a blank's name takes effect only when it is left. This is as if it were. */
+export function finishTyping() {
+  if (state.typed) document.getElementById(state.typed.id)?.dispatchEvent(new Event("change"));
+}
+
+export const canUndo = () => historyOf(openFile().path).done.length > 0 || openFile().pending.length > 0;
+export const canRedo = () => historyOf(openFile().path).undone.length > 0;
+
+/** @type {Promise<unknown>} */
+let travelling = Promise.resolve();
+
+/** @param {"done" | "undone"} side */
+function inOrder(side) {
+  const { file } = state;
+  travelling = travelling.catch(() => {}).then(() => (file && file === state.file ? travel(side) : undefined));
+  return travelling;
+}
+
+export const undo = () => inOrder("done");
+export const redo = () => inOrder("undone");
+
+/**
+ * Make changes whose effect is easy to miss, and say so.
+ * @param {string} said
+ * @param {import("./tree.js").Change[]} changes
+ */
+export async function changeAndSay(said, ...changes) {
+  state.typed = null;
+  const [file, step] = [openFile(), currentStep()];
+  await change(...changes);
+  if (file === state.file && historyOf(file.path).done.at(-1)?.id === step) toast(said, undo);
+}
+
+/**
+ * Take the last step of one side, and put it on the other. What other people have changed since then stays.
+ * @param {"done" | "undone"} side
+ */
+async function travel(side) {
+  const file = openFile();
+  finishTyping();
+  while (state.busy) await settled();
+  const history = historyOf(file.path);
+  const step = history[side].at(-1);
+  if (!step || file !== state.file || state.offline) return;
+  const [since, value] = side === "done" ? [step.after, step.before] : [step.before, step.after];
+  beginStep();
+  const unfolded = new Set([...state.unfolded, ...step.unfolded]);
+  update({ typed: null, toast: null, isUndoing: true, unfolded });
+  const seen = file.seen;
+  await change({ op: "revert", since, value }).finally(() => update({ isUndoing: false }));
+  beginStep();
+  history[side] = history[side].filter((other) => other !== step);
+  if (file.seen !== seen || seen === value) history[side === "done" ? "undone" : "done"].push(step);
+  update();
+  reveal(step.field);
+}
+
+/**
+ * The focus follows only from another field, so that the buttons can be pressed again.
+ * @param {string} id
+ */
+function reveal(id) {
+  const field = document.getElementById(id);
+  if (!field || field === document.activeElement) return;
+  field.scrollIntoView({ block: "nearest" });
+  if (!document.activeElement?.matches(".bar button")) field.focus();
+}

@@ -1,0 +1,64 @@
+// What typing, deleting, cutting and pasting do in the editor. None of them leaves half a passage behind.
+
+import { pastedFiles } from "../attaching.js";
+import { shownSpans } from "./chips.js";
+import { EditorState, EditorView, Transaction } from "./codemirror.js";
+import { sparing, strayTags } from "./passages.js";
+import { asWording, noteCopied } from "./pasting.js";
+import { edited, isAlone } from "./spans.js";
+
+/** @import {Edit} from "./spans.js" */
+
+/**
+ * What an input method composes is left alone, since any change to it would garble it.
+ * @param {any} transaction
+ */
+function keepPassagesWhole(transaction) {
+  const userEvent = transaction.annotation(Transaction.userEvent);
+  if (!transaction.docChanged || !userEvent || transaction.isUserEvent("input.type.compose")) return transaction;
+  const [text, spans] = [transaction.startState.doc.toString(), shownSpans(transaction.startState)];
+  /** @type {Required<Edit>[]} */
+  const asked = [];
+  /** @type {(from: number, to: number, newFrom: number, newTo: number, insert: unknown) => unknown} */
+  const note = (from, to, _newFrom, _newTo, insert) => asked.push({ from, to, insert: String(insert) });
+  transaction.changes.iterChanges(note);
+  const allowed = asked.flatMap((change) => sparing(text, spans, change));
+  const { from, to, insert } = asked[asked.length - 1];
+  const tag = spans.find((span) => span.passage != null && span.words && (span.start === from || span.end === from));
+  let caret = from + insert.length;
+  if (tag && insert.trim() && isAlone(text, tag) && (from === to || tag.start === from) && to < tag.end + 1) {
+    // A tag keeps its line to itself.
+    const isBefore = tag.start === from;
+    allowed[0] = { from, to: from, insert: isBefore ? `${insert}\n` : `\n${insert}` };
+    caret += isBefore ? 0 : 1;
+  }
+  if (edited(text, allowed) === transaction.newDoc.toString()) return transaction;
+  const changes = transaction.startState.changes(allowed);
+  if (!insert) caret = changes.mapPos(userEvent === "delete.forward" ? to : from);
+  return { changes, selection: { anchor: Math.min(caret, changes.newLength) }, userEvent, scrollIntoView: true };
+}
+
+/** @type {(copied: string, state: any) => string} */
+function withoutStrayTags(copied, state) {
+  const { main } = state.selection;
+  const { from, to } = main.empty ? state.doc.lineAt(main.from) : main;
+  return noteCopied(edited(copied, strayTags(state.doc.toString(), shownSpans(state), from, to)));
+}
+
+/** @type {(event: Event, view: any) => void} */
+function deleteSelection(_, view) {
+  const { from, to } = view.state.selection.main;
+  if (from < to) view.dispatch({ changes: { from, to }, userEvent: "delete.selection" });
+}
+
+export const typing = [
+  EditorState.transactionFilter.of(keepPassagesWhole),
+  EditorView.clipboardInputFilter.of(asWording),
+  EditorView.clipboardOutputFilter.of(withoutStrayTags),
+  EditorView.domEventObservers({ compositionstart: deleteSelection }),
+  // The page attaches files. The editor would put in their text.
+  EditorView.domEventHandlers({
+    paste: (/** @type {ClipboardEvent} */ { clipboardData }) => clipboardData && pastedFiles(clipboardData).length > 0,
+    drop: (/** @type {DragEvent} */ { dataTransfer }) => Boolean(dataTransfer?.files.length),
+  }),
+];
