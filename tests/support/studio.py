@@ -124,7 +124,8 @@ def settled(page):
 class Wording:
     """A wording's editor: the last on the page, or the one with this label. Its text has the tags behind the chips."""
 
-    _EDITOR = '(await import(new URL("static/studio/wording/editors.js", location))).editors.get(box.getRootNode().host)'
+    _EDITORS = '(await import(new URL("static/studio/wording/editors.js", location))).editors'
+    _EDITOR = f"{_EDITORS}.get(box.getRootNode().host)"
 
     def __init__(self, page, label=None):
         self.page = page

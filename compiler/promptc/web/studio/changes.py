@@ -10,6 +10,7 @@ from promptc_runtime import PromptcError
 from ...editing import prompt_text
 from ...editing.blanks import BlankRenaming
 from ...editing.choices import ChoiceRenaming
+from ...editing.merging import merge_text
 from ...editing.renaming import rename_in_text
 from ...format.definitions import Argument, PromptFile, SettingsFile
 from ...source import edits
@@ -22,11 +23,13 @@ _PAIRS = "="
 
 
 class Change(BaseModel):
-    op: Literal["text", "set", "insert", "remove", "move", "rename", "as_messages"]
+    op: Literal["text", "revert", "set", "insert", "remove", "move", "rename", "as_messages"]
     path: list[int | str] = []
     value: Any = ""
     to: int = 0
     name: str = ""
+    since: str = ""
+    """For `revert`, the text that goes back to `value`. What has been changed after it stays."""
 
 
 def pack(data: Any) -> Any:
@@ -62,6 +65,10 @@ def _apply(workspace: Workspace, file: str, text: str, change: Change) -> str:
     match change.op, path:
         case "text", _ if isinstance(value, str):
             return value
+        case "revert", _ if isinstance(value, str):
+            if (merged := merge_text(file, change.since, text, value)) is None:
+                raise PromptcError("That place has been changed since, so it stays. History has the earlier versions.")
+            return merged
         case "as_messages", _:
             return prompt_text.as_messages(text)
         case "set", [_, *_]:

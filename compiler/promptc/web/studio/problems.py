@@ -1,13 +1,14 @@
 """Diagnostics as the page shows them."""
 
-import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from promptc_runtime.model import Json
 
 from ...diagnostics import Diagnostic, Source, unique
-from ...source.nodes import List, Map, Node
+from ...source.nodes import List, Map, Node, Scalar
+from .offsets import utf16_offsets
 
 
 def is_unwritten(found: Diagnostic) -> bool:
@@ -17,17 +18,18 @@ def is_unwritten(found: Diagnostic) -> bool:
 
 def problems(diagnostics: Iterable[Diagnostic], edited: Source, tree: Node | None) -> list[Json]:
     """Errors first. Places and fixes are given for the edited file alone, in UTF-16, as JavaScript counts."""
-    wide = [match.start() for match in re.finditer("[\U00010000-\U0010ffff]", edited.text)]
-
-    def offset(at: int) -> int:
-        return at + bisect_left(wide, at)
-
+    offset = utf16_offsets(edited.text)
+    within = cache(_places_within)
     shown = []
     for diagnostic in sorted(unique(diagnostics), key=lambda diagnostic: diagnostic.severity):
         source, start, end = diagnostic.span
         is_here = source.path == edited.path
         field = ["description"] if diagnostic.code == "missing-description" else _field(tree, start)
-        here = {"field": field, "start": offset(start), "end": offset(end)}
+        here = {"field": field, "start": offset(start), "end": offset(end), "within": None}
+        if is_here and not tree:
+            here["within"] = [offset(start), offset(end)]
+        elif is_here and tree and isinstance(value := tree.find(*field), Scalar) and value.start <= start:
+            here["within"] = within(value)(start, end)
         fixes = [
             {
                 "title": fix.title,
@@ -52,6 +54,21 @@ def problems(diagnostics: Iterable[Diagnostic], edited: Source, tree: Node | Non
             }
         )
     return shown
+
+
+def _places_within(scalar: Scalar) -> Callable[[int, int], list[int]]:
+    """From a stretch of the file to the same stretch of this value, which lacks its indentation and its escapes."""
+    visible = [n for n, character in enumerate(scalar.value) if character not in " \t\n"]
+    offset = utf16_offsets(scalar.value)
+
+    def count_before(at: int) -> int:
+        return bisect_left(visible, at, key=lambda n: scalar.part(n, n + 1).start)
+
+    def places(start: int, end: int) -> list[int]:
+        inside = visible[count_before(start) : count_before(end)]
+        return [offset(inside[0]), offset(inside[-1] + 1)] if inside else [0, 0]
+
+    return places
 
 
 def _field(node: Node | None, offset: int) -> list[str | int]:

@@ -3,7 +3,7 @@
 import * as api from "./api.js";
 import { linkedPath, linkTo } from "./paths.js";
 import { historyOf, openFile, state, toast, trialOf, update } from "./state.js";
-import { beginStep, currentStep } from "./steps.js";
+import { currentStep } from "./steps.js";
 import { changed } from "./tree.js";
 
 /**
@@ -83,7 +83,6 @@ export async function asStep(action) {
   const before = file.seen;
   await action();
   await refresh();
-  beginStep();
   if (file === state.file) record(file.path, currentStep(), before, file.seen);
 }
 

@@ -4,7 +4,7 @@ import { h } from "../common/dom.js";
 import * as api from "./api.js";
 import { answer, ask, note, pick, textInput } from "./dialogs.js";
 import { differences } from "./differences.js";
-import { change, open, refresh, request } from "./file.js";
+import { asStep, change, open, request } from "./file.js";
 import { folderOf, untitled } from "./paths.js";
 import { save } from "./saving.js";
 import { state, toast, update } from "./state.js";
@@ -73,9 +73,10 @@ function versionOption(version, isCurrent, checked, choose) {
  * @param {{id: string, text: string | null}} version
  */
 async function restore({ id, text }) {
-  await request("discard");
-  if (text === null) await request("restore", { id });
-  await refresh();
+  await asStep(async () => {
+    await request("discard");
+    if (text === null) await request("restore", { id });
+  });
   if (text !== null) await change({ op: "text", value: text });
   if (await save()) toast("Restored. The version that it replaced is in History.");
 }

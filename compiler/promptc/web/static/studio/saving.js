@@ -3,9 +3,10 @@
 import { count } from "../common/words.js";
 import { ask, note } from "./dialogs.js";
 import { bothSides, differences } from "./differences.js";
-import { change, refresh, request } from "./file.js";
+import { asStep, change, refresh, request } from "./file.js";
 import { openFile, state, toast } from "./state.js";
 import { find } from "./tree.js";
+import { finishTyping } from "./undo.js";
 import { listVersions } from "./versions.js";
 import { affectedPrompts } from "./widgets.js";
 
@@ -13,8 +14,7 @@ const RENAME = /** @type {const} */ ("rename");
 
 /** Resolves to whether the file is now saved. */
 export async function save() {
-  // Some fields, such as a blank's name, take effect only when they are left.
-  if (state.typed) document.getElementById(state.typed.id)?.dispatchEvent(new Event("change"));
+  finishTyping();
   const file = state.file;
   if (!file?.unsaved) return true;
   if (file.kind !== "prompt" && !(await isEffectAccepted())) return false;
@@ -102,8 +102,7 @@ export async function followChoices(path, before, after) {
 }
 
 export async function discard() {
-  await request("discard");
-  await refresh();
+  await asStep(() => request("discard"));
   toast("Discarded. History keeps what you had typed.");
 }
 

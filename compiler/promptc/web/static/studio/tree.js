@@ -10,7 +10,8 @@
  *   | {op: "remove", path: Path}
  *   | {op: "move", path: Path, to: number}
  *   | {op: "rename", path: Path, name: string}} ChangeAt
- * @typedef {ChangeAt | {op: "text", value: string} | {op: "as_messages"}} Change See changes.py.
+ * @typedef {ChangeAt | {op: "text", value: string} | {op: "as_messages"}
+ *   | {op: "revert", since: string, value: string}} Change See changes.py.
  */
 
 /** @param {Record<string, Data>} pairs */
@@ -26,7 +27,7 @@ export function find(data, path) {
   return found;
 }
 
-/** @type {(data: Data, change: Exclude<Change, {op: "text"}>) => Data} */
+/** @type {(data: Data, change: Exclude<Change, {op: "text" | "revert"}>) => Data} */
 export function changed(data, change) {
   if (change.op !== "as_messages") return changedAt(data, change, 0);
   const value = [mapping({ user: find(data, ["template"]) ?? "" })];
