@@ -17,6 +17,7 @@ HEALTHCHECK --interval=10s --timeout=3s --start-period=10s CMD ["/opt/promptc/bi
 
 FROM common AS full
 COPY pyproject.toml README.md LICENSE /tmp/promptc/
+COPY codemirror /tmp/promptc/codemirror
 COPY compiler /tmp/promptc/compiler
 COPY runtime /tmp/promptc/runtime
 RUN /opt/promptc/bin/pip install --no-cache-dir /tmp/promptc && rm -r /tmp/promptc

@@ -13,7 +13,7 @@ from support.host import hosting
 from support.model import model_server
 from support.repository import needs_git
 from support.served import client_of, free_address, prompt
-from support.studio import launched, serious_faults, settled
+from support.studio import Wording, launched, serious_faults, settled
 
 pytestmark = needs_git
 
@@ -41,7 +41,7 @@ def click(scope, name, role="button"):
 
 
 def write_and_save(page, text):
-    page.locator(".box textarea").last.fill(text)
+    Wording(page).fill(text)
     settled(page)
     click(page, "Save")
     expect(page.locator("#state")).to_have_text("Saved")
@@ -154,6 +154,6 @@ def test_an_approver_is_shown_a_change_before_he_can_publish_asks_the_model_and_
         click(author, "Continue")
         click(author.locator("#standing"), "Withdraw")
         click(author.locator("#standing"), "Discard")
-        expect(author.locator(".box textarea").last).to_have_value("Cai's")
+        Wording(author).expect("Cai's")
         click(author, "Undo")
-        expect(author.locator(".box textarea").last).to_have_value("Second")
+        Wording(author).expect("Second")

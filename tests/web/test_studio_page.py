@@ -344,7 +344,7 @@ def test_two_prompts_with_one_title_in_one_folder_are_told_apart(hello):
 def test_one_drop_down_serves_a_condition_and_a_price_that_is_typed_after_it(hello):
     page, file = hello
     file.write_text(HELLO + "arguments:\n  tier: {choices: [Basic, Pro]}\n  spare: Not needed.\n")
-    click(page, "Remove the blank spare")
+    click(page, "Remove the blank “Spare”")
     drop(page, "#editor", {"Tiers.csv": PRICES})
     click(page, re.compile("^A table to look"))
     expect(card(page, "tiers")).to_contain_text("2 rows")

@@ -128,9 +128,12 @@ const HELP = [
   ["Wording", "What the AI is sent. Type or paste it as you would an email."],
   [
     "Blanks",
-    "What a colleague fills in. In the wording, `{{ customer }}` stands for their answer. The Blank button writes that for you.",
+    "What a colleague fills in. In the wording, a green chip stands for their answer. Click any chip to change or remove it.",
   ],
-  ["Only if…", "Select a passage and click this, and it is sent only after the answer that you choose."],
+  [
+    "Only if…",
+    "Select a passage and click this, and it is sent only after the answer that you choose. Click its heading to change or remove that.",
+  ],
   ["Shared text", "A passage that many prompts use, such as your tone of voice. Make one with New prompt."],
   ["Tables and files", "Drop a price list, a policy or a picture on the page. The AI gets what you attach each time."],
   [
@@ -138,7 +141,10 @@ const HELP = [
     "Colleagues get a change when you save it. Unsaved changes are kept too, and History has every earlier version.",
     "What you save is yours alone. Colleagues get it once you send it for review, and an approver publishes it. History has every earlier version.",
   ],
-  ["Keys", "`Ctrl+S` saves, `Ctrl+K` searches and `Ctrl+Z` undoes typing. On a Mac, hold `⌘` for Ctrl."],
+  [
+    "Keys",
+    "`Ctrl+S` saves, `Ctrl+K` searches, `Ctrl+Z` undoes and `Ctrl+Shift+Z` redoes. `Ctrl+Enter` opens the chip beside the cursor. On a Mac, hold `⌘` for Ctrl.",
+  ],
 ];
 
 export function help() {

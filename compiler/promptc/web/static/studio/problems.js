@@ -61,7 +61,7 @@ function problemView(problem) {
   const offer = isNewBlank && here ? blankOffer(here.field) : undefined;
   const { message, help } = inForm ? problemInForm(problem) : problem;
   const readable = problem.fixes.filter((fix) => !inForm || !needsTags(fix, problem));
-  const fixes = readable.filter((fix) => !offer || (offer.total === 1 && !isOffered(fix)));
+  const fixes = readable.filter((fix) => !offer || (offer.hasOtherFixes && !isOffered(fix)));
   const isElsewhere = inForm && !here;
   return h(
     "div",

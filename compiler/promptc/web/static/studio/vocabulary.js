@@ -88,8 +88,10 @@ export function problemInForm(problem) {
   };
 }
 
+/** A table's row, as in `prices[plan]`, and its column if it has one. */
+const CELL = /`([^`[\s]+)\[[^`\]]+\](?:\.([^`\s]+)|\["([^`]+)"\])?`/g;
 /** Code that only somebody who types tags could use. */
-const TAG_TALK = /`[^`]*([{}|=]|\b(if|is|in|and|or) )[^`]*`/;
+const TAG_TALK = /`[^`]*([{}|=(]|\b(if|is|in|and|or) )[^`]*`/;
 
 /**
  * The chip that a mistake is in, with the tag that it stands for. The author has not seen that tag.
@@ -109,7 +111,9 @@ function chipOf({ here }) {
 function aboutChip(text, { words, tag }) {
   const inside = tag.slice(2, -2).trim();
   const blanks = openFile().scope.blanks.map(({ name }) => name);
-  const named = text.replaceAll(`\`${tag}\``, () => `“${words}”`);
+  const named = text
+    .replaceAll(`\`${tag}\``, () => `“${words}”`)
+    .replace(CELL, (_, table, dotted, bracketed) => `“${dotted ?? bracketed ?? table}”`);
   return withLabels(named, { arguments: blanks }).replaceAll(`\`${inside}\``, () => `“${words}”`);
 }
 

@@ -53,12 +53,12 @@ export function blankOffer(path) {
       message: `${listed(names)} are not blanks yet.`,
       first: make("Make them blanks"),
       last: keep,
-      total: all.length,
+      hasOtherFixes: false,
     };
   }
   const known = blankCalled(all[0]);
   const first = make(known ? `Use the blank “${known.label}”` : `Make \`${all[0]}\` a blank`);
-  return { message: `\`${all[0]}\` is not a blank yet.`, first, last: keep, total: 1 };
+  return { message: `\`${all[0]}\` is not a blank yet.`, first, last: keep, hasOtherFixes: !known };
 }
 
 /**

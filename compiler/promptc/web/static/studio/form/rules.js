@@ -6,7 +6,7 @@ import { listed } from "../../common/words.js";
 import { addToCatalog } from "../attaching.js";
 import { ask, note, selectInput } from "../dialogs.js";
 import { settled } from "../file.js";
-import { baseName } from "../paths.js";
+import { baseName, folderOf } from "../paths.js";
 import { problemsLeft } from "../problems.js";
 import { openFile, state } from "../state.js";
 import { askForCondition } from "../wording/conditions.js";
@@ -154,8 +154,9 @@ export function chosenFileRule(path, asText) {
   const spans = spansOf(typed);
   const name = spans?.length === 1 && spans[0].made?.steps?.[0].operand.what;
   const label = openFile().scope.blanks.find((blank) => blank.name === name)?.label;
-  const where = spans?.[0] && `${typed.slice(0, spans[0].start)}…${typed.slice(spans[0].end)}`.replace(/^\//, "");
-  const span = spans && { ...spans[0], words: label ? `The file chosen by ${label}: ${where}` : "" };
+  const folder = folderOf(typed.split("{{")[0]).replace(/^\//, "");
+  const words = `The file chosen by ${label}${folder && `, from ${folder}`}`;
+  const span = spans && { ...spans[0], words: label ? words : "" };
   async function open() {
     const chosen = await askForChosenFile(typed);
     if (chosen) await set(path, chosen);
