@@ -25,7 +25,7 @@ def problems(diagnostics: Iterable[Diagnostic], edited: Source, tree: Node | Non
         source, start, end = diagnostic.span
         is_here = source.path == edited.path
         field = ["description"] if diagnostic.code == "missing-description" else _field(tree, start)
-        here = {"field": field, "start": offset(start), "end": offset(end), "within": None}
+        here: Json = {"field": field, "start": offset(start), "end": offset(end), "within": None}
         if is_here and not tree:
             here["within"] = [offset(start), offset(end)]
         elif is_here and tree and isinstance(value := tree.find(*field), Scalar) and value.start <= start:

@@ -83,15 +83,18 @@ export function problemInForm(problem) {
   if (!chip) return said;
   const [plain, advice] = [said.message, said.help].map((text) => aboutChip(text, chip));
   return {
-    message: TAG_TALK.test(plain) ? `“${chip.words}” cannot be worked out as it stands.` : plain,
-    help: TAG_TALK.test(advice) ? "Click it to change or remove it." : advice,
+    message: quotesCode(plain) ? `“${chip.words}” does not work as it stands.` : plain,
+    help: quotesCode(advice) ? "Click it to change or remove it." : advice,
   };
 }
 
 /** A table's row, as in `prices[plan]`, and its column if it has one. */
 const CELL = /`([^`[\s]+)\[[^`\]]+\](?:\.([^`\s]+)|\["([^`]+)"\])?`/g;
-/** Code that only somebody who types tags could use. */
-const TAG_TALK = /`[^`]*([{}|=(]|\b(if|is|in|and|or) )[^`]*`/;
+/**
+ * Whether a sentence quotes code that only somebody who types tags could use.
+ * @param {string} text
+ */
+const quotesCode = (text) => text.split("`").some((part, n) => n % 2 && /[{}|=(]|\bis (not )?defined/.test(part));
 
 /**
  * The chip that a mistake is in, with the tag that it stands for. The author has not seen that tag.
@@ -127,7 +130,7 @@ export function fixInForm(fix, problem) {
  * Whether the form leaves a fix out, because it could be told from the others only by reading a tag.
  * @type {(fix: Problem["fixes"][number], problem: Problem) => boolean}
  */
-export const needsTags = (fix, problem) => Boolean(chipOf(problem)) && TAG_TALK.test(fixInForm(fix, problem));
+export const needsTags = (fix, problem) => Boolean(chipOf(problem)) && quotesCode(fixInForm(fix, problem));
 
 /** @param {Problem["fixes"][number]} fix */
 function fixTitle({ title, parts }) {
