@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from . import notation
 from .dates import Date
 from .errors import RenderError
-from .values import NO_TEXT, AmbiguousText, Cell, number_in
+from .values import NO_TEXT, AmbiguousText, Cell, CellText, number_in
 from .words import quoted
 
 _Compare = Callable[[Any, Any], bool]
@@ -42,10 +42,14 @@ def _equality(compare: _Compare) -> _Compare:
     return method
 
 
-class Valued(type(NO_TEXT)):  # type: ignore[misc]  # as a subclass, it is asked first in `empty < cell` too
+class Valued(CellText):
+    __slots__ = ()
     kind: str
-    order: Any
-    """What it is sorted by."""
+
+    @property
+    def order(self) -> Any:
+        """What it is sorted by."""
+        raise NotImplementedError
 
     __eq__, __ne__ = map(_equality, (operator.eq, operator.ne))
     __lt__, __le__, __gt__, __ge__ = map(_by_value, (operator.lt, operator.le, operator.gt, operator.ge))
@@ -53,10 +57,13 @@ class Valued(type(NO_TEXT)):  # type: ignore[misc]  # as a subclass, it is asked
 
     def pair_with(self, other: object) -> tuple[Any, Any] | None:
         """Its value and the other's, if they can be compared."""
-        return (self.order, other.order) if type(other) is type(self) else None
+        if isinstance(other, type(self)):
+            return self.order, other.order
+        return None
 
 
 class NumberCell(Valued, Cell):
+    __slots__ = ()
     kind = "a number"
 
     @property
@@ -74,43 +81,55 @@ class NumberCell(Valued, Cell):
 class DateCell(Valued, Date):
     """A day, with or without a time. Beside a plain date, only its day counts."""
 
+    __slots__ = ("has_time", "moment")
     kind = "a date"
+    has_time: bool
+    moment: datetime
 
     def __new__(cls, text: str, value: str) -> "DateCell":
-        cell = super().__new__(cls, text)
-        moment = datetime.fromisoformat(value)
-        cell.day, cell.has_time = moment.date(), len(value) > len("2030-12-31")
-        cell.order = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        cell = str.__new__(cls, text)
+        cell.moment, cell.has_time = datetime.fromisoformat(value), len(value) > len("2030-12-31")
         return cell
 
     @property
+    def order(self) -> datetime:
+        return self.moment.replace(tzinfo=self.moment.tzinfo or UTC)
+
+    @property
     def value(self) -> date:
-        return self.day  # type: ignore[no-any-return]
+        return self.moment.date()
 
     def pair_with(self, other: object) -> tuple[Any, Any] | None:
         if isinstance(other, DateCell) and self.has_time and other.has_time:
             return self.order, other.order
         if isinstance(other, Date):
-            return self.day, other.value
+            return self.value, other.value
         if not isinstance(other, str) or isinstance(other, Valued | AmbiguousText):
             return None
         days = set(notation.date_readings(other, notation.current.get()).values())
         if len(days) == 1:
-            return self.day, days.pop()
+            return self.value, days.pop()
         if other[:4].isdecimal():  # the start of an ISO date, such as `2027-03`, or one with a time
-            return (self.order.isoformat(" ")[: len(self)] if self.has_time else self.day.isoformat()), str(other)
+            iso = self.order.isoformat(" ")[: len(self)] if self.has_time else self.value.isoformat()
+            return iso, str(other)
         return None
 
 
 class TimeCell(Valued):
     """A time of day, or a duration."""
 
+    __slots__ = ("duration",)
     kind = "a time"
+    duration: timedelta
 
     def __new__(cls, text: str, value: str) -> "TimeCell":
-        cell = super().__new__(cls, text)
-        cell.order = _duration(value)
-        return cell  # type: ignore[no-any-return]
+        cell = str.__new__(cls, text)
+        cell.duration = _duration(value)
+        return cell
+
+    @property
+    def order(self) -> timedelta:
+        return self.duration
 
     def pair_with(self, other: object) -> tuple[Any, Any] | None:
         if isinstance(other, str) and ":" in other and not isinstance(other, Valued):
@@ -123,8 +142,9 @@ class TimeCell(Valued):
 
 def _duration(text: str) -> timedelta:
     """Of `9:05`, or `-36:00:00`."""
-    parts = zip(("hours", "minutes", "seconds"), map(float, text.removeprefix("-").split(":")), strict=False)
-    return timedelta(**dict(parts)) * (-1 if text.startswith("-") else 1)
+    parts = map(float, text.removeprefix("-").split(":"))
+    length = timedelta(**dict(zip(("hours", "minutes", "seconds"), parts, strict=False)))
+    return -length if text.startswith("-") else length
 
 
 class UnclearCell(AmbiguousText):

@@ -1,4 +1,4 @@
-"""Dates, and the spellings of one that have a single reading."""
+"""A date as templates see it. `notation` reads and prints its spellings."""
 
 import operator
 from collections.abc import Callable

@@ -153,12 +153,16 @@ def format_grouped(number: Decimal, locale: str) -> str:
 def _grouped(digits: str, locale: str | None) -> str:
     """Babel's own grouping takes the apostrophes of Switzerland's `1'234'567` for quotes, and drops them."""
     data = _data(locale)
-    size, later_size = data.decimal_formats[None].grouping
-    groups: list[str] = []
-    while digits:
-        groups.insert(0, digits[-size:])
-        digits, size = digits[:-size], later_size
-    return str(data.number_symbols["latn"]["group"]).join(groups)
+    return grouped(digits, data.number_symbols["latn"]["group"], data.decimal_formats[None].grouping[1])
+
+
+def grouped(digits: str, mark: str, group_size: int) -> str:
+    """Digits with a mark before the last three, and before each group further left."""
+    groups, rest = [digits[-3:]], digits[:-3]
+    while rest:
+        groups.insert(0, rest[-group_size:])
+        rest = rest[:-group_size]
+    return mark.join(groups)
 
 
 def is_currency(code: object) -> bool:
@@ -266,6 +270,8 @@ def _digit_order(locale: str) -> tuple[Order, str] | None:
     if pattern.startswith("y"):
         return None
     separators = "".join(mark for mark in "./-" if mark in pattern)
+    if "/" in separators:  # Windows writes India's dates as 03-04-2027
+        separators += "-"
     if pattern.index("d") < pattern.index("M"):
         return "day first", separators + "."
     return "month first", separators

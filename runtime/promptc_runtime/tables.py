@@ -3,17 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
+from itertools import repeat
 from typing import Any, Literal, NotRequired
 from weakref import WeakValueDictionary
 
 from pydantic_core import from_json
 from typing_extensions import TypedDict
 
+from . import notation
 from .cells import DateCell, NumberCell, TimeCell, UnclearCell, Valued
+from .dates import Date, parse_date
 from .errors import RenderError
 from .old_tables import ranks_of
-from .values import NO_TEXT, AmbiguousText, Cell, Row, markdown_table, to_text
+from .values import NO_TEXT, AmbiguousText, Cell, Row, TypedText, is_ambiguous, markdown_table, number_in, to_text
 from .words import quoted
 
 ColumnType = Literal["number", "date", "time", "unclear", "mixed"]
@@ -84,20 +87,21 @@ class TableRow(Row):
 
 
 class RowWithHidden(TableRow):
-    __slots__ = ("hidden",)
-    hidden: dict[str, str]
+    """It has the cells of hidden columns only for whoever asks for them by name."""
+
+    __slots__ = ()
 
     def __missing__(self, heading: str) -> str:
-        return self.hidden[heading]
+        return self.order.cells[heading][self.position]
 
     def __contains__(self, heading: object) -> bool:
-        return super().__contains__(heading) or heading in self.hidden
+        return heading in self.order.cells
 
     def get(self, heading: str, default: Any = None) -> Any:
         return self[heading] if heading in self else default  # noqa: SIM401
 
 
-class Table(list[Row]):
+class Table(list[TableRow]):
     def __init__(self, stored: StoredTable, digest: str) -> None:
         self.key, self.digest = stored.get("key"), digest
         self.hidden = stored.get("hidden", [])
@@ -105,13 +109,12 @@ class Table(list[Row]):
         self.types = stored.get("types", {})
         cells = _cells(stored)
         order = Order(cells, self.types) if "types" in stored else OldOrder(cells)
-        for position, shown in enumerate(zip(*(cells[heading] for heading in self.columns), strict=True)):
-            row = (RowWithHidden if self.hidden else TableRow)(zip(self.columns, shown, strict=True))
+        shown = zip(*(cells[heading] for heading in self.columns), strict=True)
+        self.extend(map(RowWithHidden if self.hidden else TableRow, map(zip, repeat(self.columns), shown)))
+        for position, row in enumerate(self):
             row.order, row.position = order, position
-            if isinstance(row, RowWithHidden):
-                row.hidden = {heading: cells[heading][position] for heading in self.hidden}
-            self.append(row)
-        self.by_key = {row[self.key].strip(): row for row in self} if self.key else {}
+        self._keys = cells.get(self.key or "", [])
+        self.by_key: dict[str, Row] = dict(zip(map(str.strip, self._keys), self, strict=False))
         self.memo: dict[str, Any] = {}
         """For what the compiler derives from the rows, so that the prompts which share them share that too."""
 
@@ -121,7 +124,23 @@ class Table(list[Row]):
         return super().__contains__(item)
 
     def row(self, key: object) -> Row | None:
-        return self.by_key.get(to_text(key).strip())
+        """The row whose key is this text. A number or a date also finds the same one in another spelling."""
+        found = self.by_key.get(to_text(key).strip())
+        if found is None and isinstance(key, Date):
+            return self._by_value.get(key.value)
+        if found is None and isinstance(key, int | Fraction) and not isinstance(key, bool):
+            return self._by_value.get(key)
+        return found
+
+    @cached_property
+    def _by_value(self) -> dict[object, Row | None]:
+        """None for a value that two keys have, as `1.1` and `1.10` do."""
+        rows: dict[object, Row | None] = {}
+        for cell, row in zip(self._keys, self, strict=False):
+            if isinstance(cell, NumberCell | DateCell):
+                value = cell.value if isinstance(cell, DateCell) else cell.order
+                rows[value] = None if value in rows else row
+        return rows
 
     def with_values(self, columns: Sequence[str]) -> str:
         """These columns as Markdown, with its value beside each cell whose text does not tell it."""
@@ -131,19 +150,21 @@ class Table(list[Row]):
 def _cells(stored: StoredTable) -> dict[str, list[str]]:
     """By column. An empty cell is `NO_TEXT`, so that `default` knows it."""
     cells = {heading: [row[n] or NO_TEXT for row in stored["rows"]] for n, heading in enumerate(stored["columns"])}
+    number, unclear = (NumberCell, UnclearCell) if "types" in stored else (Cell, AmbiguousText)
     kinds: list[tuple[Values, Callable[[str, str], str]]] = [
-        (stored.get("numbers", {}), NumberCell if "types" in stored else Cell),
+        (stored.get("numbers", {}), number),
         (stored.get("dates", {}), DateCell),
         (stored.get("times", {}), TimeCell),
     ]
-    unclear = UnclearCell if "types" in stored else AmbiguousText
     for columns, kind in kinds:
         make = cache(kind)  # equal cells are one object
         for heading, values in columns.items():
             column = cells[heading]
             for n, value in enumerate(values):
-                if value is not None:
-                    column[n] = make(column[n], value) if value else unclear(column[n])
+                if value:
+                    column[n] = make(column[n], value)
+                elif value is not None:
+                    column[n] = unclear(column[n])
     return cells
 
 
@@ -199,9 +220,27 @@ def _ranked_cells(items: list[Any], *, reverse: bool) -> list[Any] | None:
             item.refuse()
     keys = [item.order if isinstance(item, Valued) else None for item in items]
     words = {item for item in items if item and not isinstance(item, Valued)}
-    if len(keys) - keys.count(None) < max(1, len(words)):
+    valued = len(keys) - keys.count(None)
+    if not valued:
+        keys = _values_of_texts(items)
+    if not keys or 0 < valued < len(words):
         return None
     return _sorted(items, keys, reverse=reverse)
+
+
+def _values_of_texts(texts: list[str]) -> list[Any]:
+    """What they are sorted by if all are numbers or all are dates, as an entered list's items may be. Or else []."""
+    locale = notation.current.get()
+    if all(number_in(text, locale) is not None for text in texts):
+        for text in texts:
+            if isinstance(text, TypedText) and not locale and is_ambiguous(text):
+                text.refuse()
+        return [number_in(text, locale) for text in texts]
+    if all(parse_date(text, locale) for text in texts):
+        return [str(parse_date(text, locale)) for text in texts]
+    if all(notation.date_readings(text) for text in texts):
+        raise RenderError("it sorts dates that have two readings. Write them as 2030-12-31")
+    return []
 
 
 def _sorted(items: list[Any], keys: list[Any], *, reverse: bool) -> list[Any]:
@@ -214,4 +253,6 @@ _in_use: WeakValueDictionary[str, Table] = WeakValueDictionary()
 
 def load(digest: str, blobs: Mapping[str, bytes]) -> Table:
     table = _in_use.get(digest)
-    return _in_use.setdefault(digest, Table(from_json(blobs[digest]), digest)) if table is None else table
+    if table is None:
+        table = _in_use.setdefault(digest, Table(from_json(blobs[digest]), digest))
+    return table

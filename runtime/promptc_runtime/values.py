@@ -81,12 +81,13 @@ def cut_from(source: object, result: Any) -> Any:
 
 
 class Cell(str):
-    """A spreadsheet's cell that shows its number in another form, such as `15%` for 0.15."""
+    """A spreadsheet's cell and its number, which it may show in another form, such as `15%` for 0.15."""
 
+    __slots__ = ("number",)
     number: str
 
     def __new__(cls, text: str, number: str) -> "Cell":
-        cell = super().__new__(cls, text)
+        cell = str.__new__(cls, text)
         cell.number = number
         return cell
 
@@ -97,11 +98,13 @@ class Row(dict[str, str]):
     __slots__ = ()
 
 
-class _NoText(str):
-    pass
+class CellText(str):
+    """The type of `NO_TEXT`, and the base of cells with a value. Python asks a subclass first in `empty < cell`."""
+
+    __slots__ = ()
 
 
-NO_TEXT = _NoText()
+NO_TEXT = CellText()
 NO_ITEMS: list[str] = []
 """Arguments that were left out. They are empty, and `default` and `is defined` know them by identity."""
 
@@ -149,7 +152,9 @@ def digits_of(number: int | Fraction) -> str:
 
 def parse_boolean(typed: str) -> bool | None:
     word = unicodedata.normalize("NFKC", typed.strip()[:20]).lower()
-    return True if word in YES else False if word in NO else None
+    if word in YES or word in NO:
+        return word in YES
+    return None
 
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:

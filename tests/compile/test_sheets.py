@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
+from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Font, PatternFill
 from openpyxl.worksheet.table import Table
 
@@ -84,6 +85,12 @@ ONE_READING = {
         "A|B a|1,5 b|2 c|4 d|1.000,5",
     ),
     "a product that is called a total": ("A,B\nLamp,30\nTotal care,9\n", "A|B Lamp|30 Total care|9"),
+    "a letterhead above a gap": ("Acme,Price list,Sales\n\nItem,Net,Gross\nLamp,1,2\n", "Item|Net|Gross Lamp|1|2"),
+    "a first price that is none": ("Item,Price\nBed,n/a\nDesk,200\n", "Item|Price Bed|n/a Desk|200"),
+    "the same after a gap": ("A,B\na,1\n\nb,on request\nc,5\n", "A|B a|1 b|on request c|5"),
+    "a title whose unit the table shows": ("Prices in EUR\nItem,Price\nLamp,30 €\n", "Item|Price Lamp|30 €"),
+    "a title with a unit above words": ("Thousands of names\nName,Team\nAnn,Sales\n", "Name|Team Ann|Sales"),
+    "one column with decimal commas": ("Preis\n1,5\n2,25\n", "Preis 1,5 2,25"),
     "prices that count up": ("A,B\nS,10\nM,20\nL,30\n", "A|B S|10 M|20 L|30"),
 }
 
@@ -117,6 +124,30 @@ QUESTIONS = {
     "a date above words": (
         book([["From", "2027-01-01"], ["Name", "Team"], ["Ann", "Sales"]]),
         ["From|2027-01-01 Name|Team Ann|Sales", "Name|Team Ann|Sales"],
+    ),
+    "a name above a header as wide": (book([["By", "Ann"], *GOODS]), [f"By|Ann {READ}", READ]),
+    "a title above quantities": (book([["Tiers"], ["Item", 10, 50], ["Lamp", 3, 2]]), ["Item|10|50 Lamp|3|2"]),
+    "a price in the header": (book([["Lamp", "$30"], ["Desk", "$200"]]), ["Lamp|$30 Desk|$200"]),
+    "a title with a unit": (book([["In TEUR"], *GOODS]), ["Item|Price (In TEUR) Lamp|30 Desk|200", READ]),
+    "a note with a unit": (book([["Currency:", "USD"], *GOODS]), ["Item|Price (Currency: USD) Lamp|30 Desk|200", READ]),
+    "a total at the top": (
+        book([GOODS[0], ["Total", 230], *GOODS[1:]]),
+        [READ, "Item|Price Total|230 Lamp|30 Desk|200"],
+    ),
+    "tax between totals": (book([*GOODS, ["Subtotal", 230], ["VAT", 46], ["Total", 276]]), [READ, f"{READ} VAT|46"]),
+    "a section in the second column": (
+        book([["No", "Item", "Price"], [None, "Office"], [1, "Lamp", 30], [2, "Desk", 200]]),
+        ["No|Item|Price 1|Lamp|30 2|Desk|200", "No|Item|Price |Office| 1|Lamp|30 2|Desk|200"],
+    ),
+    "a numbered section": (
+        book([["No", "Item", "Price"], ["A", "Office"], [1, "Lamp", 30], [2, "Desk", 200]], bold=["A1", "A2"]),
+        ["No|Item|Price 1|Lamp|30 2|Desk|200", "No|Item|Price A|Office| 1|Lamp|30 2|Desk|200"],
+    ),
+    "a signature": (book([*GOODS, [], ["Prepared by", "Ann"]]), [READ, f"{READ} Prepared by|Ann"]),
+    "a labelled footnote": (book([*GOODS, ["As of:", "2027-01-01"]]), [READ, f"{READ} As of:|2027-01-01"]),
+    "a row that is dragged shut": (
+        edited([*GOODS, ["Sofa", 900]], lambda sheet: setattr(sheet.row_dimensions[4], "height", 0.75)),
+        [READ, f"{READ} Sofa|900"],
     ),
     "a unit above a heading": (book([[None, "EUR"], *GOODS]), ["Item|EUR Price Lamp|30 Desk|200", READ]),
 }
@@ -165,9 +196,23 @@ def test_struck_and_raised_text_is_marked_and_white_on_a_colour_is_seen():
     assert read(edited(GOODS, change)) == "Item|Price ~~30~~14 days|~~30~~ 10⁶|200"
 
 
+def test_conditional_colours_excuse_white_text_only_where_they_apply():
+    def ruled(cells):
+        def change(sheet):
+            sheet["B2"].font = Font(color="FFFFFF")
+            sheet.conditional_formatting.add(cells, FormulaRule(["TRUE"], fill=PatternFill(bgColor="000080")))
+
+        return edited(GOODS, change)
+
+    assert read(ruled("A1 B2:B3")) == READ
+    with pytest.raises(tables.TableError, match=r"B2 .* its background"):
+        read(ruled("A1:A3"))
+
+
 def test_a_workbook_shows_its_numbers_and_months_as_the_locale_has_them():
     rows = [["A", "B", "C"], [1234.5, 0.5, datetime.date(2027, 3, 4)]]
     assert read(book(rows, A2="#,##0.00", C2="mmmm yyyy"), locale="de-DE") == "A|B|C 1.234,50|0,5|März 2027"
+    assert read(book([["A"], [1234567]], A2="#,##0"), locale="en-IN") == "A 12,34,567"
 
 
 def test_a_hidden_column_reaches_only_what_names_it(tmp_path):
@@ -229,6 +274,38 @@ def test_a_table_of_format_2_keeps_its_own_order_and_comparisons():
     assert (runtime.ranked(table, "K,N"), table[0]["N"] < table[1]["N"]) == (None, True)
 
 
+def loaded(*cells, **options):
+    content = as_csv([["K", "V", "W"], *([f"k{n}", cell, "w"] for n, cell in enumerate(cells))], ";")
+    return tables.load(content.encode(), "t.csv", tables.Options(header="1", **options))
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["49,--", "12,- €", "1.299,00 €"], ["49", "12", "1299"]),
+        (["Fr. 12.\u2013", "Fr. 1'200.50", "CHF-5.00"], ["12", "1200.5", "-5"]),
+        (["Rs. 1,20,000/-", "\u2013 Rs. 9,500/-"], ["120000", "-9500"]),
+        (["$10/mo", "$9.50/mo"], ["10", "9.5"]),
+        (["12 kg", "2,5 kg"], ["12", "2.5"]),
+    ],
+)
+def test_amounts_are_read_as_each_country_writes_them(cells, numbers):
+    assert [row["V"].number for row in loaded(*cells)] == numbers
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [("10 T€", "9 T€"), ("$1.2M", "$9M"), ("5 kg", "300 g"), ("ab 12,50", "ab 9"), ("<5", "10"), ("1/2", "1 1/4")],
+)
+def test_an_amount_whose_digits_do_not_tell_its_value_is_not_calculated_with(cells):
+    table = loaded(*cells)
+    assert (table.types["V"], hasattr(table[0]["V"], "number")) == ("mixed", False)
+
+
+def test_a_code_that_starts_like_a_currency_is_text():
+    assert loaded("PEN-001", "PEN-002").types == {}
+
+
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(
     st.lists(st.decimals(-(10**7), 10**7, places=3), min_size=1, max_size=5),
@@ -237,9 +314,8 @@ def test_a_table_of_format_2_keeps_its_own_order_and_comparisons():
 )
 def test_a_column_gives_its_numbers_or_a_question_and_never_another_number(numbers, marks, form):
     cells = [form.format(f"{number.normalize():,f}".translate(str.maketrans(",.", marks))) for number in numbers]
-    content = as_csv([["K", "V", "W"], *([f"k{n}", cell, "w"] for n, cell in enumerate(cells))], ";").encode()
     answer = {"V": "decimal point" if marks[1] == "." else "decimal comma"}
     for read_as in ({}, answer):
-        table = tables.load(content, "t.csv", tables.Options(read_as=read_as))
+        table = loaded(*cells, read_as=read_as)
         if read_as or "V" not in table.memo["questions"]:
             assert [row["V"].order for row in table] == numbers

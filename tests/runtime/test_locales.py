@@ -14,7 +14,7 @@ from babel.numbers import format_decimal
 
 import promptc
 import promptc_runtime
-from promptc_runtime import RequestError
+from promptc_runtime import PromptcError, RequestError
 from promptc_runtime.line import read_line
 from support import connect, text_of, write
 from support.inline import inline
@@ -200,15 +200,53 @@ async def test_every_route_reads_in_the_catalogs_locale(tmp_path):
 
 
 def test_a_catalog_without_a_locale_does_not_import_babel(tmp_path):
-    write(
-        tmp_path, {"p.yaml": "arguments: {n: {type: number}, d: {type: date}}\ntemplate: '{{ n | decimals }}{{ d }}'"}
-    )
-    program = f"""
-import sys, promptc
-catalog = promptc.load({str(tmp_path)!r})
-print(len(catalog.listing), catalog.text("p", {{"n": "2.5", "d": "24.3.2027"}}), "babel" in sys.modules)
+    prompt = """tables: {t: {file: t.csv, key: Id}}
+arguments: {n: {type: number}, d: {type: date}, id: {choices_from: t}}
+template: '{{ n | decimals }} {{ d }} {{ t[id].Price | float }} {{ (t | max(attribute="From")).Id }}'
 """
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1 2.502027-03-24 False\n"
+    table = "Prices\nId,Price,From\nSKU-1,$5.50,24.3.2027\nSKU-2,$7,1.4.2027\n"
+    folder = write(tmp_path / "c", {"p.yaml": prompt, "t.csv": table})
+    inline("build", folder, cwd=tmp_path)
+    program = """
+import sys, promptc, promptc_runtime.server.serving
+for source in sys.argv[1:]:
+    print(promptc.load(source).text("p", {"n": "2.5", "d": "24.3.2027", "id": "SKU-1"}), "babel" in sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program, folder, tmp_path / "dist/c.promptc"], text=True)
+    assert printed == "2.50 2027-03-24 5.5 SKU-2 False\n" * 2
+
+
+def test_a_number_or_a_date_finds_its_row_however_the_key_spells_it(tmp_path):
+    prompt = """locale: de-DE
+tables: {tiers: {file: t.csv, key: Ab}, days: {file: t.csv, key: Tag}}
+arguments: {n: {type: number}, d: {type: date}}
+template: '{{ n in tiers }} {{ tiers[n].Name }} {{ d in days }} {{ days[d].Name }}'
+"""
+    table = "Name;Ab;Tag\nA;500;03.04.2027\nB;1.000;04.03.2027\n"
+    catalog = promptc.load(write(tmp_path, {"p.yaml": prompt, "t.csv": table}))
+    assert catalog.text("p", {"n": "1000", "d": "3. April 2027"}) == "yes B yes A"
+
+
+@pytest.mark.parametrize(
+    ("locale", "entered", "most"),
+    [
+        ("de-DE", "900\n1.200\n12,5", "1.200"),
+        ("de-DE", "24.03.2027\n03.04.2027", "03.04.2027"),
+        ("en-IN", "05-03-2027\n01-04-2027", "01-04-2027"),
+        ("", "900, 1200", "1200"),
+        ("", "900, 1200, all", "all"),
+        ("", "900, 1.200", None),
+        ("", "03/04/2027, 04/03/2027", None),
+    ],
+)
+def test_an_entered_list_of_numbers_or_dates_is_ordered_by_value_or_refused(tmp_path, locale, entered, most):
+    prompt = "arguments: {x: {type: list}}\ntemplate: '{{ x | max }}'\n" + (locale and f"locale: {locale}")
+    catalog = promptc.load(write(tmp_path, {"p.yaml": prompt}))
+    if most:
+        assert catalog.text("p", {"x": entered}) == most
+    else:
+        with pytest.raises(PromptcError, match="two readings"):
+            catalog.text("p", {"x": entered})
 
 
 def test_a_skill_is_told_the_locales_forms_and_the_output(tmp_path):

@@ -54,7 +54,8 @@ def read_table(scope: Scope, name: str, definition: definitions.Table, node: Nod
     if b"\n=======" in content.data and not path.lower().endswith(tables.WORKBOOKS):
         reader.text(path, content.data)  # which reports a merge conflict
     options = options_of(definition, scope.locale)
-    if (request := repr(options)) not in content.memo:
+    request = repr(options)
+    if request not in content.memo:
         content.memo[request] = tables.load(content.data, path, options)
     match result := content.memo[request]:
         case tables.TableError(answers=[_, *_]):
@@ -68,7 +69,8 @@ def read_table(scope: Scope, name: str, definition: definitions.Table, node: Nod
 
 
 def _key_for(group: Node, heading: str) -> Scalar:
-    return group.key_at(next(name for name in group.data() if " ".join(name.split()) == heading))  # type: ignore[return-value]
+    typed = next(name for name in group.data() if " ".join(name.split()) == heading)
+    return group.key_at(typed)  # type: ignore[return-value]
 
 
 def _report(found: Findings, name: str, node: Node, message: str, error: tables.TableError) -> None:
@@ -103,10 +105,18 @@ def _names(templates: Templates) -> Iterator[object]:
                 case nodes.Call(node=nodes.Getattr(attr="get"), args=[nodes.Const(value=name), *_]):
                     yield name
                 case nodes.Filter():
-                    first = node.args[:1] if node.name in ("selectattr", "rejectattr", "groupby", "sum") else []
-                    keywords = [keyword.value for keyword in node.kwargs if keyword.key == "attribute"]
-                    for named in (each.value for each in (*first, *keywords) if isinstance(each, nodes.Const)):
-                        yield from (named, *str(named).split(","))
+                    yield from _attributes(node)
+
+
+def _attributes(node: nodes.Filter) -> Iterator[object]:
+    """The headings that a filter is given."""
+    given = [keyword.value for keyword in node.kwargs if keyword.key == "attribute"]
+    if node.name in ("selectattr", "rejectattr", "groupby", "sum"):
+        given += node.args[:1]
+    for attribute in given:
+        if isinstance(attribute, nodes.Const):
+            yield attribute.value
+            yield from str(attribute.value).split(",")
 
 
 def ask_about_columns(scope: Scope, root: Node) -> None:
@@ -115,9 +125,15 @@ def ask_about_columns(scope: Scope, root: Node) -> None:
         if not isinstance(table := scope.variable(name), runtime.Table):
             continue
         for heading, question in table.memo["questions"].items():
-            if (table.digest, heading) in scope.unclear_columns and (node := _definition(scope, name, root)):
-                message = f"The table `{name}` needs an answer. {question.message}"
-                _report(scope.reader.found, name, node, message, question)
+            column = table.digest, heading
+            if column not in scope.unclear_columns or not (node := _definition(scope, name, root)):
+                continue
+            answers = question.answers
+            if column in scope.calculated_columns:
+                answers = [answer for answer in answers if answer.value != "text"]
+            problem = "needs an answer" if answers else "has a column that cannot be calculated with"
+            error = tables.TableError(question.message, question.help, answers)
+            _report(scope.reader.found, name, node, f"The table `{name}` {problem}. {question.message}", error)
 
 
 def _definition(scope: Scope, name: str, root: Node) -> Node | None:
@@ -134,9 +150,16 @@ def _no_column(found: Findings, typed: Scalar, column: str, table: str, columns:
 
 def _not_there(found: Findings, typed: Scalar, word: str, message: str, others: str, known: list[str]) -> None:
     start, guess = typed.value.rfind(word), closest(word, known)
-    fix = typed.fix(f"Write `{guess}`", (start, start + len(word), guess), sure=False) if guess and start >= 0 else None
-    help = f"{others} are {listed(known, 'and')}." if known else "Add it under `tables`, with its file."
-    found.error("bad-table", typed.span, message, f"Did you mean `{guess}`?" if guess else help, fix)
+    fix = None
+    if guess and start >= 0:
+        fix = typed.fix(f"Write `{guess}`", (start, start + len(word), guess), sure=False)
+    if guess:
+        help = f"Did you mean `{guess}`?"
+    elif known:
+        help = f"{others} are {listed(known, 'and')}."
+    else:
+        help = "Add it under `tables`, with its file."
+    found.error("bad-table", typed.span, message, help, fix)
 
 
 def choices_from(scope: Scope, argument: model.Argument, node: Node) -> model.SharedChoices | None:
@@ -170,7 +193,8 @@ def _choices(
     found: Findings, typed: Scalar, argument: model.Argument, table: runtime.Table, column: str
 ) -> model.SharedChoices | None:
     choices = _distinct(table, column)
-    if (request := f"problem as {argument['type']} in {argument.get('locale')}") not in choices.memo:
+    request = f"problem as {argument['type']} in {argument.get('locale')}"
+    if request not in choices.memo:
         choices.memo[request] = _problem(argument, choices)
     if problem := choices.memo[request]:
         found.error("bad-table", typed.span, f"The column {quoted(column)} cannot give choices.", problem)
@@ -179,8 +203,10 @@ def _choices(
 
 
 def _distinct(table: runtime.Table, column: str) -> model.SharedChoices:
-    if (request := f"choices {column}") not in table.memo:
-        table.memo[request] = model.SharedChoices(dict.fromkeys(filter(None, (row[column].strip() for row in table))))
+    request = f"choices {column}"
+    if request not in table.memo:
+        texts = (row[column].strip() for row in table)
+        table.memo[request] = model.SharedChoices(dict.fromkeys(text for text in texts if text))
     return table.memo[request]  # type: ignore[no-any-return]
 
 
@@ -190,7 +216,7 @@ def _problem(argument: model.Argument, choices: Iterable[str]) -> str:
     seen: dict[object, str] = {}
     for choice in choices:
         try:
-            if argument["type"] != "list":
+            if argument["type"] in ("number", "date"):
                 convert(argument, choice)
         except RequestError:
             return f"{quoted(choice)} is not a {argument['type']}. Mend the cell, or remove `type`."

@@ -52,10 +52,11 @@ def to_number(value: Any, default: Any = None) -> Any:
         value.refuse()
     if (parsed := number_in(value, locale)) is not None:
         return calculate("+", parsed, 0)
-    if not value.strip():
-        return Undefined(_BLANK, exc=RenderError) if default is None else default  # type: ignore[arg-type]
-    if default is not None and not (locale and notation.number_readings(value)):
+    is_in_another_locale = locale and notation.number_readings(value)
+    if default is not None and not is_in_another_locale:
         return default
+    if not value.strip():
+        return Undefined(_BLANK, exc=RenderError)  # type: ignore[arg-type]
     form = f"as {locale} writes it" if locale else "which has only digits, a sign and one `.`"
     raise RenderError(f"it calculates with text that is not a number, {form}")
 
@@ -91,7 +92,8 @@ def calculate(sign: str, left: Any, right: Any) -> Any:
         if isinstance(operand, AmbiguousNumber):
             operand.refuse()
     has_date = isinstance(left, Date) or isinstance(right, Date)
-    if has_date and (sign == "-" or (sign == "+" and not (isinstance(left, str) and isinstance(right, str)))):
+    joins_texts = sign == "+" and isinstance(left, str) and isinstance(right, str)
+    if has_date and sign in ("+", "-") and not joins_texts:
         return _with_dates(sign, left, right)
     if sign == "*" and isinstance(right, str | list | tuple):
         left, right = right, left
@@ -123,4 +125,5 @@ def round_number(value: Any, precision: int = 0, method: str = "common") -> Any:
     scale = calculate("**", 10, precision)
     scaled = Fraction(number(value)) * scale
     nearest = math.floor(abs(scaled) + Fraction(1, 2)) * (-1 if scaled < 0 else 1)
-    return calculate("/", {"common": nearest, "ceil": math.ceil(scaled), "floor": math.floor(scaled)}[method], scale)
+    rounded = {"common": nearest, "ceil": math.ceil(scaled), "floor": math.floor(scaled)}[method]
+    return calculate("/", rounded, scale)

@@ -70,8 +70,10 @@ def _indented(text: str, width: int | str = 4, *_: Any, **__: Any) -> int:
 
 
 def _replaced(text: str, old: Any, new: Any, count: int | None = None) -> int:
-    found = text.count(to_text(old))
-    return len(text) + (found if count is None or count < 0 else min(found, count)) * len(to_text(new))
+    times = text.count(to_text(old))
+    if count is not None and count >= 0:
+        times = min(times, count)
+    return len(text) + times * len(to_text(new))
 
 
 def _split(text: str, sep: str | None = None, maxsplit: int = -1) -> int:
@@ -161,9 +163,12 @@ def _striptags(text: str) -> str:
 
 
 def _query(value: Any) -> Any:
-    is_pairs = isinstance(value, list) and value and all(isinstance(item, list | tuple) for item in value)
-    pairs = value.items() if isinstance(value, dict) else value if is_pairs else None
-    return to_text(value) if pairs is None else [(to_text(key), to_text(item)) for key, item in pairs]
+    """What `urlencode` is given: pairs of texts, or one text."""
+    if isinstance(value, dict):
+        value = list(value.items())
+    if isinstance(value, list) and value and all(isinstance(item, list | tuple) for item in value):
+        return [(to_text(key), to_text(item)) for key, item in value]
+    return to_text(value)
 
 
 def _format(value: str, /, *args: Any, **kwargs: Any) -> str:

@@ -68,6 +68,8 @@ class Scope:
         self.used: set[str] = set()
         self.unclear_columns: set[tuple[str, str]] = set()
         """The columns whose values are needed and not known, each as its table's digest and its heading."""
+        self.calculated_columns: set[tuple[str, str]] = set()
+        """The columns that are needed as numbers or dates, so that taking them as text would not do."""
         self._shapes: dict[str, Shape | None] = {}
 
     def __iter__(self) -> Iterator[str]:

@@ -5,8 +5,8 @@
 | `delimited`, `workbook` | A file's rows and cells |
 | `styles`, `number_formats`, `date_formats` | What a workbook's cell shows |
 | `table` | Which sheet is meant, and what is hidden |
-| `headers` | Which rows are the header |
-| `rows` | Which rows below it are data |
+| `headers`, `units` | Which rows are the header, and whether a title above it gives a unit |
+| `rows`, `totals` | Which rows below it are data |
 | `cells`, `columns` | What a cell's text can mean, and the one type and convention of its column |
 | `storing` | What a bundle holds |
 """

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
-from decimal import Decimal
+from decimal import Context, Decimal
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from promptc_runtime import notation
@@ -12,28 +13,41 @@ from promptc_runtime import notation
 from .grid import Moment, Number
 
 Kind = Literal["number", "date", "time", "measure"]
-"""A measure is an amount whose order we cannot tell, such as `5 kg`, `2k` or `Mar 2027`."""
+"""A measure is an amount whose order we cannot tell, such as `2k`, `from 5`, `Mar 2027`, or `5 kg` beside `300 g`."""
 
 POINT, COMMA, DAY_FIRST, MONTH_FIRST = "decimal point", "decimal comma", "day first", "month first"
 CONVENTIONS: dict[Kind, tuple[str, ...]] = {"number": (POINT, COMMA), "date": (DAY_FIRST, MONTH_FIRST)}
 BY_MARK = {".": POINT, ",": COMMA}
 
 _LONGEST = 60
-_LOOKALIKES = str.maketrans("\u2212\uff0d\uff0e\uff0c\uff05", "--.,%")
+_EXACT = Context(prec=2 * _LONGEST)
+_LOOKALIKES = str.maketrans("\u2212\u2013\u2014\uff0d\uff0e\uff0c\uff05", "----.,%")
+_AS_ONES = bytes.maketrans(b"023456789", b"1" * 9)
 _DIGIT = re.compile(r"\d")
-_PLAIN_DECIMAL = re.compile(r"-?[0-9]{1,15}([.,])[0-9]{1,2}")
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(?:([.,])[0-9]{1,2})?")
 _AMOUNT = re.compile(
     r"(?P<before>\D{0,8}?)(?P<digits>[.,]?\d(?:[\d.,'\u2019\s]*\d)?)(?P<exponent>[Ee][-+]\d\d?)?(?P<after>\D{0,16})"
 )
 _CLOCK = re.compile(
     r"(?:^|,?[ T])(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?P<part>\.\d+)?)?"
-    r"\s?(?P<half>[ap]m)?\s?(?P<zone>Z|UTC|GMT)?(?:(?P<ahead>[+-]\d\d):?(?P<minutes_ahead>\d\d)?)?$",
+    r"\s?(?:(?P<half>[ap]m)|Uhr|hrs)?\s?(?P<zone>Z|UTC|GMT)?(?:(?P<ahead>[+-]\d\d):?(?P<minutes_ahead>\d\d)?)?$",
     re.IGNORECASE,
 )
+_NO_CENTS = re.compile(r"[.,/]-{1,2}")
+"""As in Germany's `12,-`, Switzerland's `12.-` and India's `12/-`."""
+_RANGE_OR_FRACTION = re.compile(r"(?:\d+ )?\d{1,3} ?[-\u2013/] ?\d{1,4}")
+_TWO_PARTS = re.compile(r"\d\D+\d|\W\d{4}$")
+"""All that `_moment` reads have this."""
 _CUT_YEAR = re.compile(r"\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d|\d\d?[- ][A-Za-z]{3}[- ]\d\d")
 _MONTH_AND_YEAR = re.compile(r"[^\W\d]{3,}\.?[ -](?:19|20)\d\d")
 _YEAR_AND_MORE = re.compile(r"\d{4}\D+\d|\d\D+\d{4}")
-_CURRENCY_WORDS = ("kr", "kr.", "Fr.", "zł", "Kč", "Ft", "Rs", "Rs.", "円", "元")
+_CURRENCY_WORDS = ("kr", "kr.", "Fr.", "zł", "Kč", "Ft", "Rs", "Rs.", "円", "元", "SFr.", "Fr")
+_LIMITS = ("<", ">", "≤", "≥", "<=", ">=", "~", "from", "up to", "over", "under", "ab", "bis", "ca.", "max.", "min.")
+_UNITS = {
+    *("kg", "g", "mg", "lb", "lbs", "oz", "mm", "cm", "km", "ft", "l", "ml", "m²", "m³", "kw", "kwh", "mb", "gb", "tb"),
+    *("h", "min", "hours", "days", "weeks", "months", "years", "pcs", "std.", "tage", "wochen", "monate", "stk."),
+}
+"""Any other word may multiply its number, as `k`, `Mio` and `lakh` do."""
 
 
 class Readings(NamedTuple):
@@ -43,22 +57,40 @@ class Readings(NamedTuple):
     unit: str = ""
     """Cells that differ in it cannot be put in order."""
 
+    def under(self, convention: str) -> str:
+        """Its value, or "" if it has none under this convention."""
+        return self.values.get("") or self.values.get(convention, "")
+
+
+class _Affixes(NamedTuple):
+    """What the text before and after a number's digits says."""
+
+    kind: Kind
+    unit: str = ""
+    factor: Decimal | None = None
+    """None if the digits do not tell the value."""
+
 
 def read(cell: str, locale: str | None) -> Readings | None:
     """None for plain text. The locale only names the months."""
     if isinstance(cell, Number):
-        currency = "".join(sign for sign in cell.strip("0123456789.,") if unicodedata.category(sign) == "Sc")
+        currency = _currency_signs(cell.strip("0123456789.,"))
         return Readings("number", {"": f"{cell.number:.15g}"}, currency)  # past these digits is only binary noise
     if isinstance(cell, Moment):
         return Readings("time" if ":" in cell.value[:10] else "date", {"": cell.value})
     text = cell.strip()
-    if len(text) > _LONGEST or not _DIGIT.search(text):
+    if plain := _PLAIN_NUMBER.fullmatch(text):  # most cells are spared a closer look
+        return Readings("number", {BY_MARK.get(plain[1], ""): text.replace(",", ".")})
+    if len(text) > _LONGEST or not _DIGIT.search(text) or _is_text(text.encode().translate(_AS_ONES)):
         return None
-    if text.isascii() and text.isdigit():
-        return Readings("number", {"": text}) if len(text) < 30 else None
-    if plain := _PLAIN_DECIMAL.fullmatch(text):  # most cells are spared a closer look
-        return Readings("number", {BY_MARK[plain[1]]: text.replace(",", ".")})
     return _amount(text) or _moment(text, locale)
+
+
+@lru_cache(maxsize=1024)
+def _is_text(pattern: bytes) -> bool:
+    """Whether no cell of this pattern, such as `SKU-111`, has a value. It spares a column of codes a closer look."""
+    text = pattern.decode()
+    return not _amount(text) and not _TWO_PARTS.search(text)
 
 
 def _agreed(values: dict[str, str]) -> dict[str, str]:
@@ -67,35 +99,69 @@ def _agreed(values: dict[str, str]) -> dict[str, str]:
     return {"": first} if others == [first] else values
 
 
+def _currency_signs(text: str) -> str:
+    return text and "".join(sign for sign in text if unicodedata.category(sign) == "Sc")
+
+
 def _amount(text: str) -> Readings | None:
-    match = _AMOUNT.fullmatch(text.translate(_LOOKALIKES))
+    match = _AMOUNT.fullmatch(text if text.isascii() else text.translate(_LOOKALIKES))
     if not match:
         return None
-    before, after = match["before"].strip(), match["after"].strip().removeprefix(",-").removeprefix(".-")
+    before, digits, exponent, after = match.groups()
+    if before[-1:] == "-" and before[:-1].isalpha() and digits.isdigit():  # a code such as `PEN-001`
+        return None
+    affixes = _affixes(before, after)
+    if not affixes or not (numbers := notation.number_readings(digits)):
+        return None
+    if affixes.factor is None:
+        return Readings("measure", {})
+    factor = affixes.factor.scaleb(int(exponent[1:])) if exponent else affixes.factor
+    values = {
+        BY_MARK[mark]: f"{_EXACT.multiply(number, factor).normalize(_EXACT):f}" for mark, number in numbers.items()
+    }
+    return Readings(affixes.kind, _agreed(values), affixes.unit)
+
+
+@lru_cache(maxsize=256)
+def _affixes(before: str, after: str) -> _Affixes | None:
+    """None if they make the cell plain text."""
+    if no_cents := _NO_CENTS.match(after):
+        after = after[no_cents.end() :]
+    before, after = before.strip(), after.strip()
+    if any(before.lower().startswith(word) and _is_currency_or_empty(before[len(word) :].strip()) for word in _LIMITS):
+        return _Affixes("measure")
     is_negative = "-" in (before[:1], before[-1:], after[:1], after[-1:])
     if "(" in before and ")" in after:  # as accountants write a loss
         is_negative, before, after = True, before.replace("(", ""), after.replace(")", "")
     before, after = before.strip("+- "), after.strip("- ")
-    if before and not _is_currency(before):
+    sign = Decimal(-1 if is_negative else 1)
+    if not _is_currency_or_empty(before):
         return None
-    if not (numbers := notation.number_readings(match["digits"])):
-        return None
-    if after not in ("", "%") and not _is_currency(after):
-        return Readings("measure", {}) if len(after.split()) == 1 else None
-    power = int(match["exponent"][1:]) if match["exponent"] else 0
-    scale = Decimal(-1 if is_negative else 1).scaleb(power - 2 if after == "%" else power)
-    values = {BY_MARK[mark]: f"{(number * scale).normalize():f}" for mark, number in numbers.items()}
-    return Readings("number", _agreed(values), "" if after == "%" else before or after)
+    if after == "%":
+        return _Affixes("number", "", sign / 100)
+    if not after or _is_currency(after):
+        return _Affixes("number", before or after, sign)
+    currency, slash, _ = after.partition("/")
+    if after.lower() in _UNITS or (slash and _is_currency_or_empty(currency.strip())):
+        return _Affixes("measure", before + after, sign)
+    return _Affixes("measure") if len(after.split()) == 1 or _currency_signs(after) else None
+
+
+def _is_currency_or_empty(word: str) -> bool:
+    return not word or _is_currency(word)
 
 
 def _is_currency(word: str) -> bool:
-    """Such as `€`, `US$` or `CHF`."""
+    """Such as `€`, `US$` or `CHF`. `T€` and `k$` are thousands."""
     if unicodedata.category(word[-1]) == "Sc":
-        return len(word) == 1 or word[:-1].isalpha()
+        country = word[:-1]
+        return not country or (word[-1] != "€" and country.isupper() and country not in ("K", "M", "T", "B"))
     return word in _CURRENCY_WORDS or (len(word) == 3 and word.isupper() and notation.is_currency(word))
 
 
 def _moment(text: str, locale: str | None) -> Readings | None:
+    if _RANGE_OR_FRACTION.fullmatch(text):
+        return Readings("measure", {})
     clock = _CLOCK.search(text) if ":" in text else None
     day = text[: clock.start()] if clock else text
     if clock and not day:

@@ -36,10 +36,17 @@ def column_of(table: Table, index: int, options: Options) -> Column:
     answer = options.read_as.get(heading)
     if answer == "text":
         return Column()
-    found = _read_all([row[index] for row in table.rows], options.locale)
+    texts = [row[index] for row in table.rows]
+    found = _read_all(texts, options.locale)
+    if not any(found):
+        return Column()
+    samples = _samples(found)
+    if _has_one_unit(samples):
+        found = [readings and readings._replace(kind="number") for readings in found]
+        samples = _samples(found)
     column = Column()
     for kind in ("number", "date", "time"):
-        rows = {n: readings for n, readings in found.items() if readings.kind == kind}
+        rows = {n: readings for n, readings in samples.items() if readings.kind == kind}
         if not rows:
             continue
         try:
@@ -48,18 +55,31 @@ def column_of(table: Table, index: int, options: Options) -> Column:
             if answer in CONVENTIONS[kind]:
                 raise
             convention, column.question = "", question.with_traceback(None)
-        values = column.values[kind] = [None] * len(table.rows)
-        for n, readings in rows.items():
-            values[n] = readings.values.get("") or readings.values.get(convention, "")
-    _set_type(column, table, index, found, answer)
+        column.values[kind] = [each.under(convention) if each and each.kind == kind else None for each in found]
+    _set_type(column, heading, texts, found, samples, answer)
     return column
 
 
-def _read_all(texts: Sequence[str], locale: str | None) -> dict[int, Readings]:
-    """By row. A workbook's values are read one by one, since two that show the same can differ."""
-    known = {text: cells.read(text, locale) for text in {text for text in texts if type(text) is str}}
-    every = (known[text] if type(text) is str else cells.read(text, locale) for text in texts)
-    return {n: readings for n, readings in enumerate(every) if readings}
+def _read_all(texts: Sequence[str], locale: str | None) -> list[Readings | None]:
+    """A workbook's values are read one by one, since two that show the same can differ."""
+    known = {text: cells.read(text, locale) for text in dict.fromkeys(text for text in texts if type(text) is str)}
+    return [known[text] if type(text) is str else cells.read(text, locale) for text in texts]
+
+
+def _samples(found: Sequence[Readings | None]) -> dict[int, Readings]:
+    """The first cell of each kind, unit and set of conventions, by row. The others have nothing to add."""
+    first: dict[tuple[str, ...], tuple[int, Readings]] = {}
+    for n, readings in enumerate(found):
+        if readings and (form := (readings.kind, readings.unit, *readings.values)) not in first:
+            first[form] = n, readings
+    return dict(first.values())
+
+
+def _has_one_unit(samples: dict[int, Readings]) -> bool:
+    """Whether all are measures such as `5 kg` and `12 kg`, whose numbers can be taken as they are."""
+    forms = {(readings.kind, readings.unit) for readings in samples.values()}
+    kind, unit = forms.pop()
+    return not forms and kind == "measure" and bool(unit)
 
 
 def _convention(table: Table, index: int, rows: dict[int, Readings], answer: str | None, locale: str | None) -> str:
@@ -108,27 +128,31 @@ def _as_text(heading: str) -> Answer:
     return Answer(f"Take {quoted(heading)} as text", ("read_as", heading), "text")
 
 
-def _set_type(column: Column, table: Table, index: int, found: dict[int, Readings], answer: str | None) -> None:
+def _set_type(
+    column: Column,
+    heading: str,
+    texts: Sequence[str],
+    found: Sequence[Readings | None],
+    samples: dict[int, Readings],
+    answer: str | None,
+) -> None:
     """A column has the type of at least half of its cells. A word such as `n/a` counts only once."""
-    if not found:
-        return
-    counts = Counter(readings.kind for readings in found.values())
+    counts = Counter(readings.kind for readings in found if readings)
     kind = next((kind for kind in counts if answer in CONVENTIONS.get(kind, ())), None)
-    words = {row[index].strip() for n, row in enumerate(table.rows) if n not in found} - {""}
-    others = [n for n, row in enumerate(table.rows) if n not in found and row[index].strip()]
-    if not kind and len(found) < len(words):
-        if len(found) < 2 or 3 * len(found) < len(words):
+    others = [n for n, readings in enumerate(found) if not readings and texts[n].strip()]
+    words = {texts[n].strip() for n in others}
+    if not kind and counts.total() < len(words):
+        if counts.total() < 2 or 3 * counts.total() < len(words):
             return
-        kind, unlike = "measure", [min(found), others[0]]
+        kind, unlike = "measure", [min(samples), others[0]]
     else:
         kind = kind or counts.most_common(1)[0][0]
-        unlike = _unlike(found, kind)
+        unlike = _unlike(samples, kind)
     if column.question:
         column.type = "unclear"
     elif kind == "measure" or unlike:
         column.type = "mixed"
-        heading = table.headings[index]
-        examples = " and ".join(quoted(table.rows[n][index].strip()) for n in unlike or [min(found)])
+        examples = " and ".join(quoted(texts[n].strip()) for n in unlike or [min(samples)])
         message = f"The column {quoted(heading)} has no clear order, with cells such as {examples}."
         help = "Write each cell as a number in the same unit, with the unit in the heading, or as a whole date."
         column.question = TableError(message, help, [_as_text(heading)])
@@ -136,10 +160,10 @@ def _set_type(column: Column, table: Table, index: int, found: dict[int, Reading
         column.type = kind
 
 
-def _unlike(found: dict[int, Readings], kind: Kind) -> list[int]:
+def _unlike(samples: dict[int, Readings], kind: Kind) -> list[int]:
     """Two rows whose cells cannot be compared, if there are such. A number without a currency goes with any."""
     first: dict[tuple[Kind, str], int] = {}
-    for n, readings in found.items():
+    for n, readings in samples.items():
         first.setdefault((readings.kind, readings.unit), n)
     if kind == "number" and any(other == "number" and unit for other, unit in first):
         first.pop(("number", ""), None)

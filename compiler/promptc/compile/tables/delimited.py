@@ -8,6 +8,7 @@ from itertools import islice
 from promptc_runtime.words import listed
 
 from ...source.files import decode
+from . import cells
 from .grid import MOST_CELLS, MOST_LINES, SAMPLE_ROWS, IsExpected, Row, Sheet, TableError, find_header, too_large, usual
 
 _SEPARATORS = "\t,;|"
@@ -63,6 +64,8 @@ def _separator(lines: list[str], is_expected: IsExpected) -> str:
         return max(divided, key=lambda separator: headers[separator].width)
     if len(headers) == len(_SEPARATORS):
         return _ONE_COLUMN
+    if _is_column_of_numbers(lines[:SAMPLE_ROWS]):
+        return _ONE_COLUMN
     if empty := [separator for separator, rows in samples.items() if not rows]:
         return empty[0]
     even = {separator: _even_rows(rows) for separator, rows in samples.items()}
@@ -77,6 +80,13 @@ def _separator(lines: list[str], is_expected: IsExpected) -> str:
             f"Save it as .xlsx, or start it with a line `sep={best[-1]}`.",
         )
     return best[0]
+
+
+def _is_column_of_numbers(lines: list[str]) -> bool:
+    """Whether one heading stands above numbers such as `1,5`, which Excel does not quote where `;` divides cells."""
+    if len(lines) < 2 or any(separator in lines[0] for separator in _SEPARATORS):
+        return False
+    return all(cells.read(line, None) for line in lines[1:] if line.strip())
 
 
 def _even_rows(rows: list[Row]) -> int:
@@ -95,10 +105,10 @@ def _rows(lines: list[str], separator: str, *, is_spaced: bool = False) -> Itera
         rest = map(lines.__getitem__, range(offset, len(lines)))
         reader = csv.reader(rest, delimiter=separator, strict=True, skipinitialspace=is_spaced)
         try:
-            for cells in reader:
+            for row in reader:
                 start, number = offset + reader.line_num, number + 1
-                if any(map(str.strip, cells)):
-                    yield Row(number, cells)
+                if any(map(str.strip, row)):
+                    yield Row(number, row)
         except csv.Error:
             end = _end_of_bad_row(lines, start, separator)
             typed = "".join(lines[start:end]).removesuffix("\n")

@@ -81,7 +81,12 @@ class Row(NamedTuple):
 
     @property
     def width(self) -> int:
-        return sum(1 for cell in self.cells if cell.strip())
+        return len(list(filter(str.strip, self.cells)))
+
+    @property
+    def label(self) -> str:
+        """Its first cell that is not empty."""
+        return one_line(next(filter(str.strip, self.cells)))
 
     @property
     def filled(self) -> list[int]:
@@ -137,6 +142,9 @@ class Sheet:
         """Whether a person sees an empty row between two neighbours in `rows`."""
         between = lower.number - upper.number - 1
         return between > 0 and between > bisect(self.skipped, lower.number) - bisect(self.skipped, upper.number)
+
+    def is_bolder(self, row: Row, other: Row) -> bool:
+        return row.number in self.bold_rows and other.number not in self.bold_rows
 
     def place(self, number: int, index: int) -> str:
         return cell_name(number, self.columns[index], self.name)

@@ -13,6 +13,13 @@ from .grid import SAMPLE_ROWS, Answer, IsExpected, Row, Sheet, TableError, find_
 CORNER = "Row"
 """The heading of a first column that has none."""
 
+_NO_VALUE = {
+    *("n/a", "na", "n.a.", "k.a.", "-", "\u2013", "\u2014", "?", "tbd", "tba", "tbc", "poa", "none", "nil"),
+    *("free", "included", "unlimited", "custom", "on request", "call", "contact us"),
+    *("gratis", "kostenlos", "inklusive", "unbegrenzt", "auf anfrage", "sur demande"),
+}
+"""What people write in the place of a number."""
+_PRICE = re.compile(r"\D*[\d.,' ]*\d[.,]\d\d\D{0,4}|[€$£₹] ?\d[\d.,']*")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _ROWS = re.compile(r"(\d{1,7})(?: ?- ?(\d{1,7}))?")
 
@@ -41,8 +48,21 @@ def find(sheet: Sheet, is_expected: IsExpected) -> list[Row]:
     if len(choices) > 1:
         numbers = " or ".join(f"row {row.number}" for row in choices)
         help = f"Say which with `header`, as in `header: {choices[-1].number}`, or add the missing heading."
-        raise TableError(f"Its header could be {numbers}.", help, [choosing([row]) for row in choices])
-    return _with_tiers(sheet, choices[0])
+        complete = [row for row in choices if _needed_columns(top) <= set(row.filled)]
+        raise TableError(f"Its header could be {numbers}.", help, [choosing([row]) for row in complete or choices])
+    header = _with_tiers(sheet, choices[0])
+    if len(header) == 1 and not marked and not keyed:
+        _check_not_data(sheet, header[0])
+    return header
+
+
+def _check_not_data(sheet: Sheet, row: Row) -> None:
+    """A sheet may have no header at all. Years, dates and quantities can be headings, but prices hardly."""
+    if row.number not in sheet.bold_rows and any(is_value(cell) and _PRICE.fullmatch(cell) for cell in row.cells):
+        help = f"Add a row of headings above it, or write `header: {row.number}` if these are the headings."
+        raise TableError(
+            f"Row {row.number}, {quoted(row.label)}, may be data and not the header.", help, [choosing([row])]
+        )
 
 
 def choosing(rows: Sequence[Row]) -> Answer:
@@ -67,6 +87,30 @@ def has_values(row: Row) -> bool:
     return any(map(is_value, row.cells))
 
 
+def is_above_values(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row of words has a heading above a value."""
+    if not below or has_values(row):
+        return False
+    for index in row.filled:
+        word = row.cells[index]
+        recurs = any(other.at(index) == word for other in below)
+        if is_value(below[0].at(index)) and not recurs and not _stands_for_a_value(word):
+            return True
+    return False
+
+
+def _stands_for_a_value(cell: str) -> bool:
+    """As `on request`, `from 12.50` and a price that is struck through do."""
+    readings = cells.read(cell.strip("~"), None)
+    return one_line(cell).casefold() in _NO_VALUE or bool(readings and not _YEAR.search(cell))
+
+
+def _needed_columns(rows: Sequence[Row]) -> set[int]:
+    """Those that must have a heading. The first may go without."""
+    columns = _usual_columns(rows)
+    return columns - {min(columns)} or columns
+
+
 def _usual_columns(rows: Sequence[Row]) -> set[int]:
     """Those that most of the later rows fill. A title or a note, alone in its row, has no say."""
     wide = [row for row in rows if row.width > 1]
@@ -79,19 +123,18 @@ def _usual_columns(rows: Sequence[Row]) -> set[int]:
 
 def _choices(sheet: Sheet, rows: Sequence[Row]) -> list[Row]:
     """The first row that has a cell above each column, unless it is a note. The row above it too, if it may be data."""
-    columns = _usual_columns(rows)
-    needed = columns - {min(columns)} if len(columns) > 1 else columns
+    needed = _needed_columns(rows)
     full = [row for row in rows if needed <= set(row.filled) and not _is_group_title(sheet, row)]
     notes = 0
     while notes + 1 < len(full) and _is_note(sheet, full[notes], full[notes + 1]):
         notes += 1
     header = full[notes] if full else rows[0]
-    if len(full) > notes + 1 and _may_be_a_note(header, full[notes + 1]):
+    if len(full) > notes + 1 and _may_be_a_note(sheet, header, full[notes + 1]):
         return [header, full[notes + 1]]
     above = next((row for row in rows if row.number == header.number - 1), None)
     if not above or above in full or _stands_out(sheet, header, rows):
         return [header]
-    if above.width > 1 and not has_values(above) and not _is_labelled(above):
+    if above.width > 1 and not has_values(above) and not is_labelled(above):
         is_tier = any(number == above.number for number, _ in sheet.merged) or not header.cells[0].strip()
         return [header] if is_tier else [above, header]
     is_title = above.width == 1 and (above.number, above.filled[0]) in sheet.merged
@@ -103,7 +146,7 @@ def _is_group_title(sheet: Sheet, row: Row) -> bool:
     return row.width == 1 and (row.number, row.filled[0]) in sheet.merged
 
 
-def _is_labelled(row: Row) -> bool:
+def is_labelled(row: Row) -> bool:
     """As in `Made by:`, `Billing`. A header may have a colon after every heading."""
     colons = [row.cells[index].rstrip().endswith(":") for index in row.filled]
     return colons[0] and not all(colons)
@@ -111,7 +154,7 @@ def _is_labelled(row: Row) -> bool:
 
 def _is_note(sheet: Sheet, row: Row, below: Row) -> bool:
     """Whether a row that is as wide as the table stands above its header, as `Valid from`, `2027-01-01` may."""
-    if _is_labelled(row):
+    if is_labelled(row):
         return True
     if row.width == 1:  # a table of one column
         return sheet.has_gap(row, below) and below.number in sheet.bold_rows
@@ -119,19 +162,40 @@ def _is_note(sheet: Sheet, row: Row, below: Row) -> bool:
         return row.width == below.width == 2 and has_values(row) and _is_above_labels(sheet, below)
     if has_values(row):
         return sheet.has_gap(row, below) or _stands_out(sheet, below, sheet.rows[:SAMPLE_ROWS])
-    is_set_apart = sheet.has_gap(row, below) and row.width < below.width
-    return is_set_apart or (row.width == 2 and below.number in sheet.bold_rows and row.number not in sheet.bold_rows)
+    if row.width == 2 and sheet.is_bolder(below, row):
+        return True
+    if not sheet.has_gap(row, below):
+        return False
+    return row.width < below.width or (_is_like_a_header(sheet, below) and not sheet.is_bolder(row, below))
 
 
-def _may_be_a_note(row: Row, below: Row) -> bool:
-    """Whether it has labels and values in turn, and the row below has words alone."""
-    values = [index for index in row.filled if is_value(row.cells[index])]
-    return bool(values) and values == row.filled[1::2] and not has_values(below)
+def _may_be_a_note(sheet: Sheet, row: Row, below: Row) -> bool:
+    """Whether the row below it may as well be the header."""
+    if has_values(below):
+        return False
+    if values := [index for index in row.filled if is_value(row.cells[index])]:
+        return values == row.filled[1::2]  # labels and values in turn
+    if sheet.is_bolder(row, below) or below.filled[0] != row.filled[0] or _spans(sheet, row):
+        return False
+    if row.width == below.width == 2 and sheet.has_gap(row, below):
+        later = _rows_after(sheet, below)
+        return bool(later) and not sheet.has_gap(below, later[0])
+    return below.width > 1 and _is_like_a_header(sheet, below)
+
+
+def _rows_after(sheet: Sheet, row: Row) -> list[Row]:
+    return [other for other in sheet.rows[:SAMPLE_ROWS] if other.number > row.number]
+
+
+def _is_like_a_header(sheet: Sheet, row: Row) -> bool:
+    """Whether it has words where most of the rows below it have values."""
+    later = [other for other in _rows_after(sheet, row) if other.width > 1]
+    return is_above_values(row, later) and 2 * sum(map(has_values, later)) > len(later)
 
 
 def _is_above_labels(sheet: Sheet, row: Row) -> bool:
     """Whether a header follows within a few rows."""
-    later = [other for other in sheet.rows[:SAMPLE_ROWS] if other.number > row.number][:5]
+    later = _rows_after(sheet, row)[:5]
     return any(first.width > 1 and not has_values(first) and has_values(second) for first, second in pairwise(later))
 
 
@@ -140,9 +204,7 @@ def _stands_out(sheet: Sheet, row: Row, rows: Sequence[Row]) -> bool:
     below = next((other for other in rows if other.number > row.number and other.width > 1), None)
     if not below:
         return False
-    if row.number in sheet.bold_rows and below.number not in sheet.bold_rows:
-        return True
-    return has_values(below) and not has_values(row)
+    return sheet.is_bolder(row, below) or (has_values(below) and not has_values(row))
 
 
 def _settles(keyed: Row, choices: list[Row], rows: Sequence[Row]) -> bool:
@@ -202,7 +264,7 @@ def _is_tier(sheet: Sheet, row: Row, header: list[Row]) -> bool:
     has_corner = bool(header[-1].cells[0].strip())
     if len(filled) == 1 and filled[0] <= (first if has_corner else 0):
         return False
-    if _is_labelled(row) or (has_values(row) and filled[0] <= first and row.at(first) != header[0].at(first)):
+    if is_labelled(row) or (has_values(row) and filled[0] <= first and row.at(first) != header[0].at(first)):
         return False
     if _spans(sheet, row):
         return filled[-1] > first or not has_corner

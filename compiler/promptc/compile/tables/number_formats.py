@@ -9,8 +9,9 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-Marks = dict[int, str]
-"""For `str.translate`: what stands for the decimal point and for the comma between thousands."""
+from promptc_runtime.notation import Marks, grouped
+
+ENGLISH = Marks(".", ",")
 
 BUILT_IN = {
     1: "0",
@@ -49,6 +50,9 @@ _COMPARE = {
     "=": operator.eq,
     "<>": operator.ne,
 }
+_Test = tuple[str, float]
+_IMPLIED: dict[int, list[_Test | None]] = {1: [None], 2: [(">=", 0), None], 3: [(">", 0), ("<", 0), None]}
+"""The tests of parts that name none, by the number of parts."""
 _DIGITS = ("0", "#", "?")
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 
@@ -74,7 +78,7 @@ def shown_text(text: str, code: str) -> str:
 
 def shown(number: float, code: str, marks: Marks) -> str:
     if code in ("", "General", "@"):
-        return general(number).translate(marks)
+        return general(number).replace(".", marks.decimal)
     tokens, is_signed = _section(code, number)
     text = _fill(tokens, abs(number), marks).strip()
     if number < 0 and is_signed and re.search("[1-9]", text):
@@ -84,23 +88,29 @@ def shown(number: float, code: str, marks: Marks) -> str:
 
 def _section(code: str, number: float) -> tuple[list[str], bool]:
     """The part of the format that holds for this number, and whether a minus must be put before it."""
+    for tokens, test, is_signed in _number_sections(code):
+        if not test or _COMPARE[test[0]](number, test[1]):
+            return tokens, is_signed
+    return ["General"], True
+
+
+@lru_cache(maxsize=256)
+def _number_sections(code: str) -> list[tuple[list[str], _Test | None, bool]]:
+    """Each part for numbers, with the test that a number must pass, and whether the part lacks a sign for a loss."""
     parts = [tokens for tokens in sections(code)[:3] if "@" not in tokens] or [["General"]]
     first = _condition(parts[0])
-    usual = {1: [None], 2: [(">=", 0.0), None], 3: [(">", 0.0), ("<", 0.0), None]}[len(parts)]
-    for tokens, implied in zip(parts, usual, strict=True):  # type: ignore[call-overload]
-        test = _condition(tokens) or implied
-        if test and not _COMPARE[test[0]](number, test[1]):
-            continue
-        if test:
+    found = []
+    for tokens, implied in zip(parts, _IMPLIED[len(parts)], strict=True):
+        if test := _condition(tokens) or implied:
             is_for_negatives = test[1] <= 0 and test[0] in ("<", "<=", "=")
         else:
             is_for_negatives = len(parts) == 2 and first in (None, (">=", 0), (">", 0))
         says_so = "-" in tokens or (is_for_negatives and _has_text(tokens))
-        return tokens, not says_so
-    return ["General"], True
+        found.append((tokens, test, not says_so))
+    return found
 
 
-def _condition(tokens: list[str]) -> tuple[str, float] | None:
+def _condition(tokens: list[str]) -> _Test | None:
     for token in tokens:
         if match := _CONDITION.fullmatch(token):
             return match[1], float(match[2])
@@ -123,7 +133,7 @@ def literal(token: str) -> str:
 def _fill(tokens: list[str], number: float, marks: Marks) -> str:
     places = [n for n, token in enumerate(tokens) if token in _DIGITS]
     if not places:
-        digits = general(number).translate(marks)
+        digits = general(number).replace(".", marks.decimal)
         return "".join(digits if token.lower() == "general" else literal(token) for token in tokens)
     start, end = places[0], places[-1] + 1
     if "/" in tokens[start:]:
@@ -156,25 +166,26 @@ def _fraction(number: float, below: str, *, is_mixed: bool) -> str:
 def _digits(tokens: list[str], value: Decimal, marks: Marks) -> str:
     if sign := next((token for token in tokens if token.upper() in ("E+", "E-")), ""):
         at = tokens.index(sign)
-        return _scientific(tokens[:at], tokens[at + 1 :].count("0"), value).translate(marks)
+        return _scientific(tokens[:at], tokens[at + 1 :].count("0"), value).replace(".", marks.decimal)
     point = tokens.index(".") if "." in tokens else len(tokens)
     decimals = [token for token in tokens[point:] if token in _DIGITS]
     whole, _, fraction = f"{value.quantize(Decimal(1).scaleb(-len(decimals)), context=_EXACT):f}".partition(".")
     fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")
-    return _whole(tokens[:point], whole.lstrip("0"), marks) + (f".{fraction}".translate(marks) if fraction else "")
+    whole = _whole(tokens[:point], whole.lstrip("0"), marks)
+    return whole + marks.decimal + fraction if fraction else whole
 
 
 def _scientific(tokens: list[str], width: int, value: Decimal) -> str:
     step = len("".join(tokens).partition(".")[0]) or 1
     exponent = value.adjusted() // step * step if value else 0
-    return f"{_digits(tokens, value.scaleb(-exponent), {})}E{exponent:+0{width + 1}}"
+    return f"{_digits(tokens, value.scaleb(-exponent), ENGLISH)}E{exponent:+0{width + 1}}"
 
 
 def _whole(tokens: list[str], digits: str, marks: Marks) -> str:
     """Digits go into their places from the right, as in `000-0000`, and the first place takes all that are left."""
     digits = digits.zfill(tokens.count("0"))
     if "," in tokens:
-        return re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", digits).translate(marks)
+        return grouped(digits, marks.groups[0], marks.group_size)
     parts = []
     for token in reversed(tokens):
         if token in _DIGITS:

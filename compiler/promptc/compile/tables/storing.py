@@ -9,11 +9,12 @@ from promptc_runtime import model
 from promptc_runtime import tables as runtime
 from promptc_runtime.words import quoted
 
+from .cells import Kind
 from .columns import Column, column_of
 from .grid import Options, TableError
 from .table import Table, read
 
-_VALUES = ("numbers", "dates", "times")
+_VALUES: dict[Kind, str] = {"number": "numbers", "date": "dates", "time": "times"}
 
 
 class NoColumn(NamedTuple):
@@ -41,17 +42,22 @@ def load(data: bytes, path: str, options: Options) -> runtime.Table | NoColumn |
     return loaded
 
 
-def _stored(table: Table, key: str, columns: dict[str, Column]) -> runtime.StoredTable:
-    types = {heading: column.type for heading, column in columns.items() if column.type}
+def _stored(table: Table, key: str, columns: dict[str, Column]) -> model.Json:
+    """A `runtime.StoredTable`."""
     stored: model.Json = {"columns": table.headings, "rows": table.rows, "key": key, "hidden": table.hidden}
-    for kind in ("number", "date", "time"):
-        stored[f"{kind}s"] = {heading: each.values[kind] for heading, each in columns.items() if kind in each.values}
-    optional = ("key", "hidden", *_VALUES)
-    return {name: part for name, part in stored.items() if part or name not in optional} | {"types": types}  # type: ignore[return-value]
+    for kind, part in _VALUES.items():
+        stored[part] = {heading: column.values[kind] for heading, column in columns.items() if kind in column.values}
+    stored["types"] = {heading: column.type for heading, column in columns.items() if column.type}
+    return _without_empty_parts(stored)
 
 
-def _loaded(stored: runtime.StoredTable) -> runtime.Table:
-    digest = model.digest(blob := model.encode(stored))
+def _without_empty_parts(stored: model.Json) -> model.Json:
+    return {name: part for name, part in stored.items() if part or name in ("rows", "types")}
+
+
+def _loaded(stored: model.Json) -> runtime.Table:
+    blob = model.encode(stored)
+    digest = model.digest(blob)
     table = runtime.load(digest, {digest: blob})
     table.memo.setdefault("stored", blob)
     return table
@@ -62,7 +68,8 @@ def stored_form(table: runtime.Table, named: Collection[object]) -> tuple[str, b
     dropped = [heading for heading in table.hidden if heading not in named and heading != table.key]
     if not dropped:
         return table.digest, table.memo["stored"]
-    if (request := f"without {dropped}") not in table.memo:
+    request = f"without {dropped}"
+    if request not in table.memo:
         blob = model.encode(_without(from_json(table.memo["stored"]), dropped))
         table.memo[request] = model.digest(blob), blob
     return table.memo[request]  # type: ignore[no-any-return]
@@ -73,9 +80,9 @@ def _without(stored: model.Json, dropped: list[str]) -> model.Json:
     stored["columns"] = [stored["columns"][n] for n in kept]
     stored["rows"] = [[row[n] for n in kept] for row in stored["rows"]]
     stored["hidden"] = [heading for heading in stored["hidden"] if heading not in dropped]
-    for part in ("types", *_VALUES):
+    for part in ("types", *_VALUES.values()):
         stored[part] = {heading: value for heading, value in stored.get(part, {}).items() if heading not in dropped}
-    return {name: part for name, part in stored.items() if part or name in ("rows", "types")}
+    return _without_empty_parts(stored)
 
 
 def _check_keys(table: Table, column: int) -> None:
@@ -84,7 +91,6 @@ def _check_keys(table: Table, column: int) -> None:
         if not (key := row[column].strip()):
             raise TableError(f"The key in {table.place(n, column)} is empty.", "Fill it in, or delete the row.")
         if first.setdefault(key, n) != n:
-            message = (
-                f"The key {quoted(key)} in {table.place(n, column)} is in row {table.row_numbers[first[key]]} too."
-            )
+            earlier = table.row_numbers[first[key]]
+            message = f"The key {quoted(key)} in {table.place(n, column)} is in row {earlier} too."
             raise TableError(message, "Give each row a key of its own, or name another column as the `key`.")

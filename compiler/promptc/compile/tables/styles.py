@@ -5,13 +5,11 @@ from itertools import groupby
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from ..documents import characters
 from . import number_formats
 
 ON = ("1", "true")
 
-_DIGITS = "0123456789+-"
-_RAISED = str.maketrans(_DIGITS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻")
-_LOWERED = str.maketrans(_DIGITS, "₀₁₂₃₄₅₆₇₈₉₊₋")
 _WHITE = ("FFFFFF", 0.0)
 _KNOWN_COLOURS = {("theme", "0"): "FFFFFF", ("theme", "1"): "000000", ("indexed", "9"): "FFFFFF"}
 
@@ -31,9 +29,9 @@ class Marking(NamedTuple):
 
     def apply(self, text: str) -> str:
         if self.position == "superscript":
-            text = text.translate(_RAISED)
+            text = characters.raised(text)
         elif self.position == "subscript":
-            text = text.translate(_LOWERED)
+            text = characters.lowered(text)
         return f"~~{text}~~" if self.is_struck and text.strip() else text
 
 

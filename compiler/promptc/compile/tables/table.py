@@ -10,7 +10,7 @@ from promptc_runtime.limits import MIB
 from promptc_runtime.words import listed, quoted
 
 from ...source.reader import FETCH_FROM_LFS, is_lfs_pointer
-from . import delimited, headers, rows
+from . import delimited, headers, rows, units
 from .grid import (
     MOST_BYTES,
     MOST_CELLS,
@@ -122,15 +122,18 @@ def table_of(whole: Sheet, options: Options) -> Table:
     sheet = without_hidden_columns(whole)
     if not sheet.rows:
         raise TableError("It is empty.", "Put the columns' headings in its first row, and the data below them.")
-    header = headers.named(sheet, options.header) if options.header else headers.find(sheet, _expecting(options))
+    is_expected = _expecting(options)
+    header = headers.named(sheet, options.header) if options.header else headers.find(sheet, is_expected)
     body = [row for row in sheet.rows if row.number > header[-1].number]
     headings = _headings(whole, header, body)
     if options.is_all_data:
         body = sheet.below(header[-1])
     else:
-        key = next((n for n, heading in headings.items() if _expecting(options)(heading)), None)
+        key = next((index for index, heading in headings.items() if is_expected(heading)), None)
         body = rows.data(sheet, header, body, key, options)
         _check_one_across(sheet, header, body, options)
+        shown = {index: text for index, text in headings.items() if index not in sheet.hidden_columns}
+        headings |= units.with_units(sheet, header, shown, options)
     return _table(whole, header, headings, {row.number for row in body})
 
 

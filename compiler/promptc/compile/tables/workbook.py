@@ -13,7 +13,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -22,7 +22,7 @@ from promptc_runtime.limits import MIB
 from promptc_runtime.words import quoted
 
 from . import date_formats, number_formats, styles
-from .grid import MOST_BYTES, MOST_CELLS, Area, Number, Row, Sheet, TableError, cell_name, too_large
+from .grid import MOST_BYTES, MOST_CELLS, Area, Moment, Number, Row, Sheet, TableError, cell_name, too_large
 
 _MOST_UNPACKED = 200 * MIB
 _MOST_IN_A_TREE = 16 * MIB
@@ -32,6 +32,9 @@ _ESCAPE = re.compile(r"_x([0-9A-Ca-cEeFf][0-9A-Fa-f]{3})_")
 _RANGE = re.compile(r"([A-Z]+)(\d+):([A-Z]+)(\d+)")
 _SUM = re.compile(r"(?:SUM\(|AVERAGE\(|SUBTOTAL\((?:9|109),)([A-Z]+\d+:[A-Z]+\d+)\)")
 _LAST_COLUMN = 16_384
+_SMALLEST = {"ht": 3, "width": 0.5}
+"""The height in points, and the width in characters, below which nothing can be read."""
+_MOST_RULES = 200
 
 
 @contextmanager
@@ -54,8 +57,9 @@ def _reading() -> Iterator[None]:
 
 class Workbook:
     def __init__(self, data: bytes, locale: str | None) -> None:
-        self.locale = locale
-        self.marks = _marks(locale)
+        self._locale = locale
+        self._marks = notation.marks(locale) if locale else number_formats.ENGLISH
+        self.number_cell = lru_cache(maxsize=4096)(self._number_cell)
         self._room = min(_MOST_UNPACKED, max(4 * MIB, _MOST_TIMES_PACKED * len(data)))
         with _reading():
             self._zip = zipfile.ZipFile(io.BytesIO(data))
@@ -66,7 +70,7 @@ class Workbook:
         self.names = list(sheets)
         self.hidden = [name for name, about in sheets.items() if about.get("state", "visible") != "visible"]
         flags = {key for element in book for key, value in element.attrib.items() if value in ("1", "true")}
-        self.from_1904 = "date1904" in flags
+        self._from_1904 = "date1904" in flags
         self.is_uncalculated = "fullCalcOnLoad" in flags
         """Programs that cannot calculate store 0 for each formula, and set this flag."""
 
@@ -79,6 +83,15 @@ class Workbook:
             for table_id in cells.table_ids:
                 cells.mark_table(self._tree(links[table_id]).attrib)
             return cells.sheet()
+
+    def _number_cell(self, value: str, code: str) -> Number | Moment:
+        """The cell that shows this value in this format."""
+        number = float(value)
+        if code and (as_date := date_formats.writer(code, self._locale, from_1904=self._from_1904)):
+            return as_date(number)
+        cell = Number(number_formats.shown(number, code, self._marks))
+        cell.number = int(number) if number.is_integer() else number
+        return cell
 
     def _part(self, path: str, most: int = _MOST_UNPACKED) -> bytes:
         size = self._zip.getinfo(path).file_size
@@ -117,13 +130,6 @@ class Workbook:
         return styles.read(self._tree(self._parts["styles"]))
 
 
-def _marks(locale: str | None) -> number_formats.Marks:
-    if not locale:
-        return {}
-    marks = notation.marks(locale)
-    return {ord("."): marks.decimal, ord(","): marks.groups[0]}
-
-
 def _parse(
     xml: bytes, start: Callable[[str, dict[str, str]], None], end: Callable[[str], None], text: Callable[[str], None]
 ) -> None:
@@ -152,7 +158,7 @@ def _area(reference: str) -> Area | None:
 
 def _is_hidden(attributes: dict[str, str], size: str) -> bool:
     """Whether a row or a column is hidden, or has been dragged shut."""
-    return attributes.get("hidden") in styles.ON or float(attributes.get(size, 1)) < 0.5
+    return attributes.get("hidden") in styles.ON or (size in attributes and float(attributes[size]) < _SMALLEST[size])
 
 
 class _Runs(str):
@@ -216,7 +222,8 @@ class _Cells(_Strings):
         self._found = Sheet([], name)
         self._hidden_columns = bytearray(_LAST_COLUMN)
         self._invisible: list[tuple[int, int]] = []
-        self._has_conditional_colours = False
+        self._ruled: list[Area] = []
+        """Where conditional formatting may give a cell other colours."""
         self.table_ids: list[str] = []
         self._number, self._column = 0, -1
         self._cell: dict[str, str] = {}
@@ -248,8 +255,13 @@ class _Cells(_Strings):
             self._hidden_columns[first:end] = b"\1" * (end - first)
         elif tag == "tablePart":
             self.table_ids += [value for key, value in attributes.items() if key.endswith(":id")]
-        elif tag.endswith("conditionalFormatting"):
-            self._has_conditional_colours = True
+        elif tag == "conditionalFormatting":
+            self._note_rule(attributes.get("sqref", ""))
+
+    def _note_rule(self, references: str) -> None:
+        for reference in references.split()[: _MOST_RULES - len(self._ruled)]:
+            if area := _area(reference if ":" in reference else f"{reference}:{reference}"):
+                self._ruled.append(area)
 
     def end(self, tag: str) -> None:
         if tag == "v":
@@ -258,6 +270,8 @@ class _Cells(_Strings):
             self._keep_cell()
         elif tag == "f":
             self._note_formula("".join(self.parts))
+        elif tag.endswith(":sqref"):  # of a rule that only newer versions of Excel know
+            self._note_rule("".join(self.parts))
         else:
             super().end(tag)
 
@@ -319,15 +333,10 @@ class _Cells(_Strings):
         return bool(value) and not (value == "0" and self._book.is_uncalculated)
 
     def _numeric(self, value: str, code: str) -> str:
-        number, book = float(value), self._book
         try:
-            if code and (as_date := date_formats.writer(code, book.locale, from_1904=book.from_1904)):
-                return as_date(number)
-            cell = Number(number_formats.shown(number, code, book.marks))
+            return self._book.number_cell(value, code)
         except ArithmeticError:
             return self._fault("####", "holds a number that its format cannot show", "Give it the format General.")
-        cell.number = int(number) if number.is_integer() else number
-        return cell
 
     def _fault(self, shown: str, problem: str, help: str) -> str:
         place = cell_name(self._number, self._column, self._name)
@@ -350,11 +359,12 @@ class _Cells(_Strings):
 
     def _refuse_invisible(self) -> None:
         """Text in its background's colour. A rule or a table's style may give the cell another background."""
-        if self._has_conditional_colours:
-            return
         headers = {area.top for area in self._found.areas}
         for number, column in self._invisible:
-            if number not in headers:
+            is_ruled = any(
+                top <= number <= bottom and left <= column <= right for top, bottom, left, right in self._ruled
+            )
+            if number not in headers and not is_ruled:
                 help = "Give it a colour that can be seen, empty it, or hide its row or column."
                 place = cell_name(number, column, self._name)
                 self._faults[number, column] = TableError(f"The {place} has the colour of its background.", help)

@@ -24,11 +24,16 @@ def type_of(shape: Shape) -> str:
     return table.types.get(heading, "text")
 
 
-def is_unclear(here: Context, shape: Shape, *, is_order: bool = False) -> bool:
-    """Whether the cells' values, or their order, are not known. If so, their table's definition gets the question."""
+def is_unclear(here: Context, shape: Shape, *, is_order: bool = False, may_be_text: bool = False) -> bool:
+    """Whether the cells' values, or their order, are not known. If so, their table's definition gets the question.
+
+    With `may_be_text`, this use would also work if the author took the column as text.
+    """
     if not shape.column:
         return False
     table, heading = shape.column
+    if not may_be_text:
+        here.scope.calculated_columns.add((table.digest, heading))
     has_no_order = is_order and type_of(shape) in ("unclear", "mixed")
     if has_no_order or (heading in table.memo["questions"] and UnclearCell in map(type, shape.values)):
         here.scope.unclear_columns.add((table.digest, heading))
@@ -46,7 +51,8 @@ def check_filter(here: Context, node: nodes.Filter, subject: Shape, items: Shape
     if node.name == "sum":
         return is_unclear(here, items, is_order=True) or (type_of(items) == "number" and _check_all(here, node, items))
     if node.name in _ORDERING:
-        unclear = [is_unclear(here, each, is_order=True) for each in (items, *_several_columns(node, items))]
+        columns = (items, *_several_columns(node, items))
+        unclear = [is_unclear(here, column, is_order=True, may_be_text=True) for column in columns]
         return any(unclear)
     return False
 
@@ -77,7 +83,7 @@ def check_comparison(here: Context, left: Operand, right: Operand, *, is_order: 
     is_text = other.kind == "text" and not other.column
     if not cell.column or (is_text and not is_order):
         return False
-    unclear = [is_unclear(here, shape, is_order=is_order) for shape in (cell, other)]
+    unclear = [is_unclear(here, shape, is_order=is_order, may_be_text=other.kind == "text") for shape in (cell, other)]
     if any(unclear):
         return True
     own, others = type_of(cell), type_of(other)

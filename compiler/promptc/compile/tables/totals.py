@@ -1,0 +1,130 @@
+"""The rows of a table that are totals, or may be."""
+
+from collections import defaultdict
+from decimal import Decimal
+
+from . import cells, headers
+from .grid import Row, Sheet
+
+_TOTALS = {
+    *("total", "totals", "subtotal", "sub-total", "sub total", "grand total", "grand-total", "grandtotal", "sum"),
+    *("summe", "gesamt", "gesamtsumme", "gesamtbetrag", "zwischensumme", "gesamtergebnis", "insgesamt"),
+    *("totaal", "subtotaal", "totale", "subtotale", "totalt", "summa", "suma", "somme", "sous-total", "total général"),
+    *("razem", "итого", "合計", "合计", "小計", "कुल"),
+}
+_AVERAGES = {"average", "avg", "mean", "durchschnitt", "mittelwert", "moyenne", "promedio", "gemiddelde"}
+_WORDS = _TOTALS | _AVERAGES
+_MOST_EXTRAS = 3
+"""So many rows after a total may be tax, shipping or a discount. More are data."""
+
+
+def find(sheet: Sheet, rows: list[Row], locale: str | None) -> dict[int, bool]:
+    """Whether it surely is one, by the number of each row that may be a total or something that is added to one."""
+    found: dict[int, bool] = {}
+    above = _Above(locale)
+    marked = sheet.total_rows | sheet.sum_rows
+    for row in rows:
+        words = row.cells[0].casefold().replace(":", " ").split()
+        is_ordinary = words and _WORDS.isdisjoint(words) and row.number not in marked and row is not rows[-1]
+        verdict = None if is_ordinary else _verdict(sheet, row, above, is_last=row is rows[-1])
+        if verdict is None:
+            above.rows.append(row)
+            continue
+        if found and verdict and not above.sums_since(row, above.section):
+            found |= _extras(above)
+        found[row.number] = verdict
+        above.section = len(above.rows)
+    if any(found.values()):
+        found |= _extras(above)
+    return found
+
+
+def _extras(above: "_Above") -> dict[int, bool]:
+    """The few rows since the last total, which have no subtotal of their own."""
+    rows = above.rows[above.section :]
+    if not above.section or len(rows) > _MOST_EXTRAS:
+        return {}
+    return {row.number: False for row in rows}
+
+
+def _name(row: Row) -> str:
+    return row.label.casefold().rstrip(": ")
+
+
+def is_called_total(row: Row) -> bool:
+    words = _name(row).split() or [""]
+    return words[0] in _TOTALS or words[-1] in _TOTALS
+
+
+def _verdict(sheet: Sheet, row: Row, above: "_Above", *, is_last: bool) -> bool | None:
+    """True for a total, False for what may be one, and None for data."""
+    if row.number in sheet.total_rows:
+        return True
+    name = _name(row)
+    has_words = any(not cells.read(row.cells[index], None) for index in row.filled[1:])
+    if row.number in sheet.sum_rows:
+        return is_called_total(row) or not has_words
+    if name in _AVERAGES and above.rows and headers.has_values(row) and not has_words:
+        return False
+    is_unnamed = bool(above.rows) and row.filled[0] > above.rows[-1].filled[0]
+    is_named = is_called_total(row) or is_unnamed
+    if not is_named and (has_words or not is_last):
+        return None
+    is_sum = above.sums_since(row, 0) or above.sums_since(row, above.section)
+    if is_sum and is_named and (len(above.rows) > 1 or name in _TOTALS):
+        return not has_words
+    if name in _TOTALS and headers.has_values(row):
+        return False
+    if not is_sum or has_words or len(above.rows) < 2 or headers.is_value(row.label) or _counts_up(above.rows):
+        return None
+    return False
+
+
+def _counts_up(rows: list[Row]) -> bool:
+    """Whether they are just two rows with 10 and 20, say, so that a third with 30 is no surprise."""
+    if len(rows) != 2:
+        return False
+    for upper, lower in zip(rows[0].cells, rows[1].cells, strict=False):
+        first, second = _number(upper, cells.POINT, None), _number(lower, cells.POINT, None)
+        if first is not None and second not in (first, 2 * first):
+            return False
+    return True
+
+
+def _number(cell: str, convention: str, locale: str | None) -> Decimal | None:
+    readings = cells.read(cell, locale)
+    if not readings or readings.kind != "number":
+        return None
+    value = readings.under(convention)
+    return Decimal(value) if value else None
+
+
+class _Above:
+    """The rows of data so far. Their sums are worked out only as far as they are asked for."""
+
+    def __init__(self, locale: str | None) -> None:
+        self.rows: list[Row] = []
+        self.section = 0
+        """Where the rows since the last total start."""
+        self._locale = locale
+        self._running: dict[tuple[int, str], list[Decimal]] = defaultdict(lambda: [Decimal(0)])
+
+    def sums_since(self, row: Row, start: int) -> bool:
+        """Whether most of a row's numbers are the sums of the rows from `start` on. Others may be averages."""
+        numbers = [n for n in row.filled if (found := cells.read(row.cells[n], None)) and found.kind == "number"]
+        misses = 0
+        for index in numbers:
+            if not any(self._is_sum(row.cells[index], index, way, start) for way in (cells.POINT, cells.COMMA)):
+                misses += 1
+            if 2 * misses > len(numbers):
+                return False
+        return bool(numbers)
+
+    def _is_sum(self, cell: str, index: int, convention: str, start: int) -> bool:
+        total = _number(cell, convention, self._locale)
+        if not total:
+            return False
+        running = self._running[index, convention]
+        for row in self.rows[len(running) - 1 :]:
+            running.append(running[-1] + (_number(row.at(index), convention, self._locale) or 0))
+        return abs(running[-1] - running[start] - total) <= abs(total) * Decimal("1e-12")
