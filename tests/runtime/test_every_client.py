@@ -89,7 +89,7 @@ def test_older_revisions_get_sound_and_links_in_a_form_they_know(folder, version
     first, *attached, last = results[3]["content"]
     assert attached == blocks[2:5]
     assert FLAT.startswith(first["text"] + "\n\n[The image")
-    assert FLAT.endswith("text.]\n\n" + last["text"])
+    assert FLAT.endswith("separately.]\n\n" + last["text"])
 
 
 @pytest.mark.parametrize("era", ERAS)

@@ -1,5 +1,6 @@
 """`try`, against a mock model on loopback."""
 
+import gc
 import html.parser
 import io
 import os
@@ -108,6 +109,7 @@ def test_a_proxy_setting_that_cannot_be_used_gets_a_sentence(ask, monkeypatch):
     monkeypatch.setenv("all_proxy", "nonsense://127.0.0.1")
     monkeypatch.delenv("no_proxy", raising=False)
     assert "a setting for a proxy" in ask("hello")[1].problem
+    gc.collect()  # or the client that was half made would try to close itself during another test
 
 
 def test_a_refusal_names_the_attachment_that_may_be_its_cause(ask):

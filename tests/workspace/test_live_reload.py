@@ -107,6 +107,7 @@ async def test_no_save_waits_for_the_prompts_that_are_compiled_in_the_background
     later = {"p1.yaml": prompt("Secret") + "draft: true\n", "p2.yaml": prompt("Tagged") + "tags: [other]\n"}
     expected = {"p0": "No. 0, be bold", "p2": "Tagged", "tested": "X be kind"}
     assert served_after(later | {"_tone.md": "be bold"}) == expected
+    assert served_after({"_tone.md": "{{ oops }}"}) == expected  # and not an older wording than was served
 
 
 async def test_what_was_compiled_in_the_background_reaches_the_list(folder):

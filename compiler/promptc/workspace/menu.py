@@ -31,8 +31,8 @@ class Menu:
         self._gone: dict[str, float] = {}
 
     def recall(self, units: Iterable[Unit]) -> None:
-        """Take good versions from an earlier run as the last good ones."""
-        self._good = {unit.path: unit for unit in units if not unit.draft}
+        """Take these as the last good versions. They were served by an earlier run, or out of turn."""
+        self._good |= {unit.path: unit for unit in units if unit.prompt and not unit.draft}
 
     def last_good(self, path: str) -> Unit | None:
         return self._good.get(path)

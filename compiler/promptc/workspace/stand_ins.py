@@ -36,7 +36,7 @@ def last_good(prompt: Prompt, entry: Entry, notice: str) -> StandIn:
     return StandIn(entry | {"description": description}, prompt.blobs, prompt.format, notice=notice)
 
 
-def waiting(served: Prompt, compile_now: Callable[[], Unit]) -> StandIn:
+def waiting(served: Prompt, compile_now: Callable[[], Unit | None]) -> StandIn:
     """`served`, until a request has its file compiled out of turn.
 
     Only new wording is taken early. Any other change shows in the list or can clash, so it waits for the whole catalog.
@@ -44,7 +44,7 @@ def waiting(served: Prompt, compile_now: Callable[[], Unit]) -> StandIn:
 
     def recompile() -> Prompt | None:
         unit = compile_now()
-        if unit.draft or not unit.prompt:
+        if not unit or unit.draft or not unit.prompt:
             return None
         listed = without_notice(served).entry | {"body": ""}
         return unit.prompt if unit.prompt.entry | {"body": ""} == listed else None

@@ -190,13 +190,15 @@ class Workspace:
 
     def _update_units(self, shared: SettingsUnit, progress: Progress) -> dict[str, Unit]:
         paths = self._only(self.files)
-        units = self._valid_units(paths, shared)
+        finished = self._backlog.stop() if self._backlog else {}
         self._backlog = None
+        self._menu.recall(finished.values())
+        units = self._valid_units(paths, shared, finished)
         if stale := [path for path in paths if path not in units]:
             compile_one = self._compiler(shared)
             if later := self._for_later(stale):
                 self._backlog = Backlog(compile_one, later)
-                units.update((path, self.units[path]) for path in later)
+                units.update((path, finished.get(path) or self.units[path]) for path in later)
                 stale = [path for path in stale if path not in units]
             units.update(zip(progress(stale), compile_all(compile_one, stale), strict=True))
         # A file that a prompt attaches, such as `deployment.yaml`, is no broken prompt.
@@ -204,10 +206,9 @@ class Workspace:
         attached = _read_by_another(others, units.values()) | (others & shared.reads.keys())
         return {path: units[path] for path in paths if path not in attached}
 
-    def _valid_units(self, paths: Sequence[str], shared: SettingsUnit) -> dict[str, Unit]:
+    def _valid_units(self, paths: Sequence[str], shared: SettingsUnit, finished: Mapping[str, Unit]) -> dict[str, Unit]:
         """What has been compiled already from the files as they are now."""
         offered = self._offered.units if self._offered else {}
-        finished = self._backlog.stop() if self._backlog else {}
         fingerprint, provided = self.files.fingerprint, shared.provides.get
         valid: dict[str, Unit] = {}
         for known in filter(None, (offered, finished, self.units)):

@@ -328,7 +328,8 @@ def _shows(canvas: _Canvas, drawing: bytes, character: _Piece) -> bool:
     """Only the middle of a letter counts, since its tip may stick out from under a cover."""
     left, bottom, right, top = character.box
     if character.text.isascii() and character.text.isalnum():
-        return canvas.differs(drawing, character.box, trim=0.25)
+        edge = (right - left) / 4
+        return canvas.differs(drawing, (left + edge, bottom, right - edge, top), trim=0.25)
     return canvas.differs(drawing, (left, bottom - 0.5, right, top + 0.5))
 
 
