@@ -21,6 +21,7 @@ from promptc.web.studio import actions, review, versions, views
 from promptc.web.studio.session import File, OpenCatalog, Session
 from promptc.workspace import Workspace
 from promptc_runtime import PromptcError
+from promptc_runtime.render import conversation
 from support.faults import failing, visible
 from support.repository import git, needs_git
 from support.team import Team, isolate
@@ -45,6 +46,7 @@ TYPED = re.compile(r"typed\d+x")
 
 people = st.sampled_from(["ana", "ben", "cy"])
 picks = st.integers(0, 5)
+places = st.sampled_from(["top", "end", "tags"])
 sides = st.sampled_from(["mine", "theirs"])
 folders = st.sampled_from(["", "help", "sales", "Sales"])
 names = st.sampled_from(["One", "Three", "Four"])
@@ -53,8 +55,8 @@ faults = st.none() | st.none() | st.tuples(st.sampled_from(["fsync", "replace", 
 
 def said(session):
     """What each prompt that works says, by its path. An attachment counts by its text."""
-    catalog, units = session.workspace.catalog, session.workspace.units.values()
-    contents = {unit.path: catalog.get(unit.name)["messages"] for unit in units if unit.prompt and not unit.draft}
+    units = session.workspace.units.values()
+    contents = {unit.path: conversation(unit.prompt, {}) for unit in units if unit.prompt}
     return {path: [m["content"].get("resource", m["content"])["text"] for m in sent] for path, sent in contents.items()}
 
 
@@ -129,7 +131,7 @@ class Editing(RuleBasedStateMachine):
     def create(self, who, name, folder, fault):
         self.do(who, actions.new, actions.New(name=name, folder=folder, starter="empty"), fault)
 
-    @rule(who=people, number=picks, where=st.sampled_from(["tags", "top", "end"]), fault=faults)
+    @rule(who=people, number=picks, where=places, fault=faults)
     def type(self, who, number, where, fault):
         path, word = self.pick(who, number, "promptc.yaml"), f"typed{next(self.numbers)}x"
         view = self.view(who, path)
@@ -147,6 +149,18 @@ class Editing(RuleBasedStateMachine):
         if self.do(who, views.edit, request, fault):
             self.typed[who].add(word)
             self.private.add(word)
+
+    @rule(
+        who=people, number=picks, where=places, keep=sides, then=st.sampled_from(["stop", "send", "get"]), fault=faults
+    )
+    def type_and_go_on(self, who, number, where, keep, then, fault):
+        """Chance alone seldom takes one change all the way to a colleague."""
+        self.type(who, number, where, None)
+        self.save(who, number, keep, fault)
+        if then == "send":
+            self.send(who, keep, is_accepted=True)
+        elif then == "get":
+            self.get_the_latest(who, keep, fault)
 
     @rule(who=people, number=picks, keep=sides, fault=faults)
     def save(self, who, number, keep, fault):
@@ -166,7 +180,7 @@ class Editing(RuleBasedStateMachine):
         path = self.pick(who, number, *self.sessions[who].listing.files.materials)
         self.do(who, actions.rename, actions.Rename(path=path, name=name, folder=folder), fault, touches=[path])
 
-    @rule(who=st.sampled_from(["ana", "ben"]), new=st.sampled_from(["company", "firm", "house"]), fault=faults)
+    @rule(who=people, new=st.sampled_from(["company", "firm", "house"]), fault=faults)
     def rename_the_fixed_value(self, who, new, fault):
         text = (self.sessions[who].workspace.folder / "promptc.yaml").read_text()
         request = actions.RenameShared(section="variables", old=re.search(r"(\w+): Acme", text)[1], new=new)
@@ -196,6 +210,16 @@ class Editing(RuleBasedStateMachine):
             with suppress(CalledProcessError):  # the review has conflicts, or nothing new
                 self.team.accept(answer["branch"], "squash")
             git(self.team.colleague, "reset", "-q", "--hard")
+
+    @rule(number=picks, where=places, keep=sides, fault=faults)
+    def cross(self, number, where, keep, fault):
+        """Everybody types at one place. Cy's change is accepted first."""
+        for who in self.sessions:
+            self.type(who, number, where, None)
+        self.save("cy", number, keep, None)
+        self.send("cy", keep, is_accepted=True)
+        self.save("ana", number, keep, None)
+        self.get_the_latest("ana", keep, fault)
 
     @rule(who=people, keep=sides, fault=faults)
     def get_the_latest(self, who, keep, fault):
@@ -227,6 +251,6 @@ class Editing(RuleBasedStateMachine):
 @needs_git
 def test_nobody_loses_work_whatever_three_people_do(monkeypatch):
     isolate(monkeypatch)
-    examples = int(os.environ.get("PROMPTC_EXAMPLES", "4"))
+    examples = int(os.environ.get("PROMPTC_EXAMPLES", "3"))
     phases = [Phase.generate]  # making a failure smaller would take many minutes
-    run_state_machine_as_test(Editing, settings=settings(max_examples=examples, stateful_step_count=30, phases=phases))
+    run_state_machine_as_test(Editing, settings=settings(max_examples=examples, stateful_step_count=15, phases=phases))

@@ -94,6 +94,14 @@ def test_a_rename_is_sent_as_one_change_and_a_slow_server_shows_progress(browser
     ]
 
 
+def test_the_author_is_told_when_what_arrives_does_not_go_with_her_own_changes(browser, team):
+    write(team.catalog, {"mine/new.yaml": "description: Mine.\ntemplate: Mine\n"})
+    team.colleague_pushes({"catalog/new.yaml": "description: Theirs.\ntemplate: Theirs\n"})
+    with running(team.catalog) as studio, tab(browser, studio) as page:
+        press(page, "Get the latest")
+        expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("There is now a mistake in")
+
+
 def test_the_comparison_has_every_prompt_that_a_change_reaches(team):
     def compared(files):
         studio.add(files)

@@ -15,6 +15,7 @@ from ...editing import review
 from ...editing.merging import Clash
 from ...source.files import SETTINGS, is_prompt
 from ...source.git import top_of
+from ...workspace import Workspace
 from .differences import differences
 from .listing import Listing
 from .session import Session
@@ -134,11 +135,22 @@ def send(session: Session, request: Sending) -> Json:
 
 
 def latest(session: Session, request: Keeping) -> Json:
+    """`broken` has the files with a new mistake. Two changes can each be right, and not go together."""
+    before = session.workspace.with_changes({})
     with _standing(session) as standing:
         try:
-            return {"changed": review.get_latest(standing, request.keep)}
+            changed = review.get_latest(standing, request.keep)
         except review.Clashes as error:
             return shown_clashes(error.clashes)
+    if not changed:
+        return {"changed": [], "broken": []}
+    after = Workspace(before.folder, like=before)
+    after.refresh()
+    return {"changed": changed, "broken": sorted(_with_errors(after) - _with_errors(before))}
+
+
+def _with_errors(workspace: Workspace) -> set[str]:
+    return {error.span.source.path for error in workspace.errors()}
 
 
 @contextmanager

@@ -220,10 +220,12 @@ async function getLatest() {
     got = await settle(got.clashes, about, (keep) => api.post("review-latest", { keep }), waiting);
   }
   if (!got) return;
-  /** @type {string[]} */
-  const changed = got.changed;
+  /** @type {{changed: string[], broken: string[]}} */
+  const { changed, broken } = got;
+  const named = listed(broken.slice(0, MOST_NAMED).map((path) => `\`${path}\``));
   tell("You have the latest", () => [
     note(changed.length ? `${count(changed.length, "file")} changed.` : "No file had to change."),
+    broken.length > 0 && failure(`There is now a mistake in ${named}. Open each to mend it.`),
     changed.length > 0 && report("Files", changed.slice(0, MOST_NAMED).map(titleAndPath), changed.length),
   ]);
 }
