@@ -1,16 +1,18 @@
 """The same prompts through each of the other ways in: Python, the API, the colleagues' page, and the commands."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
-from itertools import cycle, islice
+from itertools import count, cycle, islice
+from pathlib import Path
 
 import promptc_runtime
 
 from ..clients import over_http
 from ..corpus import catalog
-from ..lab import BUNDLE, Lab, Library, Trial, cold, each, launch, promptc
+from ..lab import BUNDLE, Lab, Library, Trial, cold, each, launch, promptc, timed
 from ..report import Table, grid
 from .http import Encode, for_api, for_mcp, over_one_connection
 from .requests import gets
@@ -50,6 +52,27 @@ def _log(library: Library) -> str:
     return "".join(json.dumps(record | {"outcome": "ok", "ms": 0.2}) + "\n" for record in records)
 
 
+def _exports_of_a_folder(lab: Lab, library: Library) -> dict[str, Trial]:
+    """The catalog has been compiled before, as it has for whoever works on it."""
+    home = lab.scratch("export")
+    folder = shutil.copytree(library.folder, home / "catalog")
+    file = next(path for path in sorted(folder.glob("*/*.yaml")) if "\ndescription: " in path.read_text("utf-8"))
+    text, edits = file.read_text("utf-8"), count()
+
+    def export(output: Path) -> tuple[float, float]:
+        return timed(promptc("export", folder, "--to", "skills", "-o", output, cache=home / "cache"))
+
+    def again() -> tuple[float, float]:
+        file.write_text(text.replace("\ndescription: ", f"\ndescription: Edit {next(edits)}. ", 1), "utf-8")
+        return export(home / "skills")
+
+    export(home / "skills")
+    return {
+        "`export --to skills` of a folder": lambda: export(lab.scratch("export")),
+        "The same again, with one file changed": again,
+    }
+
+
 def _commands(lab: Lab, library: Library) -> dict[str, Trial]:
     def export(to: str) -> tuple[float, float]:
         return cold("export", library.bundle, "--to", to, "-o", lab.scratch("export"))
@@ -59,6 +82,7 @@ def _commands(lab: Lab, library: Library) -> dict[str, Trial]:
     return {
         "Launch with two sources, each of this size": partial(launch, twice),
         **{f"`export --to {to}`": partial(export, to) for to in ("skills", "claude-plugin", "promptfoo")},
+        **_exports_of_a_folder(lab, library),
         f"`usage`, {_LOG_LINES_A_PROMPT} uses of each prompt": partial(cold, "usage", log),
     }
 

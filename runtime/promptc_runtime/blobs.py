@@ -1,7 +1,9 @@
 """A private copy of a bundle's content, by digest."""
 
 import io
+import os
 import shutil
+import sys
 import tempfile
 import threading
 import weakref
@@ -27,14 +29,21 @@ class BlobStore(Mapping[str, bytes]):
         self._places: dict[str, tuple[int, int]] = {}
         self._end = 0
         self._lock = threading.Lock()
+        self._is_file = not isinstance(self._store, io.BytesIO)
 
     def put(self, digest: str, content: bytes) -> None:
         """Only while the bundle is being read."""
         self._places[digest] = self._end, len(content)
         self._end += self._store.write(content)
 
+    def finish(self) -> None:
+        """Call this after the last `put`."""
+        self._store.flush()
+
     def __getitem__(self, digest: str) -> bytes:
         start, length = self._places[digest]
+        if sys.platform != "win32" and self._is_file:  # forked workers share the file's position, and not the lock
+            return os.pread(self._store.fileno(), length, start)
         with self._lock:
             self._store.seek(start)
             return self._store.read(length)

@@ -127,5 +127,6 @@ def read_prompts(archive: zipfile.ZipFile, manifest: Manifest) -> list[Prompt]:
     with io.BufferedReader(archive.open(BODIES), 1 << 18) as lines:  # type: ignore[type-var]
         for entry, line in zip(manifest["prompts"], lines, strict=True):
             blobs.put(entry["body"], line[:-1])
+    blobs.finish()
     _restore_shared_choices(manifest["prompts"], blobs)
     return [Prompt(entry, blobs, format=manifest["format"]) for entry in manifest["prompts"]]

@@ -4,6 +4,8 @@ import io
 import json
 import os
 import shutil
+import subprocess
+import sys
 import zipfile
 from unittest.mock import ANY
 
@@ -13,12 +15,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from promptc import load
-from promptc.exporters import skill_items, skill_zip, update
-from promptc.importers.run import import_prompts
+from promptc.exporters import skill_plans, skill_zip, update
+from promptc.importers.run import Options, import_prompts
 from promptc.source.writer import dump
 from support import EXAMPLE, PNG, ROOT, literal_template, needs_links, promptc, write
 from support.inline import inline
 from support.repository import snapshot
+
+
+def skill_items(catalog):
+    return [plan.make() for plan in skill_plans(catalog)]
 
 
 def prompt(template="Hello", **keys):
@@ -150,8 +156,8 @@ PIECES = ["Hi", " ", "\n", "---", "# T", "{{ x }}", "{% y", "$1", "$x", "@a.md",
 def test_a_prompt_without_arguments_imports_back_from_its_skill_to_the_same_text(tmp_path_factory, text):
     folder = tmp_path_factory.mktemp("round")
     catalog = load(write(folder / "catalog", {"p.yaml": prompt(literal_template(text))}))
-    list(update(folder / "skills", "test", list(skill_items(catalog))))
-    list(import_prompts([folder / "skills"], folder / "back"))
+    list(update(folder / "skills", "test", list(skill_plans(catalog))))
+    list(import_prompts([folder / "skills"], folder / "back", Options()))
     assert load(folder / "back").text("p", {}) == catalog.text("p", {})
 
 
@@ -241,6 +247,67 @@ def test_a_file_in_a_folders_place_or_a_folder_in_a_files_is_kept(export, tmp_pa
     write(tmp_path / "out", {path: "Mine"})
     assert "something else has its name" in export({"p.yaml": prompt()}).stdout
     assert files_in(tmp_path / "out") == {path: b"Mine"}
+
+
+KILLED = """
+import os, sys
+from promptc.cli import main
+
+def die_at_the_fifth_file(event, details, opened=[]):
+    if event == "open" and str(details[0]).endswith(("SKILL.md", "openai.yaml", ".tmp")) and details[2] & os.O_CREAT:
+        opened.append(event)
+        if len(opened) == 5:
+            os._exit(9)
+
+sys.addaudithook(die_at_the_fifth_file)
+main()
+"""
+
+
+@pytest.mark.parametrize("earlier", ["", "Earlier"])
+def test_what_a_killed_export_wrote_is_withdrawn_or_updated_by_the_next(export, tmp_path, earlier):
+    names = [f"p{n}.yaml" for n in range(8)]
+    if earlier:
+        export(dict.fromkeys(names, prompt(earlier)))
+    write(tmp_path / "catalog", dict.fromkeys(names, prompt("Unfinished")))
+    command = [sys.executable, "-c", KILLED, "export", "catalog", "--to", "skills", "-o", "out"]
+    assert subprocess.run(command, cwd=tmp_path, check=False).returncode == 9
+    assert b"Unfinished" in files_in(tmp_path / "out")["p1/SKILL.md"]
+    changes = dict.fromkeys(names, prompt("Last")) | {"p0.yaml": prompt(draft="yes")}
+    assert export(changes, "--check").returncode == 1
+    assert export({}).returncode == 0
+    inline("export", "catalog", "--to", "skills", "-o", "fresh", cwd=tmp_path)
+    assert files_in(tmp_path / "out") == files_in(tmp_path / "fresh")
+
+
+def test_many_prompts_from_a_large_bundle_each_get_their_own_text_and_an_edit_is_still_noticed(tmp_path):
+    write(tmp_path / "c", {f"p{n}.yaml": prompt(f"Text {n}. " * 1000) for n in range(450)})
+    inline("build", "c", "-o", "b.promptc", cwd=tmp_path)
+    command = ["export", tmp_path / "b.promptc", "--to", "skills", "-o", tmp_path / "out"]
+    assert promptc(*command).stdout.endswith(": 450 written.\n")
+    assert all((tmp_path / f"out/p{n}/SKILL.md").read_text().count(f"Text {n}. ") >= 999 for n in range(450))
+    write(tmp_path / "out", {"p7/SKILL.md": "Mine"})
+    (tmp_path / "out/p8/SKILL.md").unlink()
+    assert inline(*command).stdout.endswith(": 1 written, 448 unchanged, 1 kept.\n")
+
+
+def test_the_report_has_what_needs_attention_and_a_count_of_the_rest(export):
+    files = {f"p{n}.yaml": prompt("$1 {{ x }}", arguments={"x": "X."}, aliases=[f"was{n}"]) for n in range(14)}
+    result = export(files | {"sum.yaml": prompt("{{ n * 2 }}", arguments={"n": {"type": "number"}})})
+    assert result.stdout.splitlines() == [
+        "written  sum -> sum",
+        "           The model works out `n * 2`, and may slip.",
+        "Export of 15 prompts to out: 15 written.",
+    ]
+
+
+def test_a_skill_or_a_plugin_past_the_vendors_limit_says_so(export, tmp_path):
+    attached = {f"{name}.png": PNG + bytes(15_100_000) + name.encode() for name in "ab"}
+    files = {"p.yaml": dump({"description": "D.", "messages": [{"image": name} for name in attached]}), **attached}
+    said = export(files | {"promptc.yaml": dump({"instructions": "Word " * 200})}, to="claude-plugin").stdout
+    assert "Anthropic takes no skill over 30 MB" in said
+    assert "description is cut to 500 characters" in said
+    assert len(json.loads((tmp_path / "out/.claude-plugin/plugin.json").read_bytes())["description"]) == 500
 
 
 def test_line_ends_that_git_changed_are_no_edit(export, tmp_path):

@@ -9,12 +9,13 @@ import zipfile
 from contextlib import suppress
 from itertools import product
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from promptc import load
-from promptc.exporters import has_skill, skill_items, skill_zip
+from promptc.exporters import has_skill, skill_plans, skill_zip
 from promptc.source.writer import dump
 from promptc_runtime import PromptcError
 from promptc_runtime.caller import for_caller
@@ -78,9 +79,9 @@ def can_be_sent(catalog):
     return found
 
 
-def skill_of(catalog, **options):
-    [item] = skill_items(catalog, **options)
-    return "\n".join(content.decode() for content in item.files.values())
+def skill_of(catalog):
+    [plan] = skill_plans(catalog)
+    return "\n".join(content.decode() for content in plan.make().files.values())
 
 
 @pytest.mark.parametrize(
@@ -89,6 +90,7 @@ def skill_of(catalog, **options):
         "{{ plans[plan].Perk }} {{ regions[region] }}",
         "{{ regions[region].phone }} {{ notice[region] }}",
         "{{ plans[typed].Perk }}",
+        "{{ plans[typed].Cost | float }}",
         "{% if typed != 'Pro' %}{{ plans[typed | trim].Perk }}{% endif %}",
         "{% if typed in plans and plans[typed].Public == 'yes' %}{{ plans[typed].Perk }}{% endif %}",
         "{{ regions.get(typed, regions.EU).phone }}",
@@ -213,6 +215,25 @@ def test_a_rounded_cell_is_the_same_number_in_a_skill_and_check_notices_when_it_
     for part in ("0.00125", "away from zero", "never 0", "12.345"):
         assert part in text
     assert export(0.00126, "--check") == 1
+
+
+def test_a_hidden_column_that_only_decides_is_not_in_the_skill(tmp_path):
+    book = openpyxl.load_workbook(
+        io.BytesIO(workbook([["Plan", "Perk", "Hid"], ["Basic", "Xa", "Xb"], ["Pro", "Xc", "Xd"]]))
+    )
+    book.active.column_dimensions["C"].hidden = True
+    book.save(tmp_path / "t.xlsx")
+    template = "{{ t[plan] }}{% if t[plan].Hid == 'Xb' %}!{% endif %}"
+    keys = {"tables": {"t": {"file": "t.xlsx", "key": "Plan"}}, "arguments": {"plan": ARGUMENTS["plan"]}}
+    catalog = load(write(tmp_path, {"p.yaml": dump({"description": "D.", "template": template, **keys})}))
+    assert words(skill_of(catalog)) == {"Xa", "Xc"}
+
+
+def test_a_prompt_with_too_many_cases_is_no_skill(tmp_path, monkeypatch):
+    monkeypatch.setattr("promptc.compile.outline.cases.MOST_CASES", 1)
+    [plan] = skill_plans(catalog_of(tmp_path, "{% if plan == 'Pro' %}{{ plans[plan].Perk }}{% endif %}"))
+    assert not plan.make().files
+    assert "too many cases" in plan.make().notes[0]
 
 
 def test_a_download_holds_nothing_of_the_person_who_asks_for_it(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from promptc import load
-from promptc.exporters.skills import skill_items
+from promptc.exporters.skills import skill_plans
 from support import PNG, write
 from support.documents import pdf, placed
 from support.importing import Imported
@@ -20,8 +20,8 @@ arguments:
 
 def there_and_back(folder, source, files=FILES):
     original = load(write(folder / "original", {"p.yaml": f"description: D.\n{source}"} | files))
-    [item] = skill_items(original)
-    return original, Imported(folder, item.files)
+    [plan] = skill_plans(original)
+    return original, Imported(folder, plan.make().files)
 
 
 def sent(catalog, values):
@@ -47,6 +47,19 @@ def sent(catalog, values):
 def test_the_date_plain_arguments_turns_and_attachments_come_back_in_their_places(tmp_path, source, values):
     original, result = there_and_back(tmp_path, source)
     assert sent(load(result.folder), values) == sent(original, values)
+    assert result.entry()["arguments"] == original.find("p").entry["arguments"]
+
+
+@pytest.mark.parametrize(
+    "start", ["template: Go.", "arguments: {n: {type: number, description: N.}}\ntemplate: '{{ n }}'"]
+)
+def test_the_locale_of_its_inputs_and_the_output_come_back(tmp_path, start):
+    original, result = there_and_back(
+        tmp_path, f"{start}\nlocale: de-DE\noutput: _a.json", {"_a.json": '{"type": "string"}'}
+    )
+    values = {"n": "1.234,5"} if "arguments" in start else {}
+    assert sent(load(result.folder), values) == sent(original, values)
+    assert "output" in result.entry()
     assert result.entry()["arguments"] == original.find("p").entry["arguments"]
 
 

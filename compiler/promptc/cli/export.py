@@ -1,5 +1,6 @@
 """`export`, and its report."""
 
+import gc
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +12,7 @@ from promptc_runtime import Catalog, PromptcError
 from promptc_runtime.words import count, listed
 
 from ..diagnostics.report import printable
-from ..exporters import Examples, Outcome, plugin_items, promptfoo_items, skill_items, slug, update
+from ..exporters import Examples, Outcome, plugin_plans, promptfoo_items, skill_plans, slug, update
 from ..source.files import is_prompt
 from ..workspace import Workspace
 from .sources import fail_on
@@ -36,16 +37,18 @@ def command(
         raise click.UsageError("promptfoo reads a folder. Leave out `--zip`.")
     if _is_searched(source, output):
         raise click.UsageError(f"Files in {output} would be taken for prompts. Give `-o` a folder outside {source}.")
+    gc.set_threshold(50_000)  # nearly all that is read here stays in use
     catalog, examples = _read(source, tags, with_examples=to == "promptfoo")
     if tags and not catalog.compiled:  # more likely a slip than a wish to remove everything
         raise PromptcError(f"No prompt has the tag {listed(tags)}, so {output} is left as it is.")
     if to == "promptfoo":
-        items = promptfoo_items(catalog, examples)
+        plans = [item.planned() for item in promptfoo_items(catalog, examples)]
     else:
-        items = (skill_items if to == "skills" else plugin_items)(catalog, zipped=zipped, with_data=with_data)
+        planner = skill_plans if to == "skills" else plugin_plans
+        plans = list(planner(catalog, zipped=zipped, with_data=with_data))
     owner = f"{slug(catalog.info['name'])}-{to}{'-zip' if zipped else ''}"
     counts: Counter[str] = Counter()
-    for outcome in update(output, owner, list(items), dry_run=check):
+    for outcome in update(output, owner, plans, dry_run=check):
         counts[outcome.word] += 1
         if lines := _lines(outcome, check):
             click.echo(printable("\n".join(line.replace("\n", " ") for line in lines)))
@@ -77,14 +80,15 @@ def _read(source: Path, tags: Sequence[str], *, with_examples: bool) -> tuple[Ca
 
 
 def _lines(outcome: Outcome, check: bool) -> list[str]:
-    word, item, reason = outcome
+    """Nothing for what went as expected, which is only counted."""
+    word, place, prompt, notes = outcome
     start = f"{_WORDS_OF_CHECK.get(word, word) if check else word:<9}"
-    if word == "unchanged":
-        return []
     if word in ("kept", "failed"):
-        return [f"{start}{item.prompt or item.place}: {reason or item.notes[0]}"]
-    notes = () if check else item.notes
-    return [start + " -> ".join(filter(None, (item.prompt, item.place))), *(" " * 11 + note for note in notes)]
+        return [f"{start}{prompt or place}: {notes[0]}"]
+    if word == "unchanged" or (word == "written" and not check and not notes):
+        return []
+    heading = start + " -> ".join(filter(None, (prompt, place)))
+    return [heading] if check else [heading, *(" " * 11 + note for note in notes)]
 
 
 def _summary(prompts: int, counts: Counter[str], output: Path) -> str:

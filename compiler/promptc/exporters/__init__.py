@@ -2,18 +2,18 @@
 
 from .folder import Outcome, update
 from .items import Item, slug
-from .plugin import plugin_items
+from .plugin import plugin_plans
 from .promptfoo import Examples, promptfoo_items
-from .skills import has_skill, skill_items, skill_zip
+from .skills import has_skill, skill_plans, skill_zip
 
 __all__ = [
     "Examples",
     "Item",
     "Outcome",
     "has_skill",
-    "plugin_items",
+    "plugin_plans",
     "promptfoo_items",
-    "skill_items",
+    "skill_plans",
     "skill_zip",
     "slug",
     "update",

@@ -114,7 +114,7 @@ class English(Notation):
         return text
 
     def value(self, node: nodes.Node, write: Writer) -> str:
-        if any(map(_goes_by_value, (node, *node.find_all(nodes.Expr)))):
+        if not isinstance(node, nodes.Name) and any(map(_goes_by_value, (node, *node.find_all(nodes.Expr)))):
             self.calculations[Writer()(node)] = None
         return OPEN + write(node) + CLOSE
 

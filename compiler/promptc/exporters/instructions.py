@@ -57,8 +57,7 @@ class Instructions:
         self.files: dict[str, bytes] = {}
         self.warnings: list[str] = []
         self._prompt, self._entry = prompt, prompt.entry
-        tables = list(json.loads(prompt.body).get("tables", ()))
-        folded = fold(prompt, partial(English, self._entry["arguments"], tables))
+        folded = fold(prompt, partial(English, self._entry["arguments"]))
         self._english = folded.notation
         self._has_turns = any(step.message.get("role") == "assistant" for step in _all(folded.outline.steps))
         if not self._entry["arguments"] and "today" not in folded.outline.words:

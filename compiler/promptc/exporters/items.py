@@ -5,11 +5,11 @@ import json
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from promptc_runtime.bundle import add_member
-from promptc_runtime.model import Prompt, digest
+from promptc_runtime.model import Prompt, SharedChoices, digest, encode
 from promptc_runtime.words import without_accents
 
 from ..source.files import WINDOWS_DEVICE
@@ -27,7 +27,10 @@ class Item(NamedTuple):
     """By their paths from the output folder. Empty if it could not be exported."""
     prompt: str = ""
     notes: Sequence[str] = ()
-    """What does not carry over exactly."""
+    """What needs its author's attention, or why it could not be exported."""
+
+    def planned(self) -> "Plan":
+        return Plan(self.place, lambda: self)
 
     def under(self, folder: str) -> "Item":
         files = {f"{folder}/{path}": content for path, content in self.files.items()}
@@ -36,6 +39,26 @@ class Item(NamedTuple):
     def zipped(self) -> "Item":
         place = f"{self.place}.zip"
         return self._replace(place=place, files={place: as_zip(self.files)} if self.files else {})
+
+
+class Plan(NamedTuple):
+    """An item that is made only if it is needed."""
+
+    place: str
+    make: Callable[[], Item]
+    source: str = ""
+    """A digest of all that it is made from, if there is one."""
+
+
+def source_of(prompt: Prompt, *options: object) -> str:
+    """An entry names all that its prompt uses by digest."""
+    arguments = [
+        {**argument, "choices": choices.digest}
+        if isinstance(choices := argument.get("choices"), SharedChoices)
+        else argument
+        for argument in prompt.entry["arguments"]
+    ]
+    return digest(encode([{**prompt.entry, "arguments": arguments}, options]))
 
 
 def as_zip(files: Mapping[str, bytes]) -> bytes:
@@ -71,8 +94,8 @@ def with_slugs(prompts: Iterable[Prompt]) -> list[tuple[Prompt, str]]:
 
 def yaml_text(text: str) -> str:
     """Always quoted, since other tools take `no` or `1e3` for no text, and without `---`, at which some cut a file."""
-    spelt = UNWRITABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(text, ensure_ascii=False))
-    return re.sub("(?<=--)-", r"\\u002d", spelt)
+    spelt = UNWRITABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", encode(text).decode())
+    return re.sub("(?<=--)-", r"\\u002d", spelt) if "---" in spelt else spelt
 
 
 def json_file(data: object) -> bytes:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from promptc_runtime import Catalog
-from promptc_runtime.model import Entry
+from promptc_runtime.model import Entry, Prompt
 
-from .items import Item, as_zip, json_file, slug, with_slugs, yaml_text
+from .items import Item, Plan, as_zip, json_file, slug, source_of, with_slugs, yaml_text
 from .skills import skill
 
 _PLUGIN, _MARKETPLACE = ".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"
@@ -14,16 +15,16 @@ _LONGEST_DESCRIPTION = 500
 """Claude Code takes a longer one, but the upload to claude.ai and Claude Desktop does not."""
 
 
-def plugin_items(catalog: Catalog, *, zipped: bool = False, with_data: bool = False) -> Iterator[Item]:
+def plugin_plans(catalog: Catalog, *, zipped: bool = False, with_data: bool = False) -> Iterator[Plan]:
     if not zipped:
-        yield from _items(catalog, with_data=with_data)
+        yield from _plans(catalog, with_data=with_data)
         return
-    items = list(_items(catalog, with_data=with_data))
+    items = [plan.make() for plan in _plans(catalog, with_data=with_data)]
     files = {path: content for item in items for path, content in item.files.items() if path != _MARKETPLACE}
     notes = [f"{item.prompt or item.place}: {note}" for item in items if item.files for note in item.notes]
     place = f"{_name(catalog)}.zip"
-    yield Item(place, {place: as_zip(files)}, notes=notes)
-    yield from (item for item in items if not item.files)
+    yield Item(place, {place: as_zip(files)}, notes=notes).planned()
+    yield from (item.planned() for item in items if not item.files)
 
 
 def _name(catalog: Catalog) -> str:
@@ -31,7 +32,7 @@ def _name(catalog: Catalog) -> str:
     return slug(re.sub("(?i)claude|anthropic", "", catalog.info["name"]))
 
 
-def _items(catalog: Catalog, *, with_data: bool) -> Iterator[Item]:
+def _plans(catalog: Catalog, *, with_data: bool) -> Iterator[Plan]:
     info, name = catalog.info, _name(catalog)
     title = info.get("title") or info["name"]
     description, notes = info.get("instructions", "").strip() or title, []
@@ -44,10 +45,14 @@ def _items(catalog: Catalog, *, with_data: bool) -> Iterator[Item]:
     plugin = {"name": name, "description": description, "author": {"name": title}}
     listed = {"name": name, "description": plugin["description"], "source": "./"}
     marketplace = {"name": f"{name}-prompts", "description": title, "owner": {"name": title}, "plugins": [listed]}
-    yield Item(_PLUGIN, {_PLUGIN: json_file(plugin)}, notes=notes)
-    yield Item(_MARKETPLACE, {_MARKETPLACE: json_file(marketplace)})
+    yield Item(_PLUGIN, {_PLUGIN: json_file(plugin)}, notes=notes).planned()
+    yield Item(_MARKETPLACE, {_MARKETPLACE: json_file(marketplace)}).planned()
     for prompt, skill_name in with_slugs(catalog.compiled):
-        yield skill(prompt, skill_name, _keys(prompt.entry), {}, with_data=with_data).under("skills")
+        yield Plan(f"skills/{skill_name}", partial(_skill, prompt, skill_name, with_data), source_of(prompt, with_data))
+
+
+def _skill(prompt: Prompt, name: str, with_data: bool) -> Item:
+    return skill(prompt, name, _keys(prompt.entry), {}, with_data=with_data).under("skills")
 
 
 def _keys(entry: Entry) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from promptc_runtime import Catalog, PromptcError
 from promptc_runtime.model import Entry, Prompt
@@ -9,7 +10,7 @@ from promptc_runtime.model import Entry, Prompt
 from ..compile.analysis.prose.commands import runnable
 from ..workspace.stand_ins import problem_of
 from .instructions import DataError, Instructions
-from .items import Item, as_zip, with_slugs, yaml_text
+from .items import Item, Plan, as_zip, source_of, with_slugs, yaml_text
 
 PROMPT_FILE = "prompt.md"
 
@@ -25,10 +26,13 @@ _MOST_BYTES = 30_000_000
 _NO_ANGLES = str.maketrans("<>", "‹›")
 
 
-def skill_items(catalog: Catalog, *, zipped: bool = False, with_data: bool = False) -> Iterator[Item]:
-    for prompt, name in with_slugs(catalog.compiled):
+def skill_plans(catalog: Catalog, *, zipped: bool = False, with_data: bool = False) -> Iterator[Plan]:
+    def make(prompt: Prompt, name: str) -> Item:
         item = skill(prompt, name, {}, {"agents/openai.yaml": _for_openai(prompt.entry)}, with_data=with_data)
-        yield item.zipped() if zipped else item
+        return item.zipped() if zipped else item
+
+    for prompt, name in with_slugs(catalog.compiled):
+        yield Plan(f"{name}.zip" if zipped else name, partial(make, prompt, name), source_of(prompt, with_data))
 
 
 def skill_zip(prompt: Prompt) -> tuple[str, bytes]:
@@ -51,7 +55,8 @@ def has_skill(prompt: Prompt) -> bool:
 
 
 def _download(prompt: Prompt) -> Item:
-    [item] = skill_items(Catalog({"name": ""}, [prompt.origin or prompt]))
+    [plan] = skill_plans(Catalog({"name": ""}, [prompt.origin or prompt]))
+    item = plan.make()
     return item._replace(files={}) if _size(item.files) > _MOST_BYTES else item
 
 

@@ -106,6 +106,7 @@ class Definition:
     left_out: list[str] = field(default_factory=list)
     """The names of settings and columns. Never their values, which may be secret."""
     notes: Notes = field(default_factory=dict)
+    locale: str = ""
     output: dict[str, Any] | None = None
     """The JSON Schema of the model's answer."""
     output_path: str = ""

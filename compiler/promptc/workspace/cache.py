@@ -40,7 +40,7 @@ class _Stored(NamedTuple):
 
 class Cache:
     def __init__(self, folder: Path) -> None:
-        self._key = model.digest(os.fsencode(folder))[:32]
+        self._folder = folder
         whole, recent = self._read("cache"), self._read("recent")
         self._whole = whole.units if whole else {}
         self.shared: SettingsUnit | None = None
@@ -66,14 +66,13 @@ class Cache:
                 _remove_unused(self._path("cache").parent)
 
     def _path(self, ending: str) -> Path:
-        home = os.environ.get("PROMPTC_CACHE_DIR") or platformdirs.user_cache_dir("promptc", appauthor=False)
-        return Path(home, f"{self._key}.{ending}")
+        return path_for(self._folder, ending)
 
     def _read(self, ending: str) -> _Stored | None:
         try:
             with zipfile.ZipFile(self._path(ending)) as archive:
                 index = from_json(archive.read(_INDEX))
-                if index["compiler"] != _compiler():
+                if index["compiler"] != compiler_version():
                     return None
                 manifest = from_json(archive.read(MANIFEST))
                 prompts = read_prompts(archive, manifest)
@@ -84,8 +83,14 @@ class Cache:
             return None
 
 
+def path_for(folder: Path, ending: str) -> Path:
+    """A cache file about `folder`. One whose ending starts with `cache` is removed once it has long been unused."""
+    home = os.environ.get("PROMPTC_CACHE_DIR") or platformdirs.user_cache_dir("promptc", appauthor=False)
+    return Path(home, f"{model.digest(os.fsencode(folder))[:32]}.{ending}")
+
+
 @cache
-def _compiler() -> str:
+def compiler_version() -> str:
     """promptc's version, and its own files' dates, since every commit installed from git has the same version."""
     packages = (Path(__file__).parent.parent, Path(promptc_runtime.__file__).parent)
     stamps = sorted(file.stat().st_mtime_ns for package in packages for file in package.rglob("*.py"))
@@ -119,7 +124,7 @@ def _write(path: Path, shared: SettingsUnit, units: Collection[Unit], gone: Coll
         keys.append(unit.blob_keys or list(unit.prompt.blobs))
         rows.append([unit.path, unit.reads, unit.uses, unit.draft, unit.warned, keys[-1]])
     settings = None if shared.diagnostics else [shared.reads, shared.provides]
-    index = {"compiler": _compiler(), "settings": settings, "units": rows, "gone": list(gone)}
+    index = {"compiler": compiler_version(), "settings": settings, "units": rows, "gone": list(gone)}
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, temporary = tempfile.mkstemp(prefix=f"{path.name}.", dir=path.parent)
     try:

@@ -20,11 +20,12 @@ from promptc_runtime.tables import Table
 from promptc_runtime.templating.sandbox import Loop
 from promptc_runtime.values import Absent, to_text
 
-from .constants import Place, as_path
+from .constants import Place, as_path, look_up
 from .expressions import Writer
 from .inputs import OTHER, Case, Input
 
-MOST_CASES = 100_000
+MOST_CASES = 300_000
+"""For all the expressions of one prompt."""
 FAILED = Absent()
 """The value of an expression that ends the rendering with an error."""
 
@@ -33,6 +34,21 @@ _FUNCTIONS = ("range", "verbatim")
 
 _Ranges = dict[Input, Sequence[Any]]
 _Test = Callable[[Case], bool | None]
+
+
+@dataclass
+class Effort:
+    """The cases that a prompt has taken. Past the limit, nothing that depends on an input is worked out."""
+
+    cases: int = 0
+
+    @property
+    def is_past_limit(self) -> bool:
+        return self.cases > MOST_CASES
+
+    def allows(self, cases: int) -> bool:
+        self.cases += cases
+        return not self.is_past_limit
 
 
 class Alias(NamedTuple):
@@ -59,6 +75,7 @@ class Situation(Place):
     macros: Mapping[str, tuple[nodes.Macro, "Situation"]] = field(default_factory=dict)
     """By the words that call each."""
     is_in_macro: bool = False
+    effort: Effort = field(default_factory=Effort)
 
     def with_values(self, values: Mapping[str, Any]) -> Self:
         return replace(self.without(set(values)), constants={**self.constants, **values})
@@ -67,7 +84,7 @@ class Situation(Place):
         return replace(self.without({name}), names={**self.names, name: meaning})
 
     def without(self, names: set[str]) -> Self:
-        if not names:
+        if names.isdisjoint(self.names) and names.isdisjoint(self.constants):
             return self
         kept = {name: meaning for name, meaning in self.names.items() if name not in names}
         return replace(super().without(names), names=kept)
@@ -142,15 +159,20 @@ class Situation(Place):
                 return self._named(name, case)
             case nodes.Const(value=str(text)):
                 return text
-            case nodes.Compare(expr=left, ops=[nodes.Operand(op="eq", expr=nodes.Const(value=str(text)))]):
-                if type(value := self.value(left, case)) is str:  # the commonest condition needs no compiling
-                    return value == text
+            case nodes.Getattr() if (value := look_up(node, self.constants)) is not None:
+                return value
+            case nodes.Compare(expr=left, ops=[nodes.Operand(op="eq", expr=right)]):
+                sides = self.value(left, case), self.value(right, case)
+                if all(type(side) is str for side in sides):  # the commonest condition needs no compiling
+                    return sides[0] == sides[1]
         rounds = self._run(f"value in [{_source(node)}]", _names_in(node), case)
         return rounds[0]["value"] if rounds else FAILED
 
     def text(self, node: nodes.Node, case: Case) -> str | None:
         """What an expression prints. None if it fails."""
         value = self.value(node, case)
+        if value is FAILED:
+            return None
         try:
             with budget(self.blobs, locale=self.locale):
                 return to_text(value)
@@ -267,7 +289,7 @@ class Situation(Place):
             tied += found
             waiting = [each for each in waiting if not any(each is other for other in found)]
         ranges |= {each: [value] for each, value in self.fixed.items() if each in ranges and value is not OTHER}
-        if prod(map(len, ranges.values())) > MOST_CASES:
+        if ranges and not self.effort.allows(prod(map(len, ranges.values()))):
             return None
         tests = [(each.place._test(each.test, set(ranges)), each.holds) for each in tied]
         cases = (dict(zip(ranges, values, strict=True)) for values in product(*ranges.values()))
@@ -340,6 +362,8 @@ def _widen(ranges: _Ranges, typed: Input, values: Sequence[Any]) -> None:
 
 @lru_cache(maxsize=1024)
 def _names_in(node: nodes.Node) -> frozenset[str]:
+    if isinstance(node, nodes.Name):
+        return frozenset([node.name])
     found = (node, *node.find_all((nodes.Name, nodes.Call)))
     called = {id(each.node) for each in found if isinstance(each, nodes.Call)}
     uses = (each for each in found if isinstance(each, nodes.Name))

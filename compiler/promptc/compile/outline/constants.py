@@ -17,6 +17,8 @@ from promptc_runtime.values import to_text
 from ..scopes import names_of
 from .expressions import Writer
 
+_NAMING_TAGS = ("for", "set", "with", "macro", "import", "from")
+
 
 class _Parsed(NamedTuple):
     tree: nodes.Template
@@ -27,8 +29,10 @@ class _Parsed(NamedTuple):
 
 @lru_cache(maxsize=256)
 def parse(source: str) -> _Parsed:
-    tree, loses_break = syntax.parse(source, syntax.scan(source))
-    return _Parsed(tree, loses_break, names_of(tree).defined if "{%" in source else set())  # only a tag gives a name
+    pieces = syntax.scan(source)
+    tree, loses_break = syntax.parse(source, pieces)
+    may_give_names = any(piece.tokens[0].value in _NAMING_TAGS for piece in pieces if piece.kind == "block")
+    return _Parsed(tree, loses_break, names_of(tree).defined if may_give_names else set())
 
 
 @lru_cache(maxsize=256)

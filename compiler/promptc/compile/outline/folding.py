@@ -24,6 +24,10 @@ from .page import Notation, Page
 from .residue import FAILURE, Residue, Use, fits_a_cell, heading_of
 from .wording import Passage, Wording
 
+_TOO_MANY = "It has too many cases to work out which data it can send."
+_AS_IT_IS = Writer()
+_ITEMS_A_CASE = 10
+"""A loop's `if` is tried on so many items in the time that one case takes."""
 _REORDERING = ("sort", "unique", "reverse", "list")
 _WITH_MEMORY = {"cycle", "changed"}
 _NEIGHBOURS = {"previtem", "nextitem"}
@@ -43,8 +47,8 @@ class Folded(NamedTuple, Generic[Spelling]):
     """Why the text holds more than a rendering can send. Empty if it does not."""
 
 
-def fold(prompt: model.Prompt, notation: Callable[[], Spelling]) -> Folded[Spelling]:
-    """Write the prompt out, in a new `notation` for each pass.
+def fold(prompt: model.Prompt, notation: Callable[[list[str]], Spelling]) -> Folded[Spelling]:
+    """Write the prompt out, in a new `notation` for each pass. That is given the names of the tables.
 
     Whether a `set` or a macro is needed shows only in what follows it, so one that turns out to be takes another pass.
     """
@@ -52,16 +56,19 @@ def fold(prompt: model.Prompt, notation: Callable[[], Spelling]) -> Folded[Spell
     needed: dict[str, Use] = {}
     with reading():
         body, constants = constants_of(prompt)
-        start = Situation({"source": ""}, constants, prompt.entry.get("locale"), prompt.blobs, {})
-        start = replace(start.without(set(inputs)), names=inputs)
+        constants = {name: value for name, value in constants.items() if name not in inputs}
+        start = Situation({"source": ""}, constants, prompt.entry.get("locale"), prompt.blobs, inputs)
         while True:
-            spelling = notation()
+            start.effort.cases = 0
+            spelling = notation([*body.get("tables", ())])
             wording = _Folding(constants, prompt.blobs, spelling, needed)
             written, residue = written_out(body, start, wording), wording.residue
             now_needed = wording.needed()
             if now_needed == needed:
-                return Folded(written, spelling, residue.lookups, residue.has_exact_values, [*residue.given_away()])
+                break
             needed = now_needed
+        given_away = [_TOO_MANY] if start.effort.is_past_limit else [*residue.given_away()]
+    return Folded(written, spelling, residue.lookups, residue.has_exact_values, given_away)
 
 
 class _Folding(Wording):
@@ -101,6 +108,8 @@ class _Folding(Wording):
     def _body(self, body: Sequence[nodes.Node], place: Place, page: Page) -> None:
         for node in body:
             super()._body([node], place, page)
+            if isinstance(node, nodes.Output | nodes.For | nodes.Include):  # none gives a name that lasts
+                continue
             place = _after(node, _known(place))
             if macros := self._macros_from(node, place):
                 place = replace(place, macros={**place.macros, **macros})
@@ -124,6 +133,11 @@ class _Folding(Wording):
             page.text(node.data)
             return
         node, place = _known(place).expanded(node)
+        if isinstance(node, nodes.Name) and isinstance(place.meaning(node), Input):  # most are, and need no more
+            self.mentioned.add(node.name)
+            self.residue.uses[node.name].add(Use.SENT)
+            page.placeholder(self._notation.value(node, _AS_IT_IS))
+            return
         if (called := _called(node, place)) and self._may_expand(1):
             self._body(*called, page)
             return
@@ -159,20 +173,24 @@ class _Folding(Wording):
     def passages(self, loop: nodes.For, place: Place) -> list[Passage] | None:
         """One for each case, if the items can be worked out."""
         place, targets = _known(place), _targets(loop)
+        cases = place.cases(loop.iter)
+        if cases is None:
+            return None
         is_of_data = place.uses_data(loop.iter) or place.uses_data(nodes.Template(loop.body))
         if not is_of_data and not loop.find(nodes.Include) and loop.body:
             return None
         if loop.recursive or _loop_keys(loop) & _WITH_MEMORY or names_of(nodes.Template(loop.body)).defined & targets:
             return None
         inside = place.with_values(dict.fromkeys(targets, ""))
-        cases = place.cases(loop.iter)
-        if cases is None:
-            return None
         if loop.test:
             finer = inside.cases(loop.iter, loop.test)
             if finer is None:
                 return self._row_by_row(loop, place) if cases == [{}] else None
             cases = finer
+            if cases and not place.effort.allows(
+                len(cases) * len(place.items(_unfiltered(loop), cases[0]) or ()) // _ITEMS_A_CASE
+            ):
+                return None
         passages = []
         for case in cases:
             items = place.items(loop, case)
@@ -197,7 +215,7 @@ class _Folding(Wording):
     def _row_by_row(self, loop: nodes.For, place: Situation) -> list[Passage] | None:
         """For a loop whose `if` depends on what is entered: each item that can pass it, under its own condition."""
         assert loop.test
-        items = place.items(nodes.For(loop.target, loop.iter, [], [], None, False), {})
+        items = place.items(_unfiltered(loop), {})
         if items is None or _loop_keys(loop) & _NEIGHBOURS or not self._may_expand(len(items)):
             return None
         passages = []
@@ -319,6 +337,10 @@ def _item(target: nodes.Node, names: Mapping[str, Any]) -> Any:
     if isinstance(target, nodes.Name):
         return names[target.name]
     return tuple(_item(part, names) for part in target.iter_child_nodes())
+
+
+def _unfiltered(loop: nodes.For) -> nodes.For:
+    return nodes.For(loop.target, loop.iter, [], [], None, False)
 
 
 def _loop_keys(loop: nodes.For) -> set[str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from jinja2 import TemplateSyntaxError, nodes
+from pydantic_core import from_json
 
 from promptc_runtime import PromptcError, model, tables
 from promptc_runtime.templating import syntax
@@ -43,7 +44,7 @@ def outline(prompt: model.Prompt, notation: Notation) -> Outline:
 
 def constants_of(prompt: model.Prompt) -> tuple[model.Body, dict[str, Any]]:
     """Its body, and its variables and tables."""
-    body: model.Body = json.loads(prompt.body)
+    body: model.Body = from_json(prompt.body)
     variables = {name: json.loads(prompt.blobs[key]) for name, key in body["variables"].items()}
     # A table is read only once while something holds it, so the prompt does.
     prompt.memo["tables"] = {name: tables.load(key, prompt.blobs) for name, key in body.get("tables", {}).items()}

@@ -158,7 +158,7 @@ class Residue:
         if cases == [{}]:
             return nodes.Const(self._exact(values[0][1]))
         texts = without_needless([(case, _as_cell(self._exact(value))) for case, value in values])
-        return nodes.Name(self.lookups.add(heading_of(node, place), texts), "load")
+        return nodes.Name(f"({self.lookups.add(heading_of(node, place), texts)})", "load")
 
     def _exact(self, value: Any) -> Any:
         """A value that a model can calculate with as the server does."""

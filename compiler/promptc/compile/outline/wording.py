@@ -4,13 +4,13 @@ Whatever is settled when the catalog is built (partials, variables, comments, wh
 depends on a request stays as a tag, with all its branches. What such a tag refers to is set out in `Wording.extras`.
 """
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple
 
 from jinja2 import nodes
+from pydantic_core import from_json
 
 from promptc_runtime import limits, model
 from promptc_runtime.tables import Table
@@ -206,7 +206,7 @@ class Wording:
 
     def _partial(self, path: nodes.Expr, place: Place) -> tuple[str, Place]:
         key = place.template["partials"][path.as_const()]
-        return key, replace(place, template=json.loads(self.blobs[key]))
+        return key, replace(place, template=from_json(self.blobs[key]))
 
     def _include(self, node: nodes.Include, place: Place, page: Page) -> None:
         key, inside = self._partial(node.template, place)

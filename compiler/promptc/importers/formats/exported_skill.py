@@ -3,8 +3,11 @@
 The sentences here are those of `exporters/instructions.py`.
 """
 
+import json
 import re
+from contextlib import suppress
 
+from promptc_runtime import output
 from promptc_runtime.words import quoted
 
 from ..attachments import attach
@@ -22,6 +25,7 @@ _INPUT = re.compile(
     r'(?:; if it is not given, it is (?P<default>"(?:[^"\\]|\\.)*+"|\[.*?"\]))?\)(?:: )?(?P<about>.*?)'
     r'(?: ?A (?P<type>number|list)\.(?: Where it is put in whole.*?\.)?)?(?: ?(?:One|Any) of (?P<choices>".*)\.)?$'
 )
+_LOCALE = re.compile(r"Inputs are written as in ([\w-]+), like")
 _CHOICE = re.compile(r'"(.*?)"(?: \(for .*?\))?(?:, (?=")|$)')
 _NOTE = re.compile(r"⟦([^⟦⟧]*)⟧")
 _TODAY = re.compile(r"today's date( [-+] \d+|\.(?:year|month|day)|\[\d*:\d*\]|)")
@@ -31,10 +35,20 @@ _ATTACHMENT = re.compile(
 )
 
 
+def _take_output(definition: Definition, body: str) -> str:
+    """The body without its last instruction, if that stands for `output`."""
+    rest, found, schema = body.rpartition(f"\n\n{output.INSTRUCTION}\n")
+    with suppress(ValueError):
+        if found and isinstance(parsed := json.loads(schema), dict):
+            definition.output = parsed
+            return rest
+    return body
+
+
 def read_back(definition: Definition, skill: File, text: str) -> bool:
     """False if it has no sign of an export, or has notes such as conditions, which stay for the model to follow."""
     preamble = _PREAMBLE.match(text)
-    if not (preamble or _ATTACHMENT.search(text)):
+    if not (preamble or _ATTACHMENT.search(text) or output.INSTRUCTION in text):
         return False
     body = text[preamble.end() :] if preamble else text
     inputs = {line["name"]: line for line in _INPUT.finditer(preamble["inputs"] or "")} if preamble else {}
@@ -44,6 +58,9 @@ def read_back(definition: Definition, skill: File, text: str) -> bool:
         return False
     for line in inputs.values():
         _declare(definition, line)
+    if preamble and (locale := _LOCALE.search(preamble[0])):
+        definition.locale = locale[1]
+    body = _take_output(definition, body)
     turns = ["user", *_TURN.split(body)]
     if "Assistant" not in turns[2::2]:  # only then does `export` label the messages
         turns = ["user", body]

@@ -30,6 +30,7 @@ def prompt_file(definition: Definition, name: str, shared: Collection[str]) -> s
         "meta": {safe_name(column).lower(): value for column, value in definition.meta.items()},
         "arguments": _arguments(arguments),
         "template" if is_template else "messages": messages[0]["user"] if is_template else messages,
+        "locale": definition.locale,
         "output": definition.output_path,
         "examples": [{"arguments": {arguments[k].name: v for k, v in given.items()}} for given in definition.examples],
     }
