@@ -7,6 +7,7 @@ back, and `CannotEdit` is raised unless it says what was asked for.
 import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from promptc_runtime import PromptcError
@@ -19,6 +20,7 @@ from .parser import Unreadable, parse
 from .writer import Data
 
 _MOST_LINES_READ = 4000
+_LONGEST_KEPT = 32_000
 
 
 class CannotEdit(PromptcError):
@@ -26,7 +28,11 @@ class CannotEdit(PromptcError):
 
 
 def tree(text: str) -> Map | List:
-    """An empty text is an empty mapping."""
+    """An empty text is an empty mapping. The tree may be shared, so do not change it."""
+    return _recent_tree(text) if len(text) <= _LONGEST_KEPT else _tree(text)
+
+
+def _tree(text: str) -> Map | List:
     source = Source("", text if text.endswith("\n") or not text else text + "\n")
     with suppress(Unreadable):
         root, duplicates = parse(source)
@@ -35,6 +41,10 @@ def tree(text: str) -> Map | List:
         if root.data() == "":
             return Map(source, len(source.text), len(source.text), flow=False)
     raise CannotEdit("Mend the mistakes in this file first.")
+
+
+_recent_tree = lru_cache(maxsize=64)(_tree)
+"""Each keystroke in the studio asks several times for the text before it and the text after it."""
 
 
 def put(text: str, location: Location, value: Data) -> str:

@@ -38,7 +38,7 @@ def replacements(parent: Map | List, index: int, value: Data) -> Ways:
         return
     end = source.line_end(entry.end)
     comments = _comments(parent, entry.after_mark, end)
-    for new in (*_spellings(parent, old, value, column), f" {writer.flow(value)}"):
+    for new in _spellings(parent, old, value, column):
         first, *rest = new.split("\n")
         if not rest and old.end > old.start and "\n" not in source.text[entry.after_mark : entry.end]:
             yield [Edit(old.start, entry.end, first.lstrip())]
@@ -135,6 +135,7 @@ def _spellings(parent: Map | List, old: Node, value: Data, column: int) -> Itera
     if isinstance(value, str) and isinstance(old, Scalar) and (typed := re.match(r"[|>].*\n+( +)  \S", old.span.text)):
         yield writer.entry(mark, value, typed[1])[len(typed[1]) + 1 : -1]
     yield writer.entry(mark, value, " " * column)[column + 1 : -1]
+    yield f" {writer.flow(value)}"
 
 
 def _skip_gap(parent: Node, offset: int) -> int:
