@@ -79,6 +79,8 @@ class Editing(RuleBasedStateMachine):
         catalogs = {"ana": shared, "ben": shared, "cy": own}
         self.sessions = {who: Session(it, Unsaved(it.workspace.files.root, who)) for who, it in catalogs.items()}
         self.typed = {who: set() for who in catalogs}
+        self.given_up = set()
+        """What may have lost a clash in a review. History must still have it."""
         self.private = set()
         """What has been typed, and not yet saved by the one who typed it."""
 
@@ -205,6 +207,9 @@ class Editing(RuleBasedStateMachine):
         while (answer := self.do(who, review.send, request, None)) and "clashes" in answer:
             answered = request.keep_in_update if answer["is_update"] else request.keep
             assert not all(clash["path"] in answered for clash in answer["clashes"])
+            if keep == "theirs":
+                files = visible(self.sessions[who].workspace.folder)
+                self.given_up |= typed_in(files.get(clash["path"], b"") for clash in answer["clashes"])
             answered.update({clash["path"]: keep for clash in answer["clashes"]})
         if answer and is_accepted:
             with suppress(CalledProcessError):  # the review has conflicts, or nothing new
@@ -231,7 +236,7 @@ class Editing(RuleBasedStateMachine):
             assert "clashes" not in (self.do(who, review.latest, request, None, may_change_all=True) or {})
         else:
             shared = typed_in([git(self.team.shared, "log", "--patch", "main")])
-            assert before - shared <= typed_in(visible(folder).values())
+            assert before - shared - self.given_up <= typed_in(visible(folder).values())
 
     @invariant()
     def nothing_that_was_typed_is_lost_and_only_its_author_saves_it(self):
