@@ -7,10 +7,9 @@ from promptc_runtime.argument_types import LOCAL_TYPES
 from promptc_runtime.arguments import choice_key, convert, when_left_out
 from promptc_runtime.words import closest, quoted
 
-from ..diagnostics import Findings, Fix, Parts, Related
+from ..diagnostics import Findings, Parts, Related
 from ..format import definitions
 from ..source.nodes import List, Map, Node, Scalar
-from ..source.writer import in_quotes
 from .analysis import descriptions
 from .analysis.argument_fixes import Declared
 from .analysis.prose import unfilled
@@ -96,14 +95,9 @@ def _check_keys(found: Findings, definition: definitions.Argument, declared: Dec
         message = "With no choices, nothing could be entered."
         found.error("bad-value", node.at("choices").span, message, "List some.", fix)
     if isinstance(default := node.child("default"), List) and definition.type != "list":
-        fixes: list[Fix | None] = []
-        if len(items := [item.value for item in default.scalars()]) == 1:
-            fixes.append(declared.give("Remove the brackets", {"default": items[0]}))
-        if "\n" not in default.span.text and not definition.choices and definition.type == "text":
-            fixes.append(default.span.fix("Put quotes round it", in_quotes(default.span.text)))
-        fixes.append(declared.give("Give it `type: list`", {"type": "list"}) if definition.type == "text" else None)
         message = "This default is a list, but the argument is not."
-        found.error("wrong-type", default.span, message, "Add `type: list`, or write the default as text.", fixes)
+        help = 'A list needs `type: list`. Text in brackets needs quotes, as in `default: "[none]"`.'
+        found.error("wrong-type", default.span, message, help)
 
 
 def _check_options(found: Findings, argument: model.Argument, node: Node) -> None:
@@ -120,7 +114,8 @@ def _check_options(found: Findings, argument: model.Argument, node: Node) -> Non
                 found.error("bad-value", scalar.span, "A choice cannot be empty.", "To allow none, add `required: no`.")
             elif key == "choices" and first is not scalar:
                 message = f"{quoted(scalar.value)} is a choice already, since capitals make no difference."
-                found.error("bad-value", scalar.span, message, "", None, Related(first.span, "first written here"))
+                related = Related(first.span, "first written here")
+                found.error("bad-value", scalar.span, message, "Remove one of the two.", None, related)
         if key == "choices" and "labels" in argument:
             _check_labels(found, argument, node.at(key), seen)
 
@@ -142,23 +137,16 @@ def _check_labels(found: Findings, argument: model.Argument, choices: Node, seen
 
 
 def _check_default(found: Findings, declared: Declared) -> None:
-    argument, node = declared.argument, declared.node.at("default")
+    argument, span = declared.argument, declared.node.at("default").span
     try:
         when_left_out(argument)
     except RequestError as error:
-        default, choices = argument["default"], argument.get("choices", [])
-        help, fixes, parts = str(error), [], Parts(arguments=(declared.name,))
-        if choices and isinstance(node, Scalar):
-            guess = closest(default, choices[:2000])
-            meant = [guess] if guess else choices[:4]
-            help = f"{error} Did you mean `{guess}`?" if guess else help
-            fixes = [declared.give(f"Make it {quoted(choice)}", {"default": choice}) for choice in meant]
-            if isinstance(declared.node.child("choices"), List) and argument.get("type", "text") == "text":
-                fixes.append(declared.give("Add it to the choices", {"choices": [*choices, default]}))
-        elif descriptions.is_meant_to_be_worked_out(default):
-            help, parts["kind"] = declared.default_advice(), "default-is-text"
-        else:
-            fixes = [declared.give(f"Make it `{way}`", {"default": way}) for way in error.readings]
-        if not any(fixes):
-            fixes = [declared.give("Let it be left blank", {"required": "no", "default": None})]
-        found.error("bad-value", node.span, "This default does not fit its argument.", help, fixes, **parts)
+        help, meant = str(error), list(error.readings)
+        if guess := closest(argument["default"], argument.get("choices", [])[:2000]):
+            meant = [guess]
+        if argument.get("type") == "date" and not meant:
+            help += f" {declared.default_advice()}"
+        fixes = [declared.give(f"Make it {quoted(value)}", {"default": value}) for value in meant]
+        fixes.append(declared.give("Let it be left blank", {"required": "no", "default": None}))
+        message = "This default does not fit its argument."
+        found.error("bad-value", span, message, help, fixes, arguments=(declared.name,))

@@ -23,7 +23,7 @@ def declare(scope: Scope, validated: Validated[PromptFile] | Validated[SettingsF
     scope.locale = _locale(scope, definition.locale, root)
     scope.variables |= definition.variables
     if variables := root.child("variables"):
-        unfilled.check_variables(scope, variables)
+        unfilled.warn_of_tags(scope.reader.found, variables, "A variable")
         for scalar in variables.scalars():
             commands.report(found, scalar)
     for name, table in definition.tables.items():

@@ -117,7 +117,7 @@ class Lowering:
         return next((key for key, _ in self.root.pairs.values()), self.root)
 
     def _check_unused(self) -> None:
-        meant = self.templates.check_prose()
+        meant = self.templates.finish()
         if self.found.failed:  # a mistake may hide a use
             return
         for name in self.scope.own:

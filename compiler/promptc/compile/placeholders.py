@@ -116,9 +116,36 @@ def _split_at_capitals(words: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", words)
 
 
+class Code:
+    """The code samples of a Markdown text: fenced blocks and inline code. A block's first group is its fence."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    @cached_property
+    def _samples(self) -> list[re.Match[str]]:
+        return list(_CODE.finditer(self._text))
+
+    @property
+    def blocks(self) -> list[re.Match[str]]:
+        return [sample for sample in self._samples if sample[1]]
+
+    def around(self, offset: int) -> re.Match[str] | None:
+        index = bisect_right(self._samples, offset, key=re.Match.start) - 1
+        return self._samples[index] if index >= 0 and offset < self._samples[index].end() else None
+
+    def outside(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        """The matches that are in no sample."""
+        return [match for match in pattern.finditer(self._text) if not self.around(match.start())]
+
+    def kind(self, offset: int) -> Literal["block", "inline", ""]:
+        sample = self.around(offset)
+        return "" if not sample else "block" if sample[1] else "inline"
+
+
 class _Search:
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text, self.code = text, Code(text)
 
     def between(self, start: int, end: int) -> Iterator[Placeholder]:
         position = start
@@ -156,26 +183,15 @@ class _Search:
     def _is_in_code(self, found: Placeholder) -> bool:
         if found.style == "braces" and _END_OF_A_FORMULA.search(self.text, max(0, found.start - 40), found.start):
             return True
-        n = bisect_right(self._samples, found.start, key=re.Match.start) - 1
-        if n < 0 or found.start >= self._samples[n].end():
+        if not (sample := self.code.around(found.start)):
             return False
         # A fence round a placeholder alone only marks where pasted text goes.
-        sample = self._samples[n]
         lines = sample[0].split("\n") if len(sample[0]) < 200 else []
         return [line.strip() for line in lines[1:-1]] != [self.text[found.start : found.end]]
 
     @cached_property
-    def _samples(self) -> list[re.Match[str]]:
-        return code_samples(self.text)
-
-    @cached_property
     def _closed_tags(self) -> set[str]:
         return set(_CLOSING_TAG.findall(self.text))
-
-
-def code_samples(text: str) -> list[re.Match[str]]:
-    """Markdown's fenced blocks and inline code. A block's first group is its fence."""
-    return list(_CODE.finditer(text))
 
 
 def _are_words(words: str) -> bool:

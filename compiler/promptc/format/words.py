@@ -36,19 +36,6 @@ MESSAGE_KEYS = (
 )
 """Keys that other tools have at the top of a file, for what is a message here."""
 
-_ADVICE = [
-    (("name",), "required", "An argument's name is the key that it stands under. `title` gives it a label."),
-    (("optional",), "required", "An argument is optional if it has a `default` or `required: no`."),
-    (
-        ("example", "examples"),
-        "required",
-        "Sample values go at the top of a prompt, as in `examples: [{arguments: {size: M}}]`.",
-    ),
-    (("template", "messages"), "rules", "This file holds only the settings. Each prompt has a file of its own."),
-    (("config", *MODEL_KEYS), "template", "The client chooses the model and its settings."),
-]
-"""Unknown keys, a known one that tells which group they stand in, and what to say."""
-
 
 def meant_key(name: str, known: Collection[str]) -> tuple[str | None, bool]:
     """The key that `name` most likely stands for, and whether `name` is a misspelling of that key and of no other."""
@@ -73,14 +60,11 @@ def near_keys(word: str, known: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(difflib.get_close_matches(word, known, n=2, cutoff=0.74))
 
 
-def advice_on(name: str, known: Collection[str]) -> str:
+def advice_on(known: Collection[str]) -> str:
     """What to say of a key that promptc has no word for, among the keys that are `known` where it stands."""
-    for names, beside, advice in _ADVICE:
-        if name.lower() in names and beside in known:
-            return advice
     advice = f"The keys here are {listed(known, 'and')}."
     if "rules" in known:
         advice += " A value for templates to use goes under `variables`, as in `variables: {company: Acme}`."
     elif "meta" in known:
-        advice += " Notes of your own go under `meta`, as in `meta: {owner: Support}`."
+        advice += " Notes of your own go under `meta`, as in `meta: {owner: Support}`. The app chooses the model."
     return advice

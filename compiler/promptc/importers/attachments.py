@@ -10,8 +10,8 @@ from urllib.parse import unquote
 from promptc_runtime import limits
 from promptc_runtime.words import listed, quoted
 
+from ..compile.placeholders import Code
 from .definition import Attachment, Definition, Unreadable
-from .prose import Code
 from .sources import File
 
 _PATH = re.compile(r"[\w.%+@/-]++")

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 from promptc_runtime.words import quoted
 
+from ..compile.placeholders import Code
 from .chat import split_at_tags
 from .declarations import declare, values
 from .definition import Definition, Unreadable, fill, refuse_too_long
 from .parsing import load_json
-from .prose import Code
 
 _NAME = r"[^\s\d!-/:-@\[-^`{-~][^{}\[\]<>:|=;$`#@*%!\"\\\n]{0,80}+"
 _FIELD_TYPES = "textarea|text|select|number|checkbox|datetime-local|date|color|email|month|range|tel|time|url|map"

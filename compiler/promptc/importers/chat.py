@@ -8,11 +8,12 @@ from typing import Any
 
 from promptc_runtime.words import quoted
 
+from ..compile.placeholders import Code
 from .data import first, items, mapping, text
 from .definition import ROLES, Definition, Unreadable
 from .doubts import doubts_about
 from .parsing import load_json
-from .prose import Code, split_at
+from .prose import split_at
 
 NO_HISTORY = "The place for the earlier conversation is left out, since the client has that conversation."
 

@@ -9,6 +9,10 @@ Notes = dict[str, bool]
 """Sentences for the report, each with whether it makes the prompt a draft."""
 
 
+def there_twice(key: str) -> str:
+    return f"{quoted(key)} is there twice, and only the last is kept. Check the source."
+
+
 class Keys(dict[str, Any]):
     def __init__(self, *pairs: Mapping[str, Any]) -> None:
         super().__init__(*pairs)
@@ -16,7 +20,7 @@ class Keys(dict[str, Any]):
 
     def put(self, key: str, value: Any, doubts: Notes) -> None:
         if key in self and not (isinstance(value, str) and self[key] == value):
-            doubts = doubts | {f"{quoted(key)} is there twice, and only the last is kept. Check the source.": True}
+            doubts = doubts | {there_twice(key): True}
         self[key] = value
         if doubts:
             self.doubts[key] = doubts

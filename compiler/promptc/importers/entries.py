@@ -8,7 +8,7 @@ from promptc_runtime.words import quoted
 from .chat import is_conversation
 from .data import mapping
 from .definition import Failed, Result, Skipped
-from .doubts import Keys, doubts_about
+from .doubts import Keys, doubts_about, there_twice
 from .prose import is_prose, is_setting
 from .sources import File
 
@@ -84,7 +84,7 @@ def _with_doubts(entry: Entry | Skipped | Failed, parent: Any, key: str | int) -
     keys = Keys(entry.keys)
     if isinstance(entry.keys, Keys):
         keys.doubts = dict(entry.keys.doubts)
-        doubts = {note: is_draft for note, is_draft in doubts.items() if note.startswith(quoted(str(key)))}
+        doubts = {note: is_draft for note, is_draft in doubts.items() if note == there_twice(str(key))}
     keys.doubts["name"] = keys.doubts.get("name", {}) | doubts
     return entry._replace(keys=keys)
 

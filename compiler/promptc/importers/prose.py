@@ -1,13 +1,10 @@
-"""What can be told from a prompt's own text: which parts are code, and a sentence that describes it."""
+"""What can be told from a prompt's own text: whether it is prose, its title, and a sentence that describes it."""
 
 import re
 import textwrap
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Literal
 
-from ..compile.placeholders import code_samples
+from ..compile.placeholders import Code
 
 SPEAKS_TO_THE_MODEL = re.compile(r"(?i)\W*(?:you are|act as|your (?:task|job|role)|i want you)\b")
 
@@ -15,33 +12,6 @@ _NOT_A_SENTENCE = re.compile(r"[#|<`~]|\W*$|\W*[\w ]{1,30}:\W*$|\W*\{\{[^{}]*\}\
 _TAG = re.compile(r"""\{% if \w+ %\}\{\{ '.*|\{%.*?%\}|\{#.*?#\}|\{\{ ["'].*?\}\}""", re.DOTALL)
 _PLACEHOLDER = re.compile(r"\{\{+ *([^{}|]*?) *(?:\|[^{}]*)?\}\}+")
 _LONGEST = 160
-
-
-class Code:
-    """The code samples of a Markdown text."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-
-    @cached_property
-    def _samples(self) -> list[re.Match[str]]:
-        return code_samples(self._text)
-
-    @property
-    def blocks(self) -> list[re.Match[str]]:
-        return [sample for sample in self._samples if sample[1]]
-
-    def around(self, offset: int) -> re.Match[str] | None:
-        index = bisect_right(self._samples, offset, key=re.Match.start) - 1
-        return self._samples[index] if index >= 0 and offset < self._samples[index].end() else None
-
-    def outside(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
-        """The matches that are in no sample."""
-        return [match for match in pattern.finditer(self._text) if not self.around(match.start())]
-
-    def kind(self, offset: int) -> Literal["block", "inline", ""]:
-        sample = self.around(offset)
-        return "" if not sample else "block" if sample[1] else "inline"
 
 
 def is_prose(value: object) -> bool:

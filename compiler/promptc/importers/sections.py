@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..compile import placeholders
-from .prose import SPEAKS_TO_THE_MODEL, Code, is_prose, split_at, without_blank_ends
+from ..compile.placeholders import Code
+from .prose import SPEAKS_TO_THE_MODEL, is_prose, split_at, without_blank_ends
 
 _HEADING = re.compile(r"(?m)^(#{1,6}) +(.{1,200})$")
 _UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))(\w.{0,200})\n(?:(={3,})|-{3,})$")

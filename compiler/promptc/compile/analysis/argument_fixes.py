@@ -1,10 +1,8 @@
 """Fixes that change a prompt's `arguments`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from promptc_runtime import RequestError, model
-from promptc_runtime.argument_types import TYPES
 from promptc_runtime.arguments import convert
 
 from ...diagnostics import Code, Findings, Fix, Offer, Source, Span
@@ -40,16 +38,15 @@ def set_keys(text: str, name: str, keys: Keys) -> str:
     return text
 
 
-def with_argument(text: str, name: str, keys: Mapping[str, Any]) -> str:
-    """The file with a new argument, and a value for it in each example."""
+def with_argument(text: str, name: str) -> str:
+    """The file with a new argument, and in each example the value `1`, which is text, a number or yes."""
     if "arguments" not in (present := edits.tree(text).names()):
         first = next(n for n, key in enumerate([*present, "template"]) if key in ("template", "messages"))
         text = edits.insert(text, ("arguments",), {name: ""}, first)
-    description = f"{_in_words(name)}."
-    text = edits.put(text, ("arguments", name), {"description": description, **keys} if keys else description)
+    text = edits.put(text, ("arguments", name), f"{_in_words(name)}.")
     for place in _example_places(text, name):
         if not edits.tree(text).find(*place):
-            text = edits.put(text, place, TYPES[keys.get("type", "text")].sample)
+            text = edits.put(text, place, "1")
     return text
 
 

@@ -38,6 +38,8 @@ class PromptState:
         """The present template's partials, by their path and the local names that they were given."""
         self.including: list[str] = []
         """The paths of the partials that the walk is inside."""
+        self.tested_texts: dict[str, dict[int, tuple[Context, nodes.Name]]] = {}
+        """Where each argument of free text is a condition by itself, by the node's id."""
 
     def store(self, content: bytes) -> str:
         digest = model.digest(content)

@@ -44,10 +44,6 @@ def check(declared: Declared, definition: definitions.Argument) -> None:
         _check_optional(declared)
 
 
-def is_meant_to_be_worked_out(default: str) -> bool:
-    return "{{" in default or bool(re.fullmatch(_DAY, default.strip()))
-
-
 def says_yes_or_no(argument: model.Argument | None) -> bool:
     answers = r"yes ?(?:/|or) ?no|y/n|true ?(?:/|or) ?false|ja ?(?:/|oder) ?nein|oui ?(?:/|ou) ?non|s[ií] ?(?:/|o) ?no"
     return _says(argument, rf"\b(?:{answers})\b|^whether\b(?!.*\bor (?!not))")
@@ -75,15 +71,10 @@ def _check_range(declared: Declared, only: Span) -> None:
 def _check_marked_choice(declared: Declared, choices: List) -> None:
     """`warm (default)` among the choices."""
     for item in choices.scalars():
-        if marked := re.fullmatch(r"(?i)(.+?) ?\(default\)", item.value):
-            plain = [marked[1] if choice == item.value else choice for choice in declared.argument["choices"]]
-            fixes = [
-                declared.give(f"Give it `default: {marked[1]}`", {"default": marked[1], "choices": plain}),
-                declared.give("Keep it required", {"required": "yes"}),
-            ]
-            _warn(
-                declared, item.span, "`(default)` is only part of this choice's text, and is sent with it.", "", fixes
-            )
+        if item.value.lower().endswith("(default)"):
+            message = "`(default)` is only part of this choice's text, and is sent with it."
+            help = "A default has a key of its own, as in `{choices: [warm, formal], default: warm}`."
+            _warn(declared, item.span, message, help, declared.give("Keep it required", {"required": "yes"}))
 
 
 def _check_default(declared: Declared, default: str) -> None:

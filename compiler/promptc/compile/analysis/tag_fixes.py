@@ -1,6 +1,6 @@
 """Fixes for a template's mistakes: to the tag itself, and to the arguments that it uses."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -48,38 +48,30 @@ class TagFixes:
     def as_text(self, place: tuple[int, int]) -> Fix | None:
         return self.text.fix("Keep it as text", (*place, raw(self.text.value[slice(*place)])))
 
-    def as_flag(self, comparison: nodes.Node | None, subject: nodes.Expr, flag: bool | None) -> Fix | None:
-        """`subject` alone, or with `not`, in place of its comparison with yes or no."""
-        if flag is None or not isinstance(comparison, nodes.Compare) or comparison.ops[0].op not in ("eq", "ne"):
-            return None
-        lead = "" if flag == (comparison.ops[0].op == "eq") else "not "
-        return self.write(comparison, lead + self.parsed.operand(subject))
-
     def as_blank(self, place: Place, name: str) -> Fix | None:
         """The argument is added too, if there is none of that name. For a partial, that is a second fix."""
         blank = self.write(place, f"{{{{ {name} }}}}")
         return blank if self.scope.peek(name) or self.parsed.is_partial else self.declare(name, also=blank)
 
-    def declare(self, name: str, keys: Mapping[str, str] | None = None, also: Fix | None = None) -> Fix | None:
+    def declare(self, name: str, also: Fix | None = None) -> Fix | None:
         """Add an argument, and make the fix `also` to the template."""
         if not is_argument_name(name) or name in self.scope.own:
             return None
-        details = "".join(f", with `{key}: {value}`" for key, value in (keys or {}).items())
-        change = partial(with_argument, name=name, keys=keys or {})
+        change = partial(with_argument, name=name)
         if not self.parsed.is_partial or also:
-            fix = self.change(f"Add the argument `{name}`{details}", change, also)
+            fix = self.change(f"Add the argument `{name}`", change, also)
             return fix and fix.about(kind="add-argument", arguments=(name,))
-        title = f"Add the argument `{name}` to `{self.prompt.path}`{details}"
+        title = f"Add the argument `{name}` to `{self.prompt.path}`"
         fix = change_file(self.scope.reader.found, self.prompt, title, change)
         return fix and fix._replace(source=self.prompt).about(kind="add-argument", arguments=(name,))
 
-    def retype(self, names: Sequence[str], kind: model.ArgumentType, also: Fix | None = None) -> Fix | None:
-        if not all(
-            (argument := self.scope.own.get(name)) and fits(argument, kind, self.scope.locale) for name in names
-        ):
-            return None
+    def retype(self, names: Sequence[str], kind: model.ArgumentType) -> Fix | None:
+        for name in names:
+            argument = self.scope.own.get(name)
+            if not argument or not fits(argument, kind, self.scope.locale):
+                return None
         dropped = dict.fromkeys(("choices", "suggestions") if kind == "boolean" else ())
-        return self.give(names, f"Give {listed(names, 'and')} `type: {kind}`", {"type": kind, **dropped}, also)
+        return self.give(names, f"Give {listed(names, 'and')} `type: {kind}`", {"type": kind, **dropped})
 
     def retype_terms(self, node: nodes.Node, kind: model.ArgumentType) -> Fix | None:
         """Give the type to each text argument of the sum or the comparison that `node` is part of."""
@@ -98,7 +90,7 @@ class TagFixes:
         help = f"Give the argument `type: {kind}`{where}. {more}".strip()
         return Advice(help, fixes, {"kind": "needs-type", "key": "type", "value": kind})
 
-    def give(self, names: Sequence[str], title: str, keys: Keys, also: Fix | None = None) -> Fix | None:
+    def give(self, names: Sequence[str], title: str, keys: Keys) -> Fix | None:
         def change(text: str) -> str:
             for name in names:
                 text = set_keys(text, name, keys)
@@ -106,7 +98,7 @@ class TagFixes:
 
         if not names or not self.scope.own.keys() >= {*names}:
             return None
-        return about_keys(self.change(title, change, also), names, keys)
+        return about_keys(self.change(title, change), names, keys)
 
     def change(self, title: str, change: Callable[[str], str], also: Fix | None = None) -> Fix | None:
         """A change to the prompt's keys, after the fix `also` to its template."""

@@ -13,6 +13,7 @@ from .parsing.tree import Form, Parsed
 from .prose import blanks, calculations, conditions
 from .shapes import Locals
 from .tags import statements
+from .tags.conditions import check_only_tested
 
 
 class Templates(PromptState):
@@ -32,11 +33,12 @@ class Templates(PromptState):
             self.doubts.may_be_empty = False
         return template
 
-    def check_prose(self) -> set[str]:
-        """Check the text outside the tags, once every template is lowered.
+    def finish(self) -> set[str]:
+        """Make the checks that need every template to be lowered: of the text outside tags, and of how names are used.
 
         Gives the names that were meant to be used, but are only text.
         """
+        check_only_tested(self)
         meant = set()
         for parsed, included_at in self.seen.items():
             here, first = Context(self, parsed), len(self.found)

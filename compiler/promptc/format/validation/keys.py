@@ -32,14 +32,14 @@ def report_unknown(place: Place) -> bool:
         return False
     is_key = rename and (name.islower() or any(map(place.is_used, place.keys[:20])))
     if not is_key and (as_text := _into_text_above(place)):
-        place.found.error("unknown-key", key, message, "", [as_text, *(rename or _ways_out(place))])
+        place.found.error("unknown-key", key, message, "", [as_text, *(rename or [_removal(place)])])
         return False
     if meant and rename and isinstance(group := parent.node, Map):
         place.found.error("unknown-key", key, message, f"Did you mean `{meant}`?", rename)
         group.pairs = {meant if other == name else other: pair for other, pair in group.pairs.items()}
         return True
-    help = f"If it means `{meant}`, that is already written here." if meant else advice_on(name, known)
-    place.found.error("unknown-key", key, message, help, _ways_out(place))
+    help = f"If it means `{meant}`, that is already written here." if meant else advice_on(known)
+    place.found.error("unknown-key", key, message, help, _removal(place))
     return False
 
 
@@ -134,14 +134,11 @@ def _into_text_above(place: Place) -> Fix | None:
     return indented("If it is part of the text above, indent it", columns, sure=False)
 
 
-def _ways_out(place: Place) -> list[Fix | None]:
-    """The fixes for a key that means nothing anywhere."""
-    parent, key = place.parent, place.key.span
-    if "user" in parent.slot.keys and not {*MESSAGE_KINDS} & {*parent.keys}:
-        return [key.fix(f"Write `{role}`", role) for role in ("user", "assistant")]
-    lacks_text = place.in_prompt and not parent.location and not {"template", "messages"} & {*parent.keys}
-    if lacks_text and isinstance(place.node, Scalar):
-        return [key.fix("Write `template`", "template")]
-    if len(parent.keys) > 1 or parent.slot.text:
-        return [place.fix("Remove it", edits.remove)]
-    return []
+def _removal(place: Place) -> Fix | None:
+    """For a key that means nothing anywhere, unless it may hold the text that its group lacks."""
+    parent = place.parent
+    text_keys = parent.slot.keys.keys() & {"template", "messages", *MESSAGE_KINDS}
+    lacks_text = text_keys and text_keys.isdisjoint(parent.keys)
+    if lacks_text or (len(parent.keys) == 1 and not parent.slot.text):
+        return None
+    return place.fix("Remove it", edits.remove)

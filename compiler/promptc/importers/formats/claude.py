@@ -7,13 +7,13 @@ from typing import Any
 
 from promptc_runtime.words import listed, quoted
 
+from ...compile.placeholders import Code
 from ...source.writer import literal
 from ..attachments import attach, attach_for_skill, attach_linked
 from ..commands import appended_input, hint_in, opened, whole_input, word_of_input
 from ..data import described, mapping, text
 from ..declarations import by_name, declare_all
 from ..definition import Definition, PlainText, fill
-from ..prose import Code
 from ..sources import File
 from .exported_skill import read_back
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from promptc_runtime.words import quoted
 
+from ...compile.placeholders import Code
 from ..commands import hint_in, opened, whole_input, word_of_input
 from ..definition import Definition, PlainText, fill
-from ..prose import Code
 from ..sources import File
 
 _PLACEHOLDER = re.compile(r"\$(?:\$|(?P<name>[A-Z][A-Z\d_]*)(?![a-z])|(?P<digit>[1-9])(?!\w|[.,]\d))")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from promptc_runtime.words import quoted
 
+from ...compile.placeholders import Code
 from ..attachments import attach, attach_linked
 from ..commands import appended_input, hint_in, opened
 from ..definition import Definition, fill
-from ..prose import Code
 from ..sources import File
 
 _FROM_THE_EDITOR = {

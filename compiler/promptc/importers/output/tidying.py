@@ -4,11 +4,10 @@ import re
 
 from promptc_runtime.words import listed
 
-from ...compile.placeholders import name_for
+from ...compile.placeholders import Code, name_for
 from .. import lookalikes
 from ..declarations import values
 from ..definition import Definition
-from ..prose import Code
 
 _CONFLICT = re.compile(r"(?m)^([ \t]*+)(<{7}|>{7})(?= |$)")
 

@@ -1,7 +1,6 @@
 """Lines that are neither a key nor an item, and belong to no text."""
 
 import re
-import textwrap
 
 from ...diagnostics import Edit, Findings, Fix
 from ..advice import LIST_HELP
@@ -33,7 +32,7 @@ def report(found: Findings, levels: Levels, first: Line) -> None:
     elif levels.expects_item(first):
         found.error("wrong-type", first.span(), "This should be an item of a list.", LIST_HELP, _as_items(lines))
     else:
-        report_no_key(found, first, as_template(levels, lines))
+        report_no_key(found, first)
 
 
 def _as_items(lines: list[Line]) -> Fix | None:
@@ -43,19 +42,10 @@ def _as_items(lines: list[Line]) -> Fix | None:
     return Fix("Start each item with `- `", tuple(Edit(line.start, line.start, "- ") for line in lines), sure=True)
 
 
-def report_no_key(found: Findings, line: Line, offer: list[Fix]) -> None:
-    help = "Each line is `key: value` or a `- item`. Text of several lines goes indented below `key: |`."
+def report_no_key(found: Findings, line: Line, fix: Fix | None = None) -> None:
+    help = "Each line is `key: value` or a `- item`. A prompt's text goes indented below `template: |`."
     help += " A comment starts with `#`."
-    found.error("yaml-syntax", line.span(), "This line belongs to no key.", help, offer)
-
-
-def as_template(levels: Levels, lines: list[Line]) -> list[Fix]:
-    """For lines at the margin of a prompt that has no text."""
-    source, keys = lines[0].source, levels.outline.keys
-    if lines[0].lead or "template" not in keys or re.search(r"(?mi)^ *(?:template|messages|prompt)\b", source.text):
-        return []
-    text = source.span(lines[0].start, lines[-1].span().end)
-    return [text.fix("Make it the prompt's text", f"template: |\n{textwrap.indent(text.text, '  ')}", sure=False)]
+    found.error("yaml-syntax", line.span(), "This line belongs to no key.", help, fix)
 
 
 def _removal(first: Line, last: Line) -> Edit:

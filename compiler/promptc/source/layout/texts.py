@@ -39,7 +39,7 @@ def without_bar(found: Findings, levels: Levels, first: Span) -> bool:
         return False
     text = first.source.span(first.start if first.text else body[0].start, body[-1].span().end)
     joined = as_block(text, levels.column, text.text, sure=not first.text)
-    keyless.report_no_key(found, fallen, [*keyless.as_template(levels, body[body.index(fallen) :]), joined])
+    keyless.report_no_key(found, fallen, joined)
     return True
 
 

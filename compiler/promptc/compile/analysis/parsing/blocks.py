@@ -11,16 +11,12 @@ from . import errors, respelling
 from .tree import BLOCK_TAGS, TAGS, Parsed
 
 _INSIDE = {"elif": ("if",), "else": ("if", "for")}
-_INSTEAD = {
-    **dict.fromkeys(("extends", "block"), 'Use `{% include "file.md" %}` to share text.'),
-    "call": "Give the text to the macro as an argument.",
-    "print": "A value is printed as in `{{ name }}`.",
-    **dict.fromkeys(("do", "assign", "capture"), "Use `{% set name = ... %}`."),
-    "autoescape": "Nothing is ever escaped, so remove it.",
-    **dict.fromkeys(("break", "continue"), "Pick the items with `{% for item in items if ... %}`."),
-    "unless": "A condition looks like `{% if not (trial or seats < 5) %}`.",
-    "comment": "A comment looks like `{# a note #}`.",
-}
+_NOT_AVAILABLE = ("extends", "block", "call", "print", "do", "autoescape", "break", "continue")
+"""Jinja's other tags."""
+_EXAMPLES = (
+    'Tags look like `{% if not (trial or seats < 5) %}`, `{% for item in items %}`, `{% set name = "text" %}` and '
+    '`{% include "file.md" %}`. A blank looks like `{{ name }}`.'
+)
 
 
 def check(parsed: Parsed) -> None:
@@ -34,7 +30,7 @@ def check(parsed: Parsed) -> None:
         if ("lbrace", "mod") in pairwise(token.type for token in piece.tokens):  # it ran on into the next tag
             return errors.report_tag(parsed, piece.start, piece.start)
         if word not in TAGS:
-            return _report_unknown_tag(parsed, piece, opener)
+            return _report_unknown_tag(parsed, piece)
         if word in BLOCK_TAGS and not _is_assignment(piece):
             open_blocks.append(piece)
         elif opener and word == f"end{_word(opener)}":
@@ -106,45 +102,29 @@ def _closings(parsed: Parsed, opener: Piece, closer: str) -> list[Fix | None]:
 
 
 def _report_unopened(parsed: Parsed, piece: Piece) -> None:
-    text, word = parsed.text, _word(piece)
-    opener, help, fix = "if", "Add one, or remove this.", None
-    if word.startswith("end"):
-        opener, fix = word.removeprefix("end"), text.fix("Remove it", (piece.start, piece.end, ""))
-    elif early := re.compile(r"\{% *endif *%\}(?=\s*$)").search(text.value, 0, piece.start):
-        help = "The `endif` before it ends the condition too early. One `endif` follows the last branch."
-        fix = text.part(early.start(), piece.start).fix("Remove the early `endif`", "")
-    message = f"This `{word}` has no `{opener}` before it."
-    parsed.found.error("template-syntax", text.part(piece.start, piece.end), message, help, fix)
+    message = f"This `{_word(piece)}` stands in no open block."
+    help = "A block looks like `{% if vip %}` ... `{% else %}` ... `{% endif %}`, and is closed once."
+    parsed.found.error("template-syntax", parsed.text.part(piece.start, piece.end), message, help)
 
 
 def _report_mismatch(parsed: Parsed, piece: Piece, opener: Piece) -> None:
-    text, word, block = parsed.text, _word(piece), _word(opener)
-    closer = f"{{% end{block} %}}"
-    words = [_word(other) for other in parsed.pieces if other.kind == "block" and other.tokens]
-    if word.startswith("end") and words.count(word) > words.count(word.removeprefix("end")):
-        fix = text.fix(f"Write `{closer}`", (piece.start, piece.end, closer))
-    else:
-        fix = text.fix(f"Put `{closer}` before it", (piece.start, piece.end, closer + _typed(parsed, piece)))
-    span, message = (
-        text.part(piece.start, piece.end),
-        f"This `{word}` does not belong to the `{block}` that is still open.",
-    )
+    text, block = parsed.text, _word(opener)
+    message = f"This `{_word(piece)}` does not belong to the `{block}` that is still open."
+    help = f"That is closed by `{{% end{block} %}}`."
     related = Related(text.part(opener.start, opener.end), "opened here")
-    parsed.found.error("template-syntax", span, message, f"That is closed by `{closer}`.", fix, related)
+    parsed.found.error("template-syntax", text.part(piece.start, piece.end), message, help, None, related)
 
 
-def _report_unknown_tag(parsed: Parsed, piece: Piece, opener: Piece | None) -> None:
+def _report_unknown_tag(parsed: Parsed, piece: Piece) -> None:
     text, word, tag = parsed.text, _word(piece), _typed(parsed, piece)
-    place = piece.tokens[0].lineno, piece.tokens[0].lineno + len(word)
-    if word in _INSTEAD:
-        parsed.found.error("not-available", text.part(*place), f"The tag `{word}` is not available.", _INSTEAD[word])
-        return
-    if respelling.respell(tag, "text", text.value):
-        errors.report_tag(parsed, piece.start, place[0])
-        return
-    help = "Tags look like `{% if vip %}`, `{% else %}` and `{% for item in items %}`, and a blank like `{{ name }}`."
-    fixes = []
-    meant = f"end{_word(opener)}" if opener and word.lower() == "end" else closest(word, TAGS, 0.75)
-    if meant and respelling.parses(tag.replace(word, meant, 1)):
-        help, fixes = f"Did you mean `{meant}`?", [text.fix(f"Write `{meant}`", (*place, meant))]
-    parsed.found.error("template-syntax", text.part(*place), f"There is no tag {quoted(word)}.", help, fixes)
+    start = piece.tokens[0].lineno
+    span = text.part(start, start + len(word))
+    if word in _NOT_AVAILABLE:
+        parsed.found.error("not-available", span, f"The tag `{word}` is not available.", _EXAMPLES)
+    elif respelling.respell(tag, "text", text.value):
+        errors.report_tag(parsed, piece.start, start)
+    else:
+        meant, fix = closest(word, TAGS, 0.75), None
+        if meant and respelling.parses(tag.replace(word, meant, 1)):
+            fix = text.fix(f"Write `{meant}`", (start, start + len(word), meant))
+        parsed.found.error("template-syntax", span, f"There is no tag {quoted(word)}.", _EXAMPLES, fix)

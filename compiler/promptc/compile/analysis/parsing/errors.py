@@ -7,7 +7,6 @@ from promptc_runtime.templating.syntax import ScanError
 from promptc_runtime.words import quoted
 
 from ....diagnostics import Fix
-from ....source.advice import character_name
 from ....source.writer import raw
 from ... import placeholders
 from . import respelling
@@ -15,19 +14,21 @@ from .tree import AS_TEXT, Parsed
 
 DATE = r"\b(?:(?:19|20)\d\d[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d)\b"
 
-_NOUNS = {"text": "tag", "when": "condition", "for": "loop"}
 _CURLY_PAIR = r"""[“”„«][^“”„«»"]*[“”»"]|"[^“”"]*[“”]|[‘’‚](?:[^‘’']|’(?=\w))*[‘’']|'[^‘’']*[‘’]"""
-_HANDLEBARS = r"\{\{~?(?:#\w|\s*(?:#(?:if|unless|each)\b|[/>^!@]))"
 _CONDITION = 'tone == "formal" and (seats >= 5 or not trial)'
-_EXAMPLES = {
-    "if": f"A condition looks like `{{% if {_CONDITION} %}}`.",
-    "for": "A loop looks like `{% for item in items %}`.",
+_IF = f"A condition looks like `{{% if {_CONDITION} %}}` ... `{{% endif %}}`."
+_FOR = "A loop looks like `{% for item in items %}` ... `{% endfor %}`."
+_ELSE = "Further branches look like `{% elif seats > 1 %}`. The last one is `{% else %}`, with no condition."
+_BY_FIRST_WORD = {
+    **dict.fromkeys(("if", "unless"), _IF),
+    **dict.fromkeys(("for", "each"), _FOR),
+    **dict.fromkeys(("elif", "else"), _ELSE),
     "set": 'A name is set as in `{% set greeting = "Hello" %}`.',
     "include": 'A file is put in as in `{% include "file.md" %}`.',
 }
-"""By the tag's first word."""
-CHOICE = 'A choice of two values looks like `{{ "many" if seats > 1 else "one" }}`.'
-CALCULATION = "A calculation looks like `{{ (price * seats) | round(2) }}`."
+_BY_FORM = {"when": f"A condition looks like `{_CONDITION}`.", "for": "A loop looks like `row in tickets`."}
+_BLANK = 'A blank looks like `{{ name }}`, `{{ row["Unit price"] }}` or `{{ (price * seats) | round(2) }}`.'
+_NUMBER = 'A number has only digits and a dot, as in `1500.5`, and a date has quotes, as in `"2030-12-31"`.'
 
 
 def report_scan_error(parsed: Parsed, error: ScanError) -> None:
@@ -59,7 +60,7 @@ def report_tag(parsed: Parsed, start: int, at: int) -> None:
     tag = _BrokenTag(parsed, start)
     if not tag.is_closed:
         tag.report_unclosed()
-    elif not (tag.report_respelling() or tag.report_handlebars() or tag.report_words() or tag.report_curly_quotes()):
+    elif not (tag.report_respelling() or tag.report_words() or tag.report_curly_quotes()):
         tag.report_unreadable(at)
 
 
@@ -96,21 +97,13 @@ class _BrokenTag:
             self.found.error("template-syntax", self.span, new.reason, "" if fix else self._example(), fix)
         return bool(new)
 
-    def report_handlebars(self) -> bool:
-        if not re.match(_HANDLEBARS, self.typed):
-            return False
-        word = "for" if "each" in self.typed else "if"
-        help = f"{_EXAMPLES[word]} It ends with `{{% end{word} %}}`. {AS_TEXT}"
-        self.found.error("template-syntax", self.span, "This tag is in Handlebars, another template language.", help)
-        return True
-
     def report_words(self) -> bool:
         """`{{ Customer's name }}`."""
         found = placeholders.find(self.typed)
         if not found or (found[0].style, found[0].start, found[0].end) != ("tag", 0, len(self.typed)):
             return False
         words = found[0].words
-        if re.search(r" - |[/&]|['’]s?$", words):  # a calculation, or a name and the start of a sentence
+        if re.search(r" - |[/&]| \d|['’]s?$", words):  # a calculation, or a name and the start of a sentence
             return False
         name = placeholders.name_for(words)
         as_name = self.write(f"{{{{ {name} }}}}")
@@ -135,49 +128,26 @@ class _BrokenTag:
         return True
 
     def report_unreadable(self, at: int) -> None:
-        source = self.text.value
         inside_end = self.end - 2 if self.form == "text" else self.end
-        word = re.compile(rf"{DATE}|{respelling.STRING}|[\d.]+%|[\w.]+|\S").match(source, at, inside_end)
-        span, help = self.span, self._example()
-        if re.fullmatch(r"\{\{\s*\}\}", self.typed):
-            message = "This blank is empty."
-        elif not word:
-            message = f"This {_NOUNS[self.form]} is not finished."
-        elif word[0] in ("else", "elif") and re.match(r"\{%[-+]?\s*el", self.typed):
-            message = "This follows an `else`, so it is never reached."
-            help = "`else` comes last, and once. Each branch before it is an `elif` with a condition of its own."
-        else:
-            span, message = self.text.part(*word.span()), _cannot_stand(word[0], source[word.end() : self.end])
+        word = re.compile(rf"{DATE}|{respelling.STRING}|[\d.]+%|[\w.]+|\S").match(self.text.value, at, inside_end)
+        span, message = self.span, "This is not finished."
+        if word:
+            span, message = self.text.part(*word.span()), f"This cannot be read from {quoted(word[0])} on."
+        help = self._example()
         if self.typed.startswith("{{"):
             help += f" {AS_TEXT}"
-        fix = None
-        # Never for a formula, which the model would then get in place of its result.
-        if source.endswith("$", 0, self.start) or re.match(r'\{\{-?\s*(?:\.[A-Za-z]|"[^"]*":)', self.typed):
-            fix = self.as_text()  # it is GitHub's, Go's or JSON
-        self.found.error("template-syntax", span, message, help, fix)
+        self.found.error("template-syntax", span, message, help)
 
     def _example(self) -> str:
-        unquoted = re.sub(respelling.STRING, "", self.typed)
-        if re.search(DATE, unquoted):
-            return 'A date stands between quotes, as in `due < "2030-12-31"`.'
-        if re.search(r"\b\d+ ?(?:%(?!\})|[$€£]|(?!and|or|if|else|in)[^\W\d])|[$€£] ?\d", unquoted):
-            return "A number has only digits and a dot, and no unit, as in `total * 0.15 > 1500`."
-        if self.form == "when":
-            return f"A condition looks like `{_CONDITION}`."
-        if self.form == "for":
-            return "A loop looks like `row in tickets`."
-        if self.typed.startswith("{%"):
-            first = re.search(r"\w+", self.typed)
-            return _EXAMPLES.get(first[0].lower() if first else "", _EXAMPLES["if"])
-        if re.match(r"(?i)\{\{\s*if\b", self.typed):
-            return CHOICE
-        if re.search(r"\w\.\w+ \w", unquoted):
-            return 'A heading with spaces stands between brackets, as in `{{ row["Unit price"] }}`.'
-        if re.fullmatch(r"\{\{\W*\w+(?:\W*|['’]s *)\}\}", self.typed):
-            return "A sign or an ending goes outside the braces, as in `#{{ order }}` or `{{ name }}'s`."
-        if re.search(r"[=+*/&^]|[A-Z]\(", unquoted):
-            return CALCULATION
-        return 'A blank looks like `{{ name }}`, or with a filter `{{ name | default("you") }}`.'
+        """The right form of this kind of tag."""
+        example = _BLANK if self.typed.startswith("{{") else _IF
+        if self.form != "text":
+            example = _BY_FORM[self.form]
+        elif first := re.search(r"\w+", self.typed):
+            example = _BY_FIRST_WORD.get(first[0].lower(), example)
+        if re.search(r"\b\d", self.typed):
+            example += f" {_NUMBER}"
+        return example
 
 
 def _straightened(pair: re.Match[str]) -> str:
@@ -197,11 +167,3 @@ def _extent(parsed: Parsed, start: int) -> tuple[int, bool]:
         return match.end(), True
     match = re.compile(r"..(?:[^\n{}]{0,200}\}+|.{0,60})").match(source, start)
     return match.end() if match else len(source), False
-
-
-def _cannot_stand(word: str, rest: str) -> str:
-    if word in ('"', "'") and word not in rest:
-        return "This quote is never closed."
-    if len(word) == 1 and not word.isascii() and not word.isalnum():
-        return f"{character_name(word).replace('a', 'A', 1)} cannot stand here."
-    return f"This cannot be read from {quoted(word)} on."

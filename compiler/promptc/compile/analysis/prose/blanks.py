@@ -14,7 +14,7 @@ _SHOWS_A_FORM = r"(?i)\b(?:format|form|template|structure|layout|pattern|example
 """In such a prompt, `[Name]` is for the AI to fill in, or to leave."""
 _FIELD = r"(?i)x{3,5}|(?:insert|enter) .+|(?!your )(?:\w+[ _]){1,2}(?:name|number|date|id|address|amount)"
 _GREETING = r"(?i)\b(?:dear|hi|hello|hallo|liebe|bonjour|hola) $"
-_COMMENT_IN_A_SENTENCE = r"(?<=[\w,$€£] )\{# ?(of [\w ]+?|\w+(?: \w+)?) ?#\}(?= ?[\w.,!?])|\{# ?(of [\w ]+?) ?#\}"
+_COMMENT_IN_A_SENTENCE = r"(?<=[\w,$€£] )\{# ?(?:of [\w ]+?|\w+(?: \w+)?) ?#\}(?= ?[\w.,!?])|\{# ?of [\w ]+? ?#\}"
 _KEYWORD = r"(?i)(?:if|elif|else|for|end ?if|end ?for)\b"
 _MOST_WEIGHED = 1000
 """Past this many placeholders in a template, only errors are looked for."""
@@ -131,8 +131,6 @@ def _report_declared(
 def _report_undeclared(here: Context, placeholder: Placeholder) -> None:
     place, name = (placeholder.start, placeholder.end), name_for(placeholder.words)
     fixes = [here.fix.as_blank(place, name), here.fix.as_text(place)]
-    if not here.scope.peek(name) and (near := likeliest(name, here.scope.own)[0]):
-        fixes.insert(1, here.fix.write(place, f"{{{{ {near} }}}}"))
     message = f"`{here.text.value[slice(*place)]}` is sent as it stands, and nobody is asked to fill it in."
     help = f"A blank is written `{{{{ {name} }}}}`, and listed under `arguments`."
     here.warning("single-braces", place, message, help, fixes, {"kind": "placeholder"})
@@ -144,11 +142,6 @@ def check_comments(here: Context) -> None:
         if comment.kind != "comment" or here.found.crowded:
             continue
         if match := re.compile(_COMMENT_IN_A_SENTENCE).match(here.text.value, comment.start):
-            words = match[1] or match[2]
-            fixes = [
-                here.fix.as_blank(match.span(), name_for(words.removeprefix("of "))),
-                here.fix.as_text(match.span()),
-                here.text.fix("Keep it as a comment", (*match.span(), f"{{# note: {words} #}}")),
-            ]
             message = "`{# ... #}` is a comment, so this is left out of the sentence."
-            here.warning("accidental-comment", match.span(), message, "", fixes)
+            help = "A blank looks like `{{ seats }}`, and a comment that is meant like `{# note: ask sales #}`."
+            here.warning("accidental-comment", match.span(), message, help, here.fix.as_text(match.span()))

@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 
 from ..context import Context
-from ..parsing.errors import CALCULATION
 
 _SIGN = re.compile(r"\}\} ?[*+]|=[A-Z]+\(|TODAY\(")
 _BLANK = r"\{\{ *([\w.]+) *\}\}"
@@ -21,15 +20,12 @@ def check(here: Context) -> None:
     for match in re.finditer(_SUM, source):
         shape = here.scope.peek(match[1])
         if match.start() in blanks and shape and shape.kind in ("number", "date"):
-            _report(here, match, CALCULATION)
+            _report(here, match)
     texts = [range(piece.start, piece.end) for piece in here.parsed.pieces if piece.kind == "text"]
     for match in re.finditer(_FORMULA, source):
-        if here.found.crowded or not any(match.start() in text for text in texts):
-            continue
-        if match[0] == "TODAY()":
-            _report(here, match, "`{{ today }}` gives the date.")
-        elif match[1]:
-            _report(here, match, CALCULATION)
+        is_ours = match[1] or match[0] == "TODAY()"  # any other formula may be what the prompt is about
+        if is_ours and not here.found.crowded and any(match.start() in text for text in texts):
+            _report(here, match)
 
 
 @lru_cache(maxsize=64)  # many prompts share one partial
@@ -37,7 +33,10 @@ def _may_have_one(source: str) -> bool:
     return bool(_SIGN.search(source)) and not re.search(_MEANT_FOR_THE_READER, source)
 
 
-def _report(here: Context, match: re.Match[str], example: str) -> None:
+def _report(here: Context, match: re.Match[str]) -> None:
     message = "This is sent as it stands. Only what is between `{{` and `}}` is worked out."
-    help = f"{example} If it is meant as text, put `{{% raw %}}` before its first sign and `{{% endraw %}}` after."
+    help = (
+        "A calculation looks like `{{ price * seats }}` or `{{ today + 3 }}`. "
+        "If it is meant as text, put `{% raw %}` before its first sign and `{% endraw %}` after."
+    )
     here.warning("single-braces", match.span(), message, help)

@@ -66,25 +66,25 @@ def _report_range(here: Context, node: nodes.BinExpr) -> bool:
     is_bracketed = before.endswith("(") and after.startswith(")")
     if is_bracketed or isinstance(parent, nodes.Add | nodes.Sub):
         return False
-    typed, fixes = here.parsed.typed(node), []
-    if isinstance(parent, nodes.Compare) and len(parent.ops) == 1:
-        other = parent.ops[0].expr if parent.expr is node else parent.expr
-        between = f"{here.parsed.typed(low)} <= {here.parsed.operand(other)} <= {here.parsed.typed(high)}"
-        if parent.ops[0].op in ("eq", "in"):
-            fixes.append(here.fix.write(parent, between))
-        elif parent.ops[0].op in ("ne", "notin"):
-            fixes.append(here.fix.write(parent, f"not ({between})"))
-        shape = here.scope.peek(here.parsed.typed(other))
-        if shape and shape.kind == "text" and shape.values:  # such as the choices `1-9` and `10-50`
-            fixes = [here.fix.write(node, in_quotes(typed))]
-        else:
-            fixes.append(here.fix.write(node, f"({typed})"))
-    else:
-        fixes = [here.fix.write(node, in_quotes(typed)), here.fix.write(node, f"({typed})")]
+    typed = here.parsed.typed(node)
     message = f"`{typed}` is a subtraction here, which gives {low.value - high.value}."
     help = "A range looks like `10 <= seats <= 50`, text has quotes, and a subtraction that is meant has brackets."
-    here.error("two-readings", node, message, help, fixes)
+    here.error("two-readings", node, message, help, _readings_of_range(here, node))
     return True
+
+
+def _readings_of_range(here: Context, node: nodes.Sub) -> list[Fix | None]:
+    """Those that suit what it is compared with."""
+    typed, low, high = map(here.parsed.typed, (node, node.left, node.right))
+    as_text, as_subtraction = here.fix.write(node, in_quotes(typed)), here.fix.write(node, f"({typed})")
+    match parent := here.parsed.parent(node):
+        case nodes.Compare(expr=nodes.Name(name=name), ops=[nodes.Operand(op=sign)]):
+            if (here.scope.peek(name) or UNKNOWN).kind == "text":
+                return [as_text]
+            if sign in ("eq", "in"):
+                return [here.fix.write(parent, f"{low} <= {name} <= {high}"), as_subtraction]
+            return [as_subtraction]
+    return [as_text, as_subtraction]
 
 
 def _report_rounded_term(here: Context, node: nodes.BinExpr) -> bool:
@@ -92,22 +92,12 @@ def _report_rounded_term(here: Context, node: nodes.BinExpr) -> bool:
     last = node.right
     if not (isinstance(last, nodes.Filter) and last.name in ("round", "decimals") and last.node):
         return False
-    source, (start, end) = here.text.value, here.parsed.extent(last)
-    if source[:start].rstrip().endswith("("):
+    if here.text.value[: here.parsed.extent(last)[0]].rstrip().endswith("("):
         return False
-    whole: nodes.Node = node
-    while isinstance(parent := here.parsed.parent(whole), nodes.BinExpr) and parent.right is whole:
-        if isinstance(parent, nodes.And | nodes.Or):
-            break
-        whole = parent
-    first, bar = here.parsed.extent(whole)[0], source.rfind("|", start, last.lineno)
-    fixes = [here.fix.write((first, end), f"({source[first:bar].rstrip()}) {source[bar:end]}")]
-    is_constant = isinstance(last.node, nodes.Const)
-    if not is_constant and (last.name == "round" or node.operator == "+"):
-        fixes.append(here.fix.write(last, f"({source[start:end]})"))
     message = f"`{last.name}` takes only {here.named(last.node)} here, and not the result."
-    report = here.error if is_constant or last.name == "decimals" else here.warning
-    report("text-as-number", last, message, "Brackets say what a filter takes.", fixes)
+    help = f"Brackets say what a filter takes: `(a / b) | {last.name}` or `a / (b | {last.name})`."
+    report = here.error if isinstance(last.node, nodes.Const) or last.name == "decimals" else here.warning
+    report("text-as-number", last, message, help)
     return True
 
 
@@ -158,11 +148,9 @@ def _are_dates_as_text(left: Shape, right: Shape) -> bool:
 def _with_dates(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> Shape:
     sign, kinds = node.operator, (left[1].kind, right[1].kind)
     other_node, other = right if left[1].kind == "date" else left
-    if kinds == ("date", "date") and sign == "+":
-        help = "Add a number of days to a date, or take one date from another to get the days between them."
-        here.error("text-as-number", node, "Two dates cannot be added.", help)
-    elif kinds == ("number", "date") and sign == "-":
-        here.error("text-as-number", node, "A date cannot be taken from a number.", "A week ago is `today - 7`.")
+    if (sign, kinds) in (("+", ("date", "date")), ("-", ("number", "date"))):
+        help = "`today - 7` is a week ago, and `due - today` gives the days between two dates."
+        here.error("text-as-number", node, "Dates cannot be calculated with in this way.", help)
     elif other.kind in ("date", "number", "unknown"):
         return DATE if other.kind == "number" else NUMBER if other.kind == "date" else UNKNOWN
     elif sign == "-" and (other.is_free_text or other.reads_as_dates):

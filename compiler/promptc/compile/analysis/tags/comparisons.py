@@ -6,7 +6,7 @@ from jinja2 import nodes
 
 from promptc_runtime import model
 from promptc_runtime.dates import parse_date, readings
-from promptc_runtime.values import parse_boolean, to_text
+from promptc_runtime.values import to_text
 from promptc_runtime.words import closest, listed, quoted
 
 from ..context import Context
@@ -14,7 +14,17 @@ from ..parsing.tree import in_quotes
 from ..shapes import KIND_WORDS, Operand, Shape, can_be_left_out, of_values
 from ..tag_fixes import Advice
 from . import columns, numbers
+from .conditions import ONE_OF_SEVERAL
 
+HOW_TO_COMPARE = {
+    "text": 'Text has quotes, as in `tone == "formal"`.',
+    "number": "A number has no quotes, as in `seats == 10`. `seats is defined` asks whether one was given.",
+    "boolean": "A name alone tests for yes, as in `{% if vip %}`, and `not vip` tests for no.",
+    "list": '`"a" in items` looks for an item, and `not items` for none.',
+    "date": 'A date has quotes, as in `due == "2030-12-31"`.',
+    "mapping": 'Compare one of its keys, as in `brand.voice == "warm"`.',
+}
+"""By the kind of the value."""
 _MOST_CHOICES = 2000
 
 
@@ -40,8 +50,7 @@ def _quoted_name(here: Context, left: nodes.Const, right: nodes.Const) -> None:
     for node in (left, right):
         if isinstance(node.value, str) and here.scope.peek(node.value):
             message = f"Between quotes, {here.named(node)} is a word and not a name, so this never changes."
-            fix = here.fix.write(node, node.value)
-            return here.error("constant-condition", node, message, "", fix)
+            return here.error("constant-condition", node, message, HOW_TO_COMPARE["text"])
     return None
 
 
@@ -104,25 +113,25 @@ def _to_the_letter(here: Context, subject: Operand, others: list[Operand]) -> bo
         return False
     changes = [(*here.parsed.extent(other), in_quotes(word.lower())) for other, word in words]
     changes.append((*here.parsed.extent(node), f"{node.name} | lower"))
-    fixes = [here.text.fix("Ignore capitals", *changes)]
-    if parent.ops[0].op in ("eq", "ne") and (flag := parse_boolean(word)) is not None:
-        fixes.insert(0, here.fix.retype([node.name], "boolean", here.fix.as_flag(parent, node, flag)))
-    message = f"`{node.name}` is free text, so {quoted(word.title() if word.islower() else word.lower())} "
-    message += f"does not count as {quoted(word)}."
+    fix = here.text.fix("Ignore capitals", *changes)
+    message = f"`{node.name}` is free text, so {quoted(word)} with other capitals does not count."
     help = "Give it `choices`, or ignore capitals with `| lower`. If they matter, put `| string` after the name."
-    here.warning("exact-text", parent, message, help, fixes, {"kind": "free-text"})
+    here.warning("exact-text", parent, message, help, fix, {"kind": "free-text"})
     return True
 
 
 def _equality(here: Context, subject: Operand, other: Operand) -> None:
     (node, shape), (other_node, other_shape) = subject, other
     kinds = {shape.kind, other_shape.kind}
+    if shape.argument and other_node == nodes.Const(None):
+        advice = Advice("`notes is defined` asks whether it was filled in, and `notes is none` whether it was not.")
+        return _report_never_equal(here, node, "is an argument", other_node, advice)
     if not kinds <= KIND_WORDS.keys() or kinds in ({"boolean", "number"}, {"date", "text"}):
         return None
     if kinds == {"text", "number"} and shape.is_data and shape.kind == "text":
         return numbers.check(here, node, shape)
     if len(kinds) == 2:
-        advice = _kind_advice(here, subject, other)
+        advice = _kind_advice(here, shape, other)
         return _report_never_equal(here, node, f"is {KIND_WORDS[shape.kind]}", other_node, advice)
     if shape.origin == "argument" and shape.values and other_shape.values:
         return _among_choices(here, subject, other)
@@ -155,18 +164,12 @@ def _among_choices(here: Context, subject: Operand, other: Operand) -> None:
     choices, word = [to_text(value) for value in shape.values[:_MOST_CHOICES]], to_text(other_shape.values[0])
     by_label = {label: value for value, label in argument.get("labels", {}).items()} if argument else {}
     guess = closest(word, [*by_label, *choices])
-    help, fixes = "", []
-    if isinstance(other_node, nodes.Const) and shape.kind == "text":
-        meant = [by_label.get(guess, guess)] if guess else choices if len(choices) < 5 else []
-        is_sure = bool(guess and guess not in by_label and guess.casefold() == word.casefold())
-        help = f"Did you mean `{in_quotes(meant[0])}`?" if guess else ""
-        fixes = [here.fix.write(other_node, in_quotes(choice), sure=is_sure) for choice in meant]
-        if re.search(r"[,;/]| or ", word):
-            help = 'One of several values is tested as in `size in ["S", "M"]`.'
-        if argument and word and not (is_sure or by_label) and isinstance(node, nodes.Name) and len(choices) < 100:
-            title = f"Add {quoted(word)} to the choices"
-            fixes.append(here.fix.give([node.name], title, {"choices": [*choices, word]}))
-    _report_never_equal(here, node, f"can only be {listed(choices)}", other_node, Advice(help, fixes))
+    advice = Advice(ONE_OF_SEVERAL)
+    if guess and isinstance(other_node, nodes.Const) and shape.kind == "text":
+        meant = in_quotes(by_label.get(guess, guess))
+        is_sure = guess not in by_label and guess.casefold() == word.casefold()
+        advice = Advice(f"Did you mean `{meant}`?", here.fix.write(other_node, meant, sure=is_sure))
+    _report_never_equal(here, node, f"can only be {listed(choices)}", other_node, advice)
 
 
 def _report_never_equal(here: Context, node: nodes.Expr, reason: str, other: nodes.Expr, advice: Advice) -> None:
@@ -174,26 +177,11 @@ def _report_never_equal(here: Context, node: nodes.Expr, reason: str, other: nod
     here.error("impossible-comparison", other, message, *advice)
 
 
-def _kind_advice(here: Context, subject: Operand, other: Operand) -> Advice:
-    (node, shape), (other_node, other_shape) = subject, other
-    typed, other_typed, parent = here.parsed.operand(node), here.parsed.typed(other_node), here.parsed.parent(node)
-    word = to_text(other_shape.values[0]) if other_shape.values else other_typed
-    is_blank = here.fix.as_flag(parent, node, False if word == "" else None)
-    if shape.kind == "boolean":
-        help = f"`{typed}` alone tests for yes, and `not {typed}` for no."
-        return Advice(help, is_blank or here.fix.as_flag(parent, node, parse_boolean(word)))
-    if shape.kind == "list" and isinstance(parent, nodes.Compare):
-        sign = "not in" if parent.ops[0].op == "ne" else "in"
-        fix = here.fix.write(parent, f"{other_typed} {sign} {typed}") if other_shape.kind == "text" else None
-        return Advice(f"`{other_typed} in {typed}` looks for an item, and `not {typed}` for none.", is_blank or fix)
-    if shape.kind == "number":
-        help = f"A number has no quotes, as in `{typed} == 10`. `{typed} is defined` asks whether one was given."
-        return Advice(help, is_blank or numbers.without_quotes(here, other_node))
-    if other_shape.kind in ("number", "boolean") and shape.argument and shape.kind == "text":
+def _kind_advice(here: Context, shape: Shape, other: Operand) -> Advice:
+    other_node, other_shape = other
+    if shape.kind == "text" and shape.argument and other_shape.kind in ("number", "boolean"):
         kind: model.ArgumentType = "number" if other_shape.kind == "number" else "boolean"
-        fixes = [here.fix.retype([shape.argument["name"]], kind)]
-        if isinstance(other_node, nodes.Const):
-            spelt = next((choice for choice in shape.values if choice.casefold() == word), word)
-            fixes.append(here.fix.write(other_node, in_quotes(spelt)))
-        return here.fix.type_advice(shape, kind, fixes)
-    return Advice('Compare it with text between quotes, as in `"2030-12-31"` or `"yes"`.')
+        fix = here.fix.retype([shape.argument["name"]], kind)
+        return here.fix.type_advice(shape, kind, fix, HOW_TO_COMPARE["text"])
+    fix = numbers.without_quotes(here, other_node) if shape.kind == "number" else None
+    return Advice(HOW_TO_COMPARE[shape.kind], fix)

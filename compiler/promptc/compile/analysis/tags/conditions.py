@@ -1,26 +1,16 @@
 """Conditions that come out the same way whatever is entered."""
 
-import re
-from typing import Any, NamedTuple
-
 from jinja2 import nodes
-
-from promptc_runtime.values import parse_boolean
-from promptc_runtime.words import quoted
 
 from ....diagnostics import Related
 from .. import contradictions, descriptions
-from ..context import Context
+from ..context import Context, PromptState
 from ..guards import Guard
 from ..parsing.tree import in_quotes, names_in
-from ..shapes import Locals, Shape
-from ..spelling import tests_for_choice
+from ..shapes import UNKNOWN, Locals, Shape
 from ..tag_fixes import Advice
 
-CONDITIONS = (nodes.If, nodes.CondExpr, nodes.Not, nodes.And, nodes.Or)
-
-_ONE_OF_SEVERAL = 'One of several values is tested as in `size in ["S", "M"]`.'
-_OPPOSITES = {"false": "true", "False": "True", "FALSE": "TRUE", "No": "Yes", "off": "on", "0": "1"}
+ONE_OF_SEVERAL = 'One of several values is tested as in `size in ["S", "M"]`.'
 
 
 def check(here: Context, node: nodes.Expr, shape: Shape) -> None:
@@ -33,6 +23,20 @@ def check(here: Context, node: nodes.Expr, shape: Shape) -> None:
         _report_text(here, node, shape)
     elif isinstance(node, nodes.Name) and is_required_text(here, shape) and not _guards_itself(here, node):
         _report_required_text(here, node, shape)
+    elif isinstance(node, nodes.Name) and shape.is_free_text and shape.argument is here.scope.own.get(node.name):
+        here.prompt.tested_texts.setdefault(node.name, {})[id(node)] = here, node
+
+
+def check_only_tested(prompt: PromptState) -> None:
+    """Report free text that only conditions use. Its words reach nobody, so people take it for yes or no."""
+    for name, tests in prompt.tested_texts.items():
+        uses = [use for parsed in prompt.seen for use in parsed.uses.get(name, ())]
+        if prompt.is_whole and len(uses) == len(tests):
+            here, node = next(iter(tests.values()))
+            message = f"`{name}` is text that is never sent, and any text counts as true here, even `no`."
+            fixes = [here.fix.retype([name], "boolean"), here.fix.write(node, f"({name} | length > 0)")]
+            more = f"`{name} | length > 0` asks whether anything was typed."
+            here.warning("text-as-condition", node, message, *here.fix.type_advice(UNKNOWN, "boolean", fixes, more))
 
 
 def _asks_for_yes_or_no(here: Context, node: nodes.Expr, shape: Shape) -> bool:
@@ -49,17 +53,11 @@ def _guards_itself(here: Context, node: nodes.Expr) -> bool:
 
 
 def _report_text(here: Context, node: nodes.Expr, shape: Shape) -> None:
-    opposites = [_OPPOSITES[word] for word in shape.values if word in _OPPOSITES]
-    word = in_quotes(next(filter(parse_boolean, (*shape.values, *opposites, "yes"))))
+    advice = Advice('Say which text counts, as in `row.Active == "yes"` or `selectattr("Active", "eq", "yes")`.')
+    if shape.argument and isinstance(node, nodes.Name):
+        fix = here.fix.retype([node.name], "boolean")
+        advice = here.fix.type_advice(shape, "boolean", fix, f'Or say which text counts: `{node.name} == "yes"`.')
     message = f"{here.named(node)} is text, and any text counts as true here, even `no`."
-    if isinstance(node, nodes.Const):  # the key that `selectattr` looks at
-        advice = Advice("Say which text counts.", here.fix.write(node, f'{here.parsed.typed(node)}, "eq", {word}'))
-    elif shape.argument and isinstance(node, nodes.Name):
-        fix = here.fix.retype([node.name], "boolean") or here.fix.write(node, f"{node.name} == {word}")
-        advice = here.fix.type_advice(shape, "boolean", fix)
-    else:
-        fix = here.fix.write(node, f"{here.parsed.operand(node)} == {word}")
-        advice = Advice(f"Say which text counts, as in `== {word}`.", fix)
     here.error("text-as-condition", node, message, *advice)
 
 
@@ -70,69 +68,40 @@ def is_required_text(here: Context, shape: Shape) -> bool:
     return shape.argument["required"] and shape.argument["name"] in here.scope.own
 
 
-def _report_required_text(here: Context, node: nodes.Expr, shape: Shape) -> None:
-    name = here.parsed.typed(node)
-    fixes = [here.fix.write(node, f"{name} == {in_quotes(choice)}") for choice in shape.values[:3]]
-    fixes.append(here.fix.give([name], f"Let people leave `{name}` blank", {"required": "no"}))
-    parents = [here.parsed.parent(use) for use in here.parsed.uses[name]]
-    if not shape.values and all(isinstance(parent, (*CONDITIONS, nodes.Output)) for parent in parents):
-        is_printed = any(isinstance(parent, nodes.Output) for parent in parents)
-        fixes.insert(len(fixes) if is_printed else 0, here.fix.retype([name], "boolean"))
-    message = f"`{name}` must be filled in, and any text counts as true here, even `no`."
-    help = "Say which choice counts." if shape.values else "For yes or no, give it `type: boolean`."
+def _report_required_text(here: Context, node: nodes.Name, shape: Shape) -> None:
+    name = node.name
+    fixes = [here.fix.give([name], f"Let people leave `{name}` blank", {"required": "no"})]
+    if shape.values:
+        help = f"Say which choice counts, as in `{name} == {in_quotes(shape.values[0])}`."
+    else:
+        help = "For yes or no, give it `type: boolean`."
+        fixes.insert(0, here.fix.retype([name], "boolean"))
     help += " If it may be left blank, give it `required: no`."
+    message = f"`{name}` must be filled in, and any text counts as true here, even `no`."
     here.warning("constant-condition", node, message, help, fixes, {"kind": "required-text"})
 
 
 def _check_constant(here: Context, node: nodes.Const) -> None:
-    """`true` and `false` are how a passage is switched on and off, so they pass."""
-    parent, typed = here.parsed.parent(node), here.parsed.typed(node)
-    before = parent.left if isinstance(parent, nodes.And | nodes.Or) and parent.right is node else None
-    while isinstance(before, nodes.And | nodes.Or) and isinstance(before.right, nodes.Const):
-        before = before.left
-    if isinstance(before, nodes.And | nodes.Or):
-        before = before.right
-    if isinstance(before, nodes.Compare) and not isinstance(node.value, bool):
-        message = f"{quoted(typed)} is not compared with anything, so it always counts as true."
-        here.error("text-as-condition", node, message, _ONE_OF_SEVERAL)
-    elif isinstance(node.value, str):
-        tests = tests_for_choice(here.scope, node.value)
-        if here.scope.peek(node.value) or re.search("==|[<>]", node.value):
-            tests.append(node.value)
-        message = f"{quoted(typed)} is text between quotes, so this condition is always the same."
-        help = f"A comparison looks like `size == {typed}`." if not tests else ""
-        fixes = [here.fix.write(node, test) for test in tests]
-        here.error("constant-condition", node, message, help, fixes)
-
-
-class _WithConstant(NamedTuple):
-    """A comparison such as `total > 50`."""
-
-    subject: nodes.Expr
-    sign: str
-    value: Any
-
-
-def _with_constant(node: nodes.Node) -> _WithConstant | None:
-    match node:
-        case nodes.Compare(expr=subject, ops=[nodes.Operand(op=sign, expr=nodes.Const(value=value))]):
-            return _WithConstant(subject, sign, value)
-    return None
+    """`true` and `false`, or `1` and `0` alone, are how a passage is switched on and off, so they pass."""
+    is_joined = isinstance(here.parsed.parent(node), nodes.And | nodes.Or)
+    if isinstance(node.value, str) or (is_joined and not isinstance(node.value, bool)):
+        message = f"{here.named(node)} is not compared with anything, so it always counts the same."
+        help = f'A comparison looks like `size == "S"`. {ONE_OF_SEVERAL}'
+        here.error("text-as-condition" if is_joined else "constant-condition", node, message, help)
 
 
 def check_pair(here: Context, node: nodes.And | nodes.Or) -> None:
     """No value equals two others, and every value differs from one of two."""
-    left, right = _with_constant(node.left), _with_constant(node.right)
-    is_and = isinstance(node, nodes.And)
-    if not left or not right or left.subject != right.subject or left.value == right.value:
-        return
-    if left.sign == right.sign == ("eq" if is_and else "ne"):
-        word = "or" if is_and else "and"
-        new = f"{here.parsed.typed(node.left)} {word} {here.parsed.typed(node.right)}"
-        needs_brackets = isinstance(here.parsed.parent(node), nodes.And)
-        fix = here.fix.write(node, f"({new})" if needs_brackets else new)
-        message = f"{here.named(left.subject)} has one value, so this {'never' if is_and else 'always'} holds."
-        here.error("constant-condition", node, message, f"It needs `{word}`.", fix)
+    sign, outcome = ("eq", "never") if isinstance(node, nodes.And) else ("ne", "always")
+    compared = []
+    for side in (node.left, node.right):
+        match side:
+            case nodes.Compare(expr=subject, ops=[nodes.Operand(op=op, expr=nodes.Const(value=value))]) if op == sign:
+                compared.append((subject, value))
+    match compared:
+        case [(subject, value), (other, other_value)] if subject == other and value != other_value:
+            message = f"{here.named(subject)} has one value, so this {outcome} holds."
+            here.error("constant-condition", node, message, f"{ONE_OF_SEVERAL} `not in` is the opposite.")
 
 
 def check_can_hold(here: Context, test: nodes.Node, names: Locals) -> None:
@@ -172,7 +141,5 @@ def _report_never_sent(here: Context, test: nodes.Node, others: list[Guard], mes
 
 def report_comma(here: Context, node: nodes.Tuple) -> None:
     """`total > 1,000` and `size == "S", "M"` are each a pair of values, and a pair is always true."""
-    help = _ONE_OF_SEVERAL
-    if re.search(r"\d,\d", here.parsed.typed(node)):
-        help = "In a tag, a number has only digits and a dot, as in `1000.5`."
+    help = f"A number has only digits and a dot, as in `1000.5`. {ONE_OF_SEVERAL}"
     here.error("constant-condition", node, "The comma splits this into separate values.", help)

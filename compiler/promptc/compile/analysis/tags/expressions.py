@@ -9,9 +9,12 @@ from .. import partials, shapes
 from ..context import Context
 from ..shapes import BOOLEAN, LIST, NUMBER, TEXT, UNKNOWN, Locals, Shape
 from . import arithmetic, calls, comparisons, conditions, filters, keys, loops, numbers, printing, unknown_names
-from .calls import INSTEAD
 
 _COMPARING_TESTS = {"eq": "eq", "equalto": "eq", "ne": "ne", "in": "in", "gt": "gt", "lt": "lt", "ge": "gt", "le": "lt"}
+_BUILT_IN = {
+    "range": "It needs a number, as in `range(3)`.",
+    "verbatim": 'It needs a path, as in `verbatim("file.md")`.',
+}
 _SAFE_TESTS = ("defined", "undefined", "none", "string", "number")
 
 
@@ -31,6 +34,8 @@ def shape_of(here: Context, node: nodes.Node | None, names: Locals, *, may_be_ab
     if here.found.full:
         return UNKNOWN
     match node:
+        case nodes.Name() if node.lineno in here.reported:  # the second half of `order-id`
+            return UNKNOWN
         case nodes.Name():
             shape = names.get(node.name) or here.scope.use(node.name) or unknown_names.report(here, node, names)
             if shape.is_set_in_loop:
@@ -60,6 +65,8 @@ def shape_of(here: Context, node: nodes.Node | None, names: Locals, *, may_be_ab
             return BOOLEAN
         case nodes.And() | nodes.Or():
             left = shape_of(here, node.left, names, may_be_absent=True)
+            if isinstance(node.left, nodes.Const):  # `size == ("S" or "M")` compares only with `"S"`
+                conditions.check(here, node.left, left)
             holds = isinstance(node, nodes.And)
             return shapes.either(left, _guarded(here, node.right, node.left, holds, names, may_be_absent))
         case nodes.BinExpr():
@@ -73,10 +80,14 @@ def shape_of(here: Context, node: nodes.Node | None, names: Locals, *, may_be_ab
             return shapes.either(first, _guarded(here, node.expr2, node.test, False, names, may_be_absent))
         case nodes.List() | nodes.Tuple() if all(isinstance(item, nodes.Const) for item in node.items):
             return shapes.of_values([[item.as_const() for item in node.items]])
+        case nodes.List():
+            items = [shape_of(here, item, names) for item in node.items]
+            is_typed_text = all(item.is_free_text for item in items)
+            return Shape("list", item=items[0]) if is_typed_text else LIST
         case nodes.Node():
             for child in node.iter_child_nodes():
                 shape_of(here, child, names)
-            return TEXT if isinstance(node, nodes.Concat) else LIST if isinstance(node, nodes.List) else UNKNOWN
+            return TEXT if isinstance(node, nodes.Concat) else UNKNOWN
     return UNKNOWN
 
 
@@ -166,7 +177,7 @@ def _test(here: Context, node: nodes.Test, names: Locals) -> Shape:
 def _call(here: Context, node: nodes.Call, names: Locals) -> Shape:
     callee = node.node
     name = callee.name if isinstance(callee, nodes.Name) else ""
-    if name in ("range", "verbatim"):
+    if name in _BUILT_IN:
         return _built_in(here, node, name, names)
     if name and name not in names and (not here.scope.peek(name) or name == "today"):
         calls.report_unknown_function(here, node, name, names)
@@ -184,14 +195,15 @@ def _call(here: Context, node: nodes.Call, names: Locals) -> Shape:
     if shape.macro:
         calls.check_macro(here, node, shape.macro)
     elif shape.kind not in ("unknown", "loop"):
-        calls.report_called_value(here, node, shape)
+        help = "A value stands without round brackets. To look something up in it, use square ones: `prices[plan]`."
+        here.error("bad-call", callee, f"{here.named(callee)} is a value, so it cannot be called.", help)
     return TEXT if shape.macro else UNKNOWN
 
 
 def _built_in(here: Context, node: nodes.Call, name: str, names: Locals) -> Shape:
     given = _arguments(here, node, names)
     if node.kwargs or not 1 <= len(given) <= (3 if name == "range" else 1):
-        here.error("bad-call", node, f"`{name}` cannot be used so.", INSTEAD[name])
+        here.error("bad-call", node, f"`{name}` cannot be used so.", _BUILT_IN[name])
     elif name == "verbatim":
         partials.verbatim(here, node.args[0])
     if name == "verbatim":

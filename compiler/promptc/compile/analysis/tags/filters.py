@@ -81,7 +81,7 @@ def _check_subject(here: Context, node: nodes.Filter, value: nodes.Expr, subject
     ):
         loops.check_is_list(here, value, subject)
     if name in ("sum", "min", "max", "sort") and subject.kind == "list":
-        numbers.check_items(here, node, items, _attribute(node))
+        numbers.check_items(here, node, items)
 
 
 def _is_safe(node: nodes.Filter, subject: Shape) -> bool:

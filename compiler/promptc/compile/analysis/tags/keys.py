@@ -1,4 +1,4 @@
-"""What a key, a column, a row or a position leads to, and what was likely meant where it leads nowhere."""
+"""What a key, a column, a row or a position leads to, and where it leads nowhere."""
 
 import re
 from collections.abc import Collection
@@ -14,14 +14,12 @@ from promptc_runtime.templating import library
 from promptc_runtime.values import is_left_out, to_text
 from promptc_runtime.words import listed, quoted
 
-from ....source import edits
 from .. import shapes
 from ..context import Context
 from ..parsing.tree import in_quotes, with_key
 from ..shapes import UNKNOWN, Locals, Shape
-from ..spelling import cells_called, likeliest
+from ..spelling import likeliest
 from ..tag_fixes import Advice
-from .calls import INSTEAD
 
 Lookup = nodes.Getattr | nodes.Getitem
 
@@ -30,6 +28,11 @@ _METHODS: dict[str, Collection[str]] = {
     "date": library.TEXT_METHODS,
     "mapping": library.MAPPING_METHODS,
 }
+_LOOKUP = "An argument picks one as in `days[region]` or `prices[plan].Price`."
+_NEEDS_A_KEY = Advice(
+    "To look a row up, the table needs a `key`: the column to search, as in `{file: prices.csv, key: Plan}`.",
+    parts={"kind": "needs-table-key"},
+)
 _MOST_ROWS = 1000
 """Past this many keys, a lookup is taken to reach every row, whose columns are worked out once for all prompts."""
 
@@ -37,7 +40,7 @@ _MOST_ROWS = 1000
 def field(here: Context, node: Lookup, owner: Shape, key: str, names: Locals, *, may_be_absent: bool) -> Shape:
     shape = owner.field(key)
     if shape is None:
-        return _report_missing(here, node, key, _key_word(owner), _advice(here, node, owner, key, names))
+        return _report_missing(here, node, key, _key_word(owner), _advice(here, node, owner, key))
     if shape.kind == "unknown":
         here.doubt(node, names)
     is_group = owner.kind == "mapping" and owner.table is None
@@ -56,7 +59,7 @@ def method(here: Context, node: nodes.Getattr, owner: Shape) -> Shape:
         return shape
     if node.attr in _METHODS.get(owner.kind, ()):
         return UNKNOWN
-    return _report_missing(here, node, node.attr, "method", _method_advice(owner, node.attr))
+    return _report_missing(here, node, node.attr, "method", _method_advice(owner))
 
 
 def chosen(
@@ -117,9 +120,7 @@ def position(here: Context, node: nodes.Getitem, owner: Shape, key: Shape, names
     if owner.kind != "list":
         return UNKNOWN
     if key.kind == "text":
-        advice = (
-            _table_key_advice(here, node, owner) if owner.table is not None else Advice("Items are counted from 0.")
-        )
+        advice = _NEEDS_A_KEY if owner.table is not None else Advice("Items are counted from 0, as in `names[0]`.")
         message = f"{here.named(node.node)} has no keys to look {here.named(node.arg)} up by."
         here.error("unknown-field", node, message, *advice)
     elif isinstance(node.arg, nodes.Const) and key.kind == "number" and owner.values:
@@ -129,9 +130,8 @@ def position(here: Context, node: nodes.Getitem, owner: Shape, key: Shape, names
             here.error("unknown-field", node, message, "Items are counted from 0.")
         return owner.part(picked)
     elif node.arg == nodes.Const(1) and not re.search(r"\[0\]|first\b", here.text.value):
-        subject = here.parsed.operand(node.node)
-        fixes = [here.fix.write(node.arg, "0"), here.fix.write(node, f"({subject}[1:] | first)")]
-        here.warning("unknown-field", node, "Items are counted from 0, so this is the second.", "", fixes)
+        help = "The first is `names[0]`. If the second is meant, `names[1:] | first` says so."
+        here.warning("unknown-field", node, "Items are counted from 0, so this is the second.", help)
     item = owner.each()
     return item.picked() if item.kind == "mapping" else item.without_values()
 
@@ -163,58 +163,21 @@ def _report_missing(here: Context, node: Lookup, key: str, what: str, advice: Ad
     return UNKNOWN
 
 
-def _method_advice(owner: Shape, key: str) -> Advice:
-    if key in INSTEAD:
-        return Advice(INSTEAD[key])
+def _method_advice(owner: Shape) -> Advice:
+    help = 'A filter follows its value, as in `name | upper` or `due | date("long")`.'
     if methods := _METHODS.get(owner.kind):
-        return Advice(f"Its methods are {listed(sorted(methods), 'and', 99)}.")
-    return Advice("Only text and groups of keys have methods. Use `in`, or a filter such as `select` or `length`.")
+        help += f" Its methods are {listed(sorted(methods), 'and', 99)}."
+    return Advice(help)
 
 
-def _advice(here: Context, node: Lookup, owner: Shape, key: str, names: Locals) -> Advice:
-    typed, keys = here.parsed.typed(node.node), owner.key_names()
-    argument = here.scope.argument(key)
-    is_column = key in owner.each().key_names() and not (argument and "choices" in argument)
-    if keys and (argument or key in names) and not is_column:
-        help = "To look up by a value, its name goes between square brackets, without quotes."
-        return Advice(help, here.fix.write(node, f"{typed}[{key}]"))
-    if owner.kind == "list" and (column := likeliest(key, owner.each().key_names())[0]):
-        return _of_each_item(here, node, column, names)
+def _advice(here: Context, node: Lookup, owner: Shape, key: str) -> Advice:
+    keys = owner.key_names()
     guess, is_respelt = likeliest(key, keys)
     if guess:
-        return Advice(f"Did you mean `{guess}`?", here.fix.write(node, with_key(typed, guess), sure=is_respelt))
+        new = with_key(here.parsed.typed(node.node), guess)
+        return Advice(f"Did you mean `{guess}`?", here.fix.write(node, new, sure=is_respelt))
     if keys:
-        fixes = [here.fix.write(node, with_key(typed, other)) for other in keys] if len(keys) < 5 else []
-        return Advice(f"Its {_key_word(owner)}s are {listed(keys, 'and')}.", fixes)
+        return Advice(f"Its {_key_word(owner)}s are {listed(keys, 'and')}. {_LOOKUP}")
     if owner.table is not None:
-        return _table_key_advice(here, node, owner)
-    if key in library.FILTERS:
-        return Advice(f"A filter follows a `|`, as in `{typed} | {key}`.")
-    if owner.argument and owner.kind == "text":
-        fixes = [here.fix.retype([typed], "date")] if shapes.DATE.field(key) else []
-        fixes += [here.fix.write(node, cell) for cell in cells_called(here.scope, key, names)]
-        return Advice("It is one value. Ask for each part on its own, as in `{{ customer_email }}`.", fixes)
-    return Advice("Only a group of keys, or a table's row, has keys.")
-
-
-def _table_key_advice(here: Context, node: Lookup, table: Shape) -> Advice:
-    name, first = here.parsed.typed(node.node), table.each().key_names()[0]
-
-    def give_key(text: str) -> str:
-        return edits.put(edits.expand(text, ("tables", name), "file"), ("tables", name, "key"), first)
-
-    help = f"To look a row up, the table needs a `key`: the column to search, as in `{{file: ..., key: {first}}}`."
-    fix = here.fix.change(f"Give it `key: {first}`", give_key) if name in here.scope.variables else None
-    return Advice(help, fix and fix.about(kind="table-key", value=first), {"kind": "needs-table-key"})
-
-
-def _of_each_item(here: Context, node: Lookup, key: str, names: Locals) -> Advice:
-    """`prices.EUR`, where it is each row of `prices` that has `EUR`."""
-    typed = here.parsed.typed(node.node)
-    fixes = [here.fix.write(node, cell) for cell in cells_called(here.scope, key, names)]
-    parent = here.parsed.parent(node)
-    if isinstance(parent, nodes.Output | nodes.Filter | nodes.For | nodes.Compare):
-        wants_all = isinstance(parent, nodes.For) or getattr(parent, "name", "") in ("sum", "min", "max", "join")
-        every = here.fix.write(node, f"{typed} | map(attribute={in_quotes(key)})")
-        fixes.insert(0 if wants_all else len(fixes), every)
-    return Advice(f"Each of its rows has `{key}`. Say which one.", fixes)
+        return _NEEDS_A_KEY
+    return Advice("Only a group of keys, or a table's row, has keys. A filter follows a `|`, as in `name | upper`.")

@@ -13,17 +13,12 @@ from ..tag_fixes import Advice
 def check_is_list(here: Context, node: nodes.Expr, shape: Shape) -> None:
     if shape.kind in ("number", "boolean"):
         message = f"{here.named(node)} is {KIND_WORDS[shape.kind]}, not a list."
-        is_count = shape.kind == "number" and isinstance(here.parsed.parent(node), nodes.For)
-        fix = here.fix.write(node, f"range({here.parsed.typed(node)})") if is_count else None
-        here.error("text-as-list", node, message, "`range` makes a list of a number, as in `range(3)`.", fix)
+        here.error("text-as-list", node, message, "`range` makes a list of a number, as in `range(3)`.")
     elif shape.kind == "text" and shape.origin:
-        typed = here.parsed.operand(node)
-        letters = here.text.fix("Go letter by letter", (*here.parsed.extent(node), f"{typed} | list"))
+        advice = Advice('`text.split(",")` makes a list of its parts, and `text | list` of its letters.')
         if shape.argument:
-            advice = here.fix.type_advice(shape, "list", [here.fix.retype([shape.argument["name"]], "list"), letters])
-        else:
-            help = "Write it as a list where it is set." if shape.origin == "variable" else ""
-            advice = Advice(help, [here.fix.write(node, f'{typed}.split(",") | map("trim")'), letters])
+            fix = here.fix.retype([shape.argument["name"]], "list")
+            advice = here.fix.type_advice(shape, "list", fix, advice.help)
         here.warning("text-as-list", node, f"{here.named(node)} is text, so this goes letter by letter.", *advice)
 
 

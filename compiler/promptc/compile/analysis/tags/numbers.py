@@ -28,7 +28,7 @@ def _advice(here: Context, node: nodes.Expr, shape: Shape) -> Advice:
     if shape.kind == "date":
         return Advice("Take one date from another to get days, or use its `.year`, `.month` or `.day`.")
     if shape.kind != "text":
-        return Advice("`length` counts its items.", here.fix.filtered(node, "length"))
+        return Advice("Its items are counted as in `names | length`.")
     if shape.argument:
         fixes = [here.fix.retype_terms(node, "number")]
         parent = here.parsed.parent(node)
@@ -60,7 +60,8 @@ def check_literal(here: Context, node: nodes.Const) -> None:
         return
     typed, locale = here.parsed.typed(node), here.scope.locale
     has_decimal_comma = locale and notation.with_decimal_mark("1.5", locale) != "1.5"
-    if is_ambiguous(typed) and (typed.endswith("0") or has_decimal_comma):
+    goes_on = re.compile(r",\d").match(here.text.value, node.lineno + len(typed))  # `1.000,50` has its own message
+    if is_ambiguous(typed) and not goes_on and (typed.endswith("0") or has_decimal_comma):
         large, small = notation.clear_spellings(typed)
         fixes = [here.fix.write(node, large), here.fix.write(node, small)]
         message = f"In a tag, a dot starts the decimals, so `{typed}` is not {large}."
@@ -100,21 +101,18 @@ def _check_unambiguous(here: Context, node: nodes.Expr, typed: Sequence[str]) ->
         here.warning("text-as-number", node, f"{here.named(node)} can be `{value}`, which has two readings.", help)
 
 
-def check_items(here: Context, node: nodes.Filter, item: Shape, attribute: nodes.Const | None) -> None:
+def check_items(here: Context, node: nodes.Filter, item: Shape) -> None:
     """For a filter that adds or orders. As text, `10` comes before `9`."""
-    if item.column and node.name != "sum":  # a table's cells are ordered by their column's type
+    if item.kind != "text" or not node.node or (item.column and node.name != "sum"):  # a column has its own type
         return
+    message = f"The items of {here.named(node.node)} are text, in which `10` comes before `9`, and cannot be added."
+    help = '`float` makes each a number, as in `rows | map(attribute="price") | map("float") | sum`.'
     is_disordered = item.is_data and item.reads_as_numbers and len({*map(len, item.values[:SAMPLE])}) > 1
-    if not node.node or item.kind != "text" or not (node.name == "sum" or is_disordered):
-        return
-    message = f"The items of {here.named(node.node)} are text, but are used as numbers."
-    help, fix = "`float` makes each a number.", here.fix.filtered(node.node, 'map("float")')
-    if attribute:
-        column = f'map(attribute={here.parsed.typed(attribute)}) | map("float")'
-        fix = here.fix.write(node, f"{here.parsed.operand(node.node)} | {column} | {node.name}")
-    if attribute and node.name != "sum":
-        help, fix = "As text, `10` comes before `9`. Put the rows in order where they are written.", None
-    here.error("text-as-number", node.node, message, help, fix)
+    if node.name == "sum" or is_disordered:
+        here.error("text-as-number", node.node, message, help)
+    elif item.argument and node.name != "sort":  # `[paid, owed] | max`
+        more = 'For the alphabet\'s order, put `| map("string")` after the list.'
+        here.warning("text-as-number", node.node, message, *here.fix.type_advice(item, "number", None, more))
 
 
 def check_selection(here: Context, node: nodes.Filter, item: Shape, limit: Shape) -> None:

@@ -13,6 +13,7 @@ from ..parsing.tree import AS_TEXT, names_in
 from ..shapes import Locals, Shape
 from . import conditions, loops
 
+_OWN_BRACES = "Each value needs braces of its own, as in `{{ first }} {{ last }}`."
 _CASES = ("capitalize", "lower", "title", "trim", "upper")
 _VALUES = (nodes.Name, nodes.Getattr, nodes.Getitem, nodes.Filter)
 
@@ -61,15 +62,14 @@ def _report_and(here: Context, node: nodes.And, sides: list[nodes.Expr]) -> None
     *tested, printed = map(here.parsed.typed, sides)
     fixes = [_each_printed(here, node, sides), here.fix.write(node, f"{printed} if {' and '.join(tested)}")]
     message = f"Inside a tag, `and` makes a condition, so only {quoted(printed)} is printed."
-    here.error("two-readings", node, message, "Each value that is to be printed needs braces of its own.", fixes)
+    here.error("two-readings", node, message, _OWN_BRACES, fixes)
 
 
 def _report_or(here: Context, node: nodes.Or, sides: list[nodes.Expr]) -> None:
     name = here.parsed.typed(sides[0])
     optional = here.fix.give([name], f"Let people leave `{name}` blank", {"required": "no"})
     message = f"`{name}` must be filled in, so what follows `or` is never printed."
-    help = "Each value that is to be printed needs braces of its own."
-    here.warning("two-readings", node, message, help, [_each_printed(here, node, sides), optional])
+    here.warning("two-readings", node, message, _OWN_BRACES, [_each_printed(here, node, sides), optional])
 
 
 def _each_printed(here: Context, node: nodes.BinExpr, sides: list[nodes.Expr]) -> Fix | None:
@@ -79,9 +79,8 @@ def _each_printed(here: Context, node: nodes.BinExpr, sides: list[nodes.Expr]) -
 
 def check(here: Context, node: nodes.Expr, shape: Shape, names: Locals) -> None:
     if shape.kind in ("macro", "module", "loop"):
-        fix = here.fix.write(node, "loop.index") if shape.kind == "loop" else None
-        help = "" if fix else "Call a macro with `()` after its name."
-        here.error("bad-call", node, f"{here.named(node)} is not a value, so it cannot be printed.", help, fix)
+        help = "A macro is called as in `{{ greet() }}`, and a loop counts as in `{{ loop.index }}`."
+        here.error("bad-call", node, f"{here.named(node)} is not a value, so it cannot be printed.", help)
         return
     match node:
         case nodes.Name():
@@ -95,10 +94,8 @@ def check(here: Context, node: nodes.Expr, shape: Shape, names: Locals) -> None:
             _check_constant(here, node)
         case nodes.Tuple() if re.search(r"\d,\d", here.parsed.typed(node)):
             conditions.report_comma(here, node)
-        case nodes.Tuple(items=[first, *_]) if all(isinstance(item, nodes.Name) for item in node.items):
-            blanks = [f"{{{{ {here.parsed.typed(item)} }}}}" for item in node.items]
-            fixes = [here.fix.write(here.parsed.tag_at(first.lineno), between.join(blanks)) for between in (" ", ", ")]
-            here.warning("bare-value", node, "A blank holds one name. This is printed as a list.", "", fixes)
+        case nodes.Tuple() if node.items and all(isinstance(item, nodes.Name) for item in node.items):
+            here.warning("bare-value", node, "A blank holds one name. This is printed as a list.", _OWN_BRACES)
 
 
 def _check_constant(here: Context, node: nodes.Const) -> None:
