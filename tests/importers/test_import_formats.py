@@ -237,7 +237,8 @@ def test_handlebars_renders_as_it_did(tmp_path, source, expected):
     result = Imported(tmp_path, files)
     values = {name: value for name, value in {"a": "A", "xs": "p, q"}.items() if name in result.arguments()}
     assert (result.text(**values), result.only.draft) == (expected, False)
-    assert set(result.warnings) == ({"exact-text"} if "ifEquals" in source else set())
+    # The source does not say whether a name that is only tested is yes or no, so `check` asks.
+    assert set(result.warnings) - {"text-as-condition"} == ({"exact-text"} if "ifEquals" in source else set())
 
 
 def test_a_partial_is_written_once_and_never_over_another(tmp_path):

@@ -1,7 +1,8 @@
 """What the build can know about a prompt before anybody asks for it, and the mistakes that this shows.
 
 `templates` takes each of a prompt's templates through three stages. A new check goes where its mistake can first be
-seen. It says where the mistake is and shows the right form, and does not translate what was typed.
+seen. It says where the mistake is and shows the right form, and does not translate what was typed. Prefer one message
+with an example to a message for each way of going wrong.
 
 | The mistake is in | Stage | Module |
 |---|---|---|

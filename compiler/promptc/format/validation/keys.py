@@ -32,7 +32,7 @@ def report_unknown(place: Place) -> bool:
         return False
     is_key = rename and (name.islower() or any(map(place.is_used, place.keys[:20])))
     if not is_key and (as_text := _into_text_above(place)):
-        place.found.error("unknown-key", key, message, "", [as_text, *(rename or [_removal(place)])])
+        place.found.error("unknown-key", key, message, "", [as_text, rename[0] if rename else _removal(place)])
         return False
     if meant and rename and isinstance(group := parent.node, Map):
         place.found.error("unknown-key", key, message, f"Did you mean `{meant}`?", rename)
