@@ -317,6 +317,8 @@ def test_key_prints_only_the_key_and_keeps_the_rest_of_the_file(tmp_path, line_e
     ):
         assert inline("key", *wrong, "--access", path).returncode == 1
     assert path.read_bytes().decode() == text
+    edit(path, "[teams.hr]", '[teams.hr]\nwrite = ["crm"]')
+    assert "crm may write in `hr`, and use `main`." in inline("key", "crm", "--access", path).stderr
     assert "Revoked 1 key" in inline("key", "ana@example.com", "--access", path, "--revoke").stderr
 
 

@@ -192,8 +192,11 @@ async def test_every_mcp_method_and_tool_has_a_rule(company):
     for app in APPS:
         server = company.service.server(app, flat=False)
         assert {method for method in SPEC_CLIENT_METHODS if server.get_request_handler(method)} <= known
-        reply = await company.http.post(f"/mcp/{app}", **request("tools/list", headers=bearer("shared")))
-        assert {tool["name"] for tool in reply.json()["result"]["tools"]} <= known
+        asked = request("tools/list", headers=bearer("shared"))
+        shows_apps = {"extensions": {"io.modelcontextprotocol/ui": {"mimeTypes": ["text/html;profile=mcp-app"]}}}
+        asked["json"]["params"]["_meta"]["io.modelcontextprotocol/clientCapabilities"] = shows_apps
+        reply = await company.http.post(f"/mcp/{app}", **asked)
+        assert {"open_prompts"} < {tool["name"] for tool in reply.json()["result"]["tools"]} <= known
 
 
 def seen(reply):

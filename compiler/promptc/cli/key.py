@@ -1,18 +1,20 @@
 """`key`."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
 
 from promptc_runtime.server.access_file import read_rules
-from promptc_runtime.server.people import Identity
+from promptc_runtime.server.people import Identity, Right
 from promptc_runtime.server.rules import key_digest
 from promptc_runtime.terminal import say
 from promptc_runtime.words import count, listed
 
 from ..connect.keys import make_key, revoke_keys
+
+_VERBS = {"approve": "approve in", "write": "write in", "use": "use"}
 
 
 @click.command()
@@ -45,10 +47,19 @@ def _explain(key: str, path: Path) -> None:
     rules = read_rules(path)
     person = rules.person(Identity("key", key_digest(key.encode())))
     if person.rights:
-        say(f"{person.id} may use {listed(person.rights, 'and')}.")
+        say(f"{person.id} may {_in_words(person.rights)}.")
     else:
         say(f"{person.id} may use no team yet. Give --team, or add them to `use` in a team's section of the file.")
     if not person.is_program:
         shown_key = key if sys.stderr.isatty() else "KEY"  # anywhere but in a terminal, stderr may be kept in a log
         address = rules.address or "http://localhost:8000"
-        say(f"With --web, this link signs their browser in: {address}/#key={shown_key}")
+        say(f"This link signs their browser in, on a server with the colleagues' page: {address}/#key={shown_key}")
+
+
+def _in_words(rights: Mapping[str, Right]) -> str:
+    """Say the highest right in each team, as in "write in `main`, and use `hr`"."""
+    phrases = []
+    for right, verb in _VERBS.items():
+        if teams := [team for team, own in rights.items() if own == right]:
+            phrases.append(f"{verb} {listed(teams, 'and')}")
+    return ", and ".join(phrases)
