@@ -1,6 +1,8 @@
 """A table as templates see it, built once from its stored form however many prompts use it."""
 
-from collections.abc import Callable, Mapping, Sequence
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache, cached_property
@@ -254,5 +256,18 @@ _in_use: WeakValueDictionary[str, Table] = WeakValueDictionary()
 def load(digest: str, blobs: Mapping[str, bytes]) -> Table:
     table = _in_use.get(digest)
     if table is None:
-        table = _in_use.setdefault(digest, Table(from_json(blobs[digest]), digest))
+        with _collector_paused():
+            table = _in_use.setdefault(digest, Table(from_json(blobs[digest]), digest))
     return table
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows and cells are no garbage, and walking them again and again would be a third of a large table's loading."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

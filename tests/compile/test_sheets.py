@@ -85,7 +85,11 @@ ONE_READING = {
         "A|B a|1,5 b|2 c|4 d|1.000,5",
     ),
     "a product that is called a total": ("A,B\nLamp,30\nTotal care,9\n", "A|B Lamp|30 Total care|9"),
-    "a letterhead above a gap": ("Acme,Price list,Sales\n\nItem,Net,Gross\nLamp,1,2\n", "Item|Net|Gross Lamp|1|2"),
+    "a comparison that starts with words": (
+        "Feature,S,L\nHelp,Mail,Phone\nUsers,5,9\nSSO,no,yes\n",
+        "Feature|S|L Help|Mail|Phone Users|5|9 SSO|no|yes",
+    ),
+    "one that repeats a word": ("Feature,S,L\nAPI,yes,yes\nUsers,5,9\n", "Feature|S|L API|yes|yes Users|5|9"),
     "a first price that is none": ("Item,Price\nBed,n/a\nDesk,200\n", "Item|Price Bed|n/a Desk|200"),
     "the same after a gap": ("A,B\na,1\n\nb,on request\nc,5\n", "A|B a|1 b|on request c|5"),
     "a title whose unit the table shows": ("Prices in EUR\nItem,Price\nLamp,30 €\n", "Item|Price Lamp|30 €"),
@@ -126,6 +130,10 @@ QUESTIONS = {
         ["From|2027-01-01 Name|Team Ann|Sales", "Name|Team Ann|Sales"],
     ),
     "a name above a header as wide": (book([["By", "Ann"], *GOODS]), [f"By|Ann {READ}", READ]),
+    "a letterhead above a gap": (
+        book([["Acme", "List", "Sales"], [], ["Item", "Net", "Gross"], ["Lamp", 1, 2]]),
+        ["Acme|List|Sales Item|Net|Gross Lamp|1|2", "Item|Net|Gross Lamp|1|2"],
+    ),
     "a title above quantities": (book([["Tiers"], ["Item", 10, 50], ["Lamp", 3, 2]]), ["Item|10|50 Lamp|3|2"]),
     "a price in the header": (book([["Lamp", "$30"], ["Desk", "$200"]]), ["Lamp|$30 Desk|$200"]),
     "a title with a unit": (book([["In TEUR"], *GOODS]), ["Item|Price (In TEUR) Lamp|30 Desk|200", READ]),
@@ -249,7 +257,7 @@ def test_a_rounded_cell_is_the_same_number_in_a_skill_and_in_a_diff(tmp_path):
         write(tmp_path / name, files | {"t.xlsx": book([["Plan", "Fee"], ["Pro", fee]], B2="0.00%")})
         inline("export", tmp_path / name, "--to", "skills", "-o", tmp_path / f"{name}-out", cwd=tmp_path)
     skills = {path.parent.name: path.read_text(encoding="utf-8") for path in (tmp_path / "old-out").rglob("SKILL.md")}
-    assert "| Pro | 0.13% (= 0.00125) |" in skills["p"]
+    assert "| Pro | 0.00125 |" in skills["p"]
     assert "| Pro | 0.13% |" in skills["shown"]
     assert promptc.load(tmp_path / "old").text("p", {"plan": "Pro"}) == "0.00125"
     difference = inline("diff", tmp_path / "old", tmp_path / "new", cwd=tmp_path).stdout

@@ -84,7 +84,7 @@ def _has_one_unit(samples: dict[int, Readings]) -> bool:
 
 def _convention(table: Table, index: int, rows: dict[int, Readings], answer: str | None, locale: str | None) -> str:
     """The one that the author names, or the locale's, or the only one that all cells fit."""
-    rows = {n: readings for n, readings in rows.items() if "" not in readings.values}
+    rows = {n: readings for n, readings in rows.items() if "" not in readings.values}  # those that need one
     if not rows:
         return ""
 

@@ -92,8 +92,12 @@ def _is_column_of_numbers(lines: list[str]) -> bool:
 def _even_rows(rows: list[Row]) -> int:
     """How many rows have the usual number of cells, or 0 if the separator seems to divide nothing."""
     sizes = [len(row.cells) for row in rows]
-    size = sizes[0] if sizes and usual(sizes) == 1 and sizes.count(sizes[0]) > 1 else usual(sizes)
-    return 0 if size < 2 else sum(1 for row in rows if len(row.cells) == size and not row.has_bad_quotes) or 1
+    size = usual(sizes)
+    if size == 1 and sizes.count(sizes[0]) > 1:
+        size = sizes[0]
+    if size < 2:
+        return 0
+    return max(1, sum(len(row.cells) == size and not row.has_bad_quotes for row in rows))
 
 
 def _rows(lines: list[str], separator: str, *, is_spaced: bool = False) -> Iterator[Row]:
@@ -139,4 +143,6 @@ def _unpadded(text: str, separator: str) -> str:
     """Less the spaces that people type after a quoted cell, or between two."""
     mark = re.escape(separator)
     padded = rf'(?<![^{mark}\n])(?:(?<="{mark}) +)?("(?:[^"]++|"")*+") *(?![^{mark}\n])'
-    return re.sub(padded, r"\1", text) if re.search(rf'"(?: ++(?![^{mark}\n])|{mark} +")', text) else text
+    if not re.search(rf'"(?: ++(?![^{mark}\n])|{mark} +")', text):  # most files are spared the slower pattern
+        return text
+    return re.sub(padded, r"\1", text)

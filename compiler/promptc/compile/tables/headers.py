@@ -43,13 +43,15 @@ def find(sheet: Sheet, is_expected: IsExpected) -> list[Row]:
     marked = [row for row in sheet.rows if any(area.top == row.number for area in sheet.areas[:SAMPLE_ROWS])]
     top = sheet.rows[:SAMPLE_ROWS]
     choices = marked[:1] or _choices(sheet, top)
-    if (keyed := find_header(top, is_expected)) and not marked and _settles(keyed, choices, top):
+    keyed = find_header(top, is_expected)
+    if keyed and not marked and _settles(keyed, choices, top):
         choices = [keyed]
     if len(choices) > 1:
         numbers = " or ".join(f"row {row.number}" for row in choices)
         help = f"Say which with `header`, as in `header: {choices[-1].number}`, or add the missing heading."
-        complete = [row for row in choices if _needed_columns(top) <= set(row.filled)]
-        raise TableError(f"Its header could be {numbers}.", help, [choosing([row]) for row in complete or choices])
+        needed = _needed_columns(top)
+        usable = [row for row in choices if needed <= set(row.filled) and not _repeats_a_cell(sheet, row)]
+        raise TableError(f"Its header could be {numbers}.", help, [choosing([row]) for row in usable])
     header = _with_tiers(sheet, choices[0])
     if len(header) == 1 and not marked and not keyed:
         _check_not_data(sheet, header[0])
@@ -66,9 +68,12 @@ def _check_not_data(sheet: Sheet, row: Row) -> None:
 
 
 def choosing(rows: Sequence[Row]) -> Answer:
-    numbers = "-".join(str(number) for number in sorted({rows[0].number, rows[-1].number}))
-    start = ", ".join(dict.fromkeys(one_line(rows[0].cells[n]) for n in rows[0].filled[:3]))
-    word = "rows" if len(rows) > 1 else "row"
+    """The answer that makes these rows the header."""
+    first = rows[0]
+    word, numbers = "row", str(first.number)
+    if len(rows) > 1:
+        word, numbers = "rows", f"{first.number}-{rows[-1].number}"
+    start = ", ".join(dict.fromkeys(one_line(first.cells[index]) for index in first.filled[:3]))
     return Answer(f"Take the headings from {word} {numbers}: {quoted(start)}", ("header",), numbers)
 
 
@@ -139,7 +144,9 @@ def _choices(sheet: Sheet, rows: Sequence[Row]) -> list[Row]:
         return [header] if is_tier else [above, header]
     is_title = above.width == 1 and (above.number, above.filled[0]) in sheet.merged
     looks_like_data = has_values(header) or any(cell.rstrip().endswith(".") and " " in cell for cell in header.cells)
-    return [above, header] if looks_like_data and not is_title else [header]
+    if looks_like_data and not is_title:
+        return [above, header]
+    return [header]
 
 
 def _is_group_title(sheet: Sheet, row: Row) -> bool:
@@ -164,14 +171,12 @@ def _is_note(sheet: Sheet, row: Row, below: Row) -> bool:
         return sheet.has_gap(row, below) or _stands_out(sheet, below, sheet.rows[:SAMPLE_ROWS])
     if row.width == 2 and sheet.is_bolder(below, row):
         return True
-    if not sheet.has_gap(row, below):
-        return False
-    return row.width < below.width or (_is_like_a_header(sheet, below) and not sheet.is_bolder(row, below))
+    return sheet.has_gap(row, below) and (row.width < below.width or sheet.is_bolder(below, row))
 
 
 def _may_be_a_note(sheet: Sheet, row: Row, below: Row) -> bool:
     """Whether the row below it may as well be the header."""
-    if has_values(below):
+    if has_values(below) or _repeats_a_cell(sheet, below):
         return False
     if values := [index for index in row.filled if is_value(row.cells[index])]:
         return values == row.filled[1::2]  # labels and values in turn
@@ -188,9 +193,15 @@ def _rows_after(sheet: Sheet, row: Row) -> list[Row]:
 
 
 def _is_like_a_header(sheet: Sheet, row: Row) -> bool:
-    """Whether it has words where most of the rows below it have values."""
+    """Whether it has words where nearly all the rows below it have values."""
     later = [other for other in _rows_after(sheet, row) if other.width > 1]
-    return is_above_values(row, later) and 2 * sum(map(has_values, later)) > len(later)
+    with_words = [other for other in later if not has_values(other) and not any(map(_stands_for_a_value, other.cells))]
+    return is_above_values(row, later) and len(with_words) <= len(later) // 10
+
+
+def _repeats_a_cell(sheet: Sheet, row: Row) -> bool:
+    """Such a row cannot be a header by itself."""
+    return not _spans(sheet, row) and len({row.cells[index] for index in row.filled}) < row.width
 
 
 def _is_above_labels(sheet: Sheet, row: Row) -> bool:
@@ -285,7 +296,9 @@ def headings(sheet: Sheet, rows: Sequence[Row]) -> list[str]:
     size = max(len(row.cells) for row in rows)
     tiers = [_spread(sheet, row, rows[-1], size) for row in rows[:-1]]
     lowest = [rows[-1].at(index) for index in range(size)]
-    tiers.append(["" if tiers and cell.strip() == "-" else cell for cell in lowest])  # a column with no unit
+    if tiers:  # a dash in a row of units stands for none
+        lowest = ["" if cell.strip() == "-" else cell for cell in lowest]
+    tiers.append(lowest)
     return [one_line(" ".join(dict.fromkeys(parts))) for parts in zip(*tiers, strict=True)]
 
 

@@ -325,7 +325,9 @@ class _Cells(_Strings):
             return self._fault(value, f"shows the error {quoted(value)}", "Mend its formula, or type the value in.")
         if kind == "b":
             return "TRUE" if value in ("1", "true") else "FALSE"
-        return re.sub(r"T00:00:00[.0]*Z?$", "", value).replace("T", " ") if kind == "d" else _unescaped(value)
+        if kind == "d":
+            return re.sub(r"T00:00:00[.0]*Z?$", "", value).replace("T", " ")
+        return _unescaped(value)
 
     def _has_result(self, kind: str, value: str | None) -> bool:
         if kind == "str":
