@@ -9,6 +9,7 @@ from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import expect
 
 from support import EXAMPLE, PNG, ROOT, connect, diagnostics, write
+from support.author import card, click, drop, expect_sent, field, paste, save, type_at_end
 from support.model import model_server
 from support.studio import IS_FIREFOX, Wording, running, serious_faults, settled, tab
 
@@ -30,55 +31,6 @@ def hello(browser, studio, request):
     write(studio.folder, {path: HELLO})
     with tab(browser, studio, path) as page:
         yield page, studio.folder / path
-
-
-def click(scope, name, within=None):
-    scope = scope.get_by_role("dialog", name=within) if within else scope
-    scope.get_by_role("button", name=name, exact=isinstance(name, str)).first.click()
-
-
-def field(scope, label):
-    return scope.get_by_label(label, exact=True)
-
-
-def card(page, name):
-    return page.get_by_role("group", name=name, exact=True)
-
-
-def type_at_end(page, text):
-    Wording(page).type_at_end(text)
-
-
-def paste(page, text=None, *, with_picture=False):
-    """Word and Outlook offer text, HTML and a picture of the text. A screenshot is the picture alone."""
-    script = """async ([text, withPicture]) => {
-        const canvas = new OffscreenCanvas(4, 4);
-        canvas.getContext("2d");
-        const forms = withPicture ? {"image/png": await canvas.convertToBlob()} : {};
-        for (const type of text ? ["text/plain", "text/html"] : []) forms[type] = new Blob([text], {type});
-        await navigator.clipboard.write([new ClipboardItem(forms)]);
-    }"""
-    page.evaluate(script, [text, with_picture])
-    page.keyboard.press("ControlOrMeta+v")
-
-
-def drop(page, place, files):
-    script = """(element, files) => {
-        const dataTransfer = new DataTransfer();
-        for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-        element.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
-    }"""
-    page.locator(place).evaluate(script, [[name, list(content)] for name, content in files.items()])
-
-
-def save(page, keys="Control+s"):
-    page.keyboard.press(keys)
-    expect(page.locator("#state")).to_have_text("Saved")
-
-
-def expect_sent(page, text):
-    """To the letter, which a comparison with plain text is not."""
-    expect(page.locator("#messages .bubble").last).to_have_js_property("textContent", text)
 
 
 def test_a_new_author_follows_the_tutorial_from_no_folder_to_a_prompt_in_a_client(browser, tmp_path):
@@ -493,6 +445,8 @@ def test_my_own_values_outlast_an_example_and_are_what_is_copied(browser, studio
         message.fill("My own words")
         page.select_option("#example", label="An urgent case")
         expect(page.get_by_role("switch")).to_be_checked()
+        page.get_by_role("switch").click()
+        expect(page.locator("#example option:checked")).to_have_text("An example, changed")
         page.select_option("#example", label="My own values")
         expect(message).to_have_value("My own words")
         click(page, "Copy")
@@ -592,13 +546,16 @@ def test_the_model_answers_the_new_wording_beside_an_earlier_one_and_can_be_stop
         click(page, "Ask")
         expect(page.locator("#asking .bubble")).to_have_text(["Hello <b>there</b>", "Hello"])
         expect(field(page, "As it is now")).to_contain_text("1,200 tokens in")
+        type_at_end(page, "!")
+        expect(field(page, "Out of date")).to_contain_text("Hello <b>there</b>")
         save(page)
         field(page, "Compare with").select_option(label=page.locator("option", has_text="Before").inner_text())
         click(page, "Ask")
         expect(page.get_by_role("article", name="Before").locator(".bubble")).to_have_text("Hello")
         expect(field(page, "As it is now")).to_contain_text("1,200 tokens in")
-        for word, shown in (("401", "refused the key"), ("hang", "hang")):
+        for word, shown in (("401", "whoever set up promptc"), ("hang", "hang")):
             Wording(page).fill(word)
+            settled(page)
             click(page, "Ask")
             expect(field(page, "As it is now")).to_contain_text(shown)
         click(page, "Stop")

@@ -23,6 +23,9 @@ def value(node: nodes.Node, tables: Collection[str]) -> Json | None:
     if sentence := list_as_sentence(node):
         node, last_joint = sentence
         printed = {"name": "sentence", "argument": last_joint}
+    elif grouped := with_thousands(node):
+        node, places = grouped
+        printed = {"name": "grouped", "argument": places}
     elif isinstance(node, nodes.Filter) and node.node and node.name != "float":
         if node.kwargs or len(node.args) > 1 or not all(isinstance(given, nodes.Const) for given in node.args):
             return None
@@ -45,6 +48,15 @@ def list_as_sentence(node: nodes.Node) -> tuple[nodes.Node, str] | None:
             pattern = Writer(lambda part: "A" if part == items else None)(node)
             if items and pattern == _SENTENCE.format(Writer()(last)):
                 return items, joint
+    return None
+
+
+def with_thousands(node: nodes.Node) -> tuple[nodes.Node, str] | None:
+    """The number, and how many decimals, of what prints as 1,234.50 whatever the locale."""
+    match node:
+        case nodes.Filter(name="decimals", args=[nodes.Const() as places, *marks]) if node.node:
+            if marks == [nodes.Const("."), nodes.Const(",")]:
+                return node.node, _constant(places)
     return None
 
 

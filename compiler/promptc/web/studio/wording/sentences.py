@@ -65,6 +65,8 @@ class Sentences:
         write = self._write
         if sentence := forms.list_as_sentence(node):
             return f"{write(sentence[0])}, as a sentence"
+        if grouped := forms.with_thousands(node):
+            return f"{write(grouped[0])} with {grouped[1]} decimals and commas"
         if cell := forms.table_cell(node, self.tables):
             table, row, column = cell
             return f"{column} for {write(row)} in {spoken(table)}"

@@ -31,7 +31,7 @@ import { isKnownCondition } from "./tests.js";
  */
 
 /** The filters for which the dialogs have a choice under "How it prints". */
-const PRINTED = ["", "money", "decimals", "round", "date", "upper", "lower", "capitalize", "title"];
+const PRINTED = ["", "money", "decimals", "grouped", "round", "date", "upper", "lower", "capitalize", "title"];
 export const LIST_FILTERS = ["", "sentence", "length"];
 
 /** @param {Span} span */

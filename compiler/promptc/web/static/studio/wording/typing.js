@@ -28,9 +28,10 @@ function keepPassagesWhole(transaction) {
   let caret = from + insert.length;
   if (tag && insert.trim() && isAlone(text, tag) && (from === to || tag.start === from) && to < tag.end + 1) {
     // A tag keeps its line to itself.
-    const isBefore = tag.start === from;
-    allowed[0] = { from, to: from, insert: isBefore ? `${insert}\n` : `\n${insert}` };
-    caret += isBefore ? 0 : 1;
+    const before = tag.end === from && !insert.startsWith("\n") ? "\n" : "";
+    const after = tag.start === from && !insert.endsWith("\n") ? "\n" : "";
+    allowed[0] = { from, to: from, insert: before + insert + after };
+    caret += before.length;
   }
   if (edited(text, allowed) === transaction.newDoc.toString()) return transaction;
   const changes = transaction.startState.changes(allowed);

@@ -1,6 +1,6 @@
 // The dialog for a value in the wording: a blank, a table's value or a calculation, and how it prints.
 
-import { button } from "../../common/controls.js";
+import { asPair, button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { answer, ask, note, selectInput, textInput } from "../dialogs.js";
 import { nameFrom, set, takenNames, textAt } from "../form/places.js";
@@ -41,7 +41,12 @@ const OPERATORS = [
 ];
 /** @type {Record<string, Record<string, string>>} */
 const FORMS = {
-  number: { money: "An amount of money", decimals: "With decimals", round: "A whole number" },
+  number: {
+    money: "An amount of money",
+    decimals: "With decimals",
+    grouped: "With decimals and commas: 1,234.50",
+    round: "A whole number",
+  },
   date: { "date long": "A long date, with the month's name", "date short": "A short date" },
   text: {
     upper: "ALL CAPITALS",
@@ -190,7 +195,8 @@ function printing(answers, { printed }) {
       { class: "pair" },
       menu,
       answers.form === "money" && textInput("currency", "Currency, such as EUR", Intl.supportedValuesOf("currency")),
-      answers.form === "decimals" && selectInput("places", "Decimals", [..."0123456"]),
+      ["decimals", "grouped"].includes(answers.form) &&
+        selectInput("places", "Decimals", including([..."0123456"].map(asPair), answers.places)),
     )
   );
 }
@@ -218,6 +224,7 @@ function printedBy({ form, currency = "", places }) {
     throw new Error("Give the currency's three letters, such as EUR or USD. Or choose another way to print it.");
   if (form === "money") return `money("${code}")`;
   if (form === "decimals") return `decimals(${places})`;
+  if (form === "grouped") return `decimals(${places}, ".", ",")`;
   return form.replace(/^date (.*)/, 'date("$1")');
 }
 
