@@ -4,6 +4,8 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode
@@ -31,12 +33,19 @@ let pressed;
 addEventListener("keydown", (event) => (pressed = event.timeStamp));
 addEventListener("input", () => {
   window.answered = until("#page:not(:has([aria-busy=true]))").then(drawn).then((now) => now - pressed);
+  window.echoed = drawn().then((now) => now - pressed);
 });
 """
 
 
 def measure(folder: Path) -> dict[str, float]:
     """Median milliseconds. The catalog needs variables, and a partial in use in a folder that starts with `_`."""
+    with _opened(folder) as (page, url):
+        return _measure(page, url, folder)
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[tuple[Page, str]]:
     if not (chromium := shutil.which("chromium")):
         raise Failure("Chromium is not on PATH.")
     command = [sys.executable, "-m", "promptc", "studio", str(folder), "--no-open", "--port", "0"]
@@ -47,7 +56,7 @@ def measure(folder: Path) -> dict[str, float]:
             with sync_playwright() as playwright:
                 page = playwright.chromium.launch(executable_path=chromium, args=_QUIET).new_page()
                 page.add_init_script(_STOPWATCH)
-                return _measure(page, url, folder)
+                yield page, url
         finally:
             studio.kill()
 
@@ -56,11 +65,12 @@ def _measure(page: Page, url: str, folder: Path) -> dict[str, float]:
     prompts = sorted(folder.glob("[!_.]*/*.yaml"))
     prompt, partial = prompts[len(prompts) // 2], min(folder.glob("_*/*.md"))
 
-    def keystroke(file: Path, field: str = ".box textarea", *, is_shown: bool = True) -> float:
+    def keystroke(file: Path, field: str = ".cm-content", *, is_shown: bool = True) -> float:
         page.goto("about:blank")
         page.goto(f"{url}#{urlencode({'file': file.relative_to(folder).as_posix()})}")
         page.locator("#messages > *").first.wait_for()
-        page.locator(field).first.evaluate("(box) => box.setSelectionRange(0, 0)")
+        page.focus(field)
+        page.keyboard.press("ControlOrMeta+Home")
         result = _type(page, field, _TYPED)
         if page.locator(".problem.error").count() or (is_shown and _TYPED not in page.inner_text("#messages")):
             raise Failure(f"The preview does not show what was typed into {file}.")
@@ -79,6 +89,26 @@ def _measure(page: Page, url: str, folder: Path) -> dict[str, float]:
     }
 
 
+def measure_long_wording(folder: Path) -> dict[str, float]:
+    """Median milliseconds for a keystroke in the middle of 100 KB of wording with 500 chips. It writes the catalog."""
+    prose = "Answer in plain words, and say what the customer can do next. " * 3
+    tags = ["{{ customer }}", "{% if urgent %}Now. {% endif %}", '{{ total | money("EUR") }}', "{{ today }}"]
+    wording = "".join(f"  {prose}{prose[:45]}{tags[n % 4]}\n" for n in range(400))
+    arguments = "{customer: Who., urgent: {type: boolean, default: no}, total: {type: number, default: 5}}"
+    text = f"description: A long one.\narguments: {arguments}\ntemplate: |\n{wording}"
+    (folder / "long.yaml").write_text(text, encoding="utf-8")
+    with _opened(folder) as (page, url):
+        page.goto(url)
+        page.locator(".chip").first.wait_for()
+        page.focus(".cm-content")
+        for _ in range(40):
+            page.keyboard.press("PageDown")
+        return {
+            "keystroke drawn, in 100 KB with 500 chips": _type(page, ".cm-content", _TYPED, "echoed"),
+            "keystroke to preview, in the same": _type(page, ".cm-content", _TYPED),
+        }
+
+
 def _load(page: Page, url: str) -> float:
     page.goto(url)
     elapsed = page.evaluate("listShown")
@@ -86,10 +116,11 @@ def _load(page: Page, url: str) -> float:
     return elapsed
 
 
-def _type(page: Page, field: str, text: str) -> float:
+def _type(page: Page, field: str, text: str, until: str = "answered") -> float:
     page.focus(field)
     times = []
     for character in text:
         page.keyboard.press(character)
-        times.append(page.evaluate("answered"))
+        times.append(page.evaluate(until))
+        page.evaluate("answered")
     return median(times)

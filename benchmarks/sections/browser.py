@@ -24,4 +24,6 @@ def run(lab: Lab) -> Iterator[Table]:
             for column, library in libraries.items()
             for label, milliseconds in studio.measure(library.folder).items()
         }
+        long_wording = studio.measure_long_wording(lab.scratch("wording"))
     yield grid("The studio", "ms", figures)
+    yield grid("The wording's editor", "ms", {(label, "Time"): [time] for label, time in long_wording.items()})

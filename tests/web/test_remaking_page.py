@@ -146,8 +146,6 @@ def debug_error(a):
 
 def price_question(a):
     a.table(EXAMPLE / "billing/prices.xlsx")
-    choose(card(a.page, "prices"), "Sheet", "2027")
-    choose(card(a.page, "prices"), "Column that names each row", "Plan")
     a.blank("Question")
     a.blank("Bought", "Date", optional=True)
     click(a.page, "Add a value")

@@ -117,7 +117,7 @@ MADE = {
     ),
     "shared text": (
         ("Shared text", None, {"Text": "go.md, in code/guides"}, "Shared text: go", "# Go"),
-        ({"Text": "commit-form.txt, in code", "Exactly as it is": None}, "Text of commit-form", "{{ why the"),
+        ({"Text": "commit-form.txt, in code", "Exactly as it is": None}, "Text of commit-form", "{{ what changes"),
     ),
     "table value": (
         ("Table value", None, {}, "Price for Plan in Prices", "$1,199.90"),
@@ -264,7 +264,7 @@ def test_a_messages_condition_repeat_and_chosen_file_are_reopened(page, opening)
         ("ne", "Th", ["Backspace"], "Oree"),
         ("Two", None, ["Backspace"] * 4, "On\n{% if urgent %}\nTwo\n{% endif %}\nThree"),
         ("Three", None, ["Backspace"] * 4, "One\n{% if urgent %}\nTw\n{% endif %}\nThree"),
-        ("Two", "Two", ["Backspace", "Backspace"], "One\n\nThree"),
+        ("Two", "Two", ["Backspace"] * 3, "One\n\nThree"),
         ("{% if", None, ["x"], "One\nx\n{% if urgent %}\nTwo\n{% endif %}\nThree"),
         ("\nThree", None, ["x"], "One\n{% if urgent %}\nTwo\n{% endif %}\nx\nThree"),
     ],

@@ -73,4 +73,6 @@ async def stream(asked: Model, prompt: model.Prompt, values: filling.Values, not
         async for piece in pieces:
             yield model.encode({"text": piece}) + b"\n"
     problem = filling.explained(prompt, answer.refusal) if answer.refusal else answer.problem
+    if answer.is_setup_wrong:
+        problem = f"Your prompt is not the cause. Tell whoever set up promptc for you: “{problem}”"
     yield model.encode({"problem": problem, "cost": answer.cost}) + b"\n"

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { linkedPath, linkTo } from "./paths.js";
 import { historyOf, openFile, state, toast, trialOf, update } from "./state.js";
 import { currentStep } from "./steps.js";
-import { changed } from "./tree.js";
+import { changed, find } from "./tree.js";
 
 /**
  * @import {OpenFile} from "./state.js"
@@ -56,6 +56,7 @@ export function change(...changes) {
   const step = currentStep();
   if (!fieldOfStep.has(step)) fieldOfStep.set(step, document.activeElement?.closest("#editor [id]")?.id ?? "");
   for (const next of changes) {
+    if (next.op === "rename") renameInTrial(file, next.path, next.name);
     if (next.op === "text") file.text = next.value;
     else if (next.op !== "revert") file.tree = changed(file.tree ?? "", next);
     const last = file.pending.at(-1);
@@ -65,6 +66,22 @@ export function change(...changes) {
   file.unsaved ||= changes.length > 0;
   if (state.toast?.undo) state.toast = null; // it would take these changes back too
   return refresh();
+}
+
+/**
+ * The preview's own values follow a blank or a choice that is renamed.
+ * @type {(file: OpenFile, path: import("./tree.js").Path, name: string) => void}
+ */
+function renameInTrial(file, path, name) {
+  const { values } = trialOf(file.path);
+  const [section, blank, key, choice] = path;
+  if (section !== "arguments" || !Object.hasOwn(values, blank)) return;
+  const value = values[blank];
+  if (path.length === 2) values[name] = value;
+  if (key !== "choices") return;
+  const old = typeof choice === "number" ? find(file.tree, path) : choice;
+  const renamed = (/** @type {string} */ item) => (item === old ? name : item);
+  values[blank] = Array.isArray(value) ? value.map(renamed) : renamed(value);
 }
 
 /** @type {(next: Change, last: Change) => boolean} */

@@ -137,7 +137,6 @@ function fixTitle({ title, parts }) {
   const { kind, key = "", value = "" } = parts;
   if (kind === "add-argument") return `Add the blank \`${parts.arguments?.[0]}\``;
   if (kind === "remove-argument") return `Remove the blank ${labels(parts)}`;
-  if (kind === "table-key") return `Make \`${value}\` the ${ROW_KEY}`;
   if (kind === "remove-key") return `${key === "required" ? "Untick" : "Clear"} “${FIELDS[key]}”`;
   if (kind !== "set-key") return title;
   if (key === "type") return `Give ${labels(parts)} the kind “${TYPE_LABELS[value]}”`;

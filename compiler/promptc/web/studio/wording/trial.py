@@ -32,7 +32,8 @@ def trial_values(prompt: model.Prompt, form: filling.Values) -> dict[str, Any]:
 
 def holds(condition: str, values: dict[str, Any], locale: str) -> bool | None:
     """None if it cannot be worked out."""
-    with suppress(PromptcError), render.budget({}, locale=locale or None):
+    # Python refuses the code of some conditions that Jinja parses.
+    with suppress(PromptcError, SyntaxError), render.budget({}, locale=locale or None):
         return bool(_compiled(condition).render(values))
     return None
 

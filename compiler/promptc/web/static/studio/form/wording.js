@@ -16,7 +16,7 @@ import {
 } from "../wording/actions.js";
 import { editors } from "../wording/editors.js";
 import { mistakesIn } from "../wording/mistakes.js";
-import { sparing } from "../wording/passages.js";
+import { offTagLine, sparing } from "../wording/passages.js";
 import { asWording } from "../wording/pasting.js";
 import { edited, spansOf } from "../wording/spans.js";
 import { typing } from "./controls.js";
@@ -83,7 +83,8 @@ export function wordingBox(path, label, text, enter, loops = []) {
   /** @type {(name: string, action: (box: Box) => Promise<void>, title: string) => View} */
   const tool = (name, action, title) => button(name, () => run(action), { title });
   return [
-    Editor ? h("div", { id, class: "wording" }) : textBox(id, text, enter, plain),
+    // Without the key, the element and the editor in it could be used again for something else.
+    Editor ? h("div", { id, key: id, class: "wording" }) : textBox(id, text, enter, plain),
     h(
       "div",
       { class: "tools" },
@@ -130,8 +131,10 @@ async function withBox(id, loops, action) {
     else toast("The wording was changed meanwhile, so nothing was put in. Try again.");
   }
   /** @type {Box["put"]} */
-  const put = (insert, from = selection.from, to = selection.to, caret = insert.length) =>
-    edit(sparing(text, spans, { from, to, insert }), from + caret);
+  function put(insert, from = selection.from, to = selection.to, caret = insert.length) {
+    const change = offTagLine(text, spans, { from, to, insert });
+    edit(sparing(text, spans, change), from + change.lead + caret);
+  }
   await action({ text, ...selection, spans, loops, edit, put });
 }
 

@@ -127,6 +127,9 @@ function clauseRow(asked, answers, row) {
   if (canAddBlank()) options.push([NEW, "A new question…"]);
   const which = selectInput(`blank${row}`, `Blank${nth}`, options);
   const subject = subjects(asked).find(({ name }) => name === answers[`blank${row}`]);
+  if (answers[`last${row}`] && answers[`last${row}`] !== subject?.name)
+    answers[`value${row}`] = answers[`end${row}`] = "";
+  answers[`last${row}`] = subject?.name;
   const remove = () => answer({ rows: answers.rows.filter((/** @type {number} */ other) => other !== row) });
   const props = { class: "plain sign", "aria-label": `Remove condition ${place + 1}` };
   return h(

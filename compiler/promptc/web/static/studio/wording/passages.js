@@ -125,6 +125,19 @@ export function sparing(text, spans, change) {
   return at < to ? [...left, { from: at, to }] : left;
 }
 
+/**
+ * Wording that is put beside a tag with a line to itself gets a line of its own. `lead` is 1 if a break goes before it.
+ * @type {(text: string, spans: Span[], change: Required<Edit>) => Required<Edit> & {lead: number}}
+ */
+export function offTagLine(text, spans, change) {
+  const { from, to, insert } = change;
+  const tag = spans.find(({ start, end, passage, words }) => passage != null && words && [start, end].includes(from));
+  if (!tag || !insert.trim() || to > tag.end || !isAlone(text, tag)) return { ...change, lead: 0 };
+  const before = tag.end === from && !insert.startsWith("\n") ? "\n" : "";
+  const after = tag.start === from && !insert.endsWith("\n") ? "\n" : "";
+  return { from, to: from, insert: before + insert + after, lead: before.length };
+}
+
 /** @type {(text: string, tags: Span[]) => boolean} */
 const isEmpty = (text, tags) => tags.slice(1).every((tag, n) => !text.slice(tags[n].end, tag.start).trim());
 

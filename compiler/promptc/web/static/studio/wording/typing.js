@@ -3,9 +3,9 @@
 import { pastedFiles } from "../attaching.js";
 import { shownSpans } from "./chips.js";
 import { EditorState, EditorView, Transaction } from "./codemirror.js";
-import { sparing, strayTags } from "./passages.js";
+import { offTagLine, sparing, strayTags } from "./passages.js";
 import { asWording, noteCopied } from "./pasting.js";
-import { edited, isAlone } from "./spans.js";
+import { edited } from "./spans.js";
 
 /** @import {Edit} from "./spans.js" */
 
@@ -22,17 +22,10 @@ function keepPassagesWhole(transaction) {
   /** @type {(from: number, to: number, newFrom: number, newTo: number, insert: unknown) => unknown} */
   const note = (from, to, _newFrom, _newTo, insert) => asked.push({ from, to, insert: String(insert) });
   transaction.changes.iterChanges(note);
-  const allowed = asked.flatMap((change) => sparing(text, spans, change));
-  const { from, to, insert } = asked[asked.length - 1];
-  const tag = spans.find((span) => span.passage != null && span.words && (span.start === from || span.end === from));
-  let caret = from + insert.length;
-  if (tag && insert.trim() && isAlone(text, tag) && (from === to || tag.start === from) && to < tag.end + 1) {
-    // A tag keeps its line to itself.
-    const before = tag.end === from && !insert.startsWith("\n") ? "\n" : "";
-    const after = tag.start === from && !insert.endsWith("\n") ? "\n" : "";
-    allowed[0] = { from, to: from, insert: before + insert + after };
-    caret += before.length;
-  }
+  const padded = asked.map((change) => offTagLine(text, spans, change));
+  const allowed = padded.flatMap((change) => sparing(text, spans, change));
+  const { from, to, insert, lead } = padded[padded.length - 1];
+  let caret = from + lead + asked[asked.length - 1].insert.length;
   if (edited(text, allowed) === transaction.newDoc.toString()) return transaction;
   const changes = transaction.startState.changes(allowed);
   if (!insert) caret = changes.mapPos(userEvent === "delete.forward" ? to : from);
