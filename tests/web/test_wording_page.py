@@ -480,7 +480,7 @@ def test_a_pasted_newer_file_is_asked_about_and_a_damaged_one_is_refused(page, o
         before = (studio.folder / path).read_bytes()
         assert studio.upload(path, path.partition("/")[2], b"\xffPK", use="replacement", if_taken="replace")["error"]
         assert (studio.folder / path).read_bytes() == before
-    assert studio.upload("code/icon.png", "icon.png", PNG, use="replacement", if_taken="replace")["replaced"]
+    assert studio.upload("code/icon.png", "icon.png", PNG + b"\0", use="replacement", if_taken="replace")["replaced"]
 
 
 def test_a_phone_has_room_for_the_chips_their_dialogs_and_undo(browser, studio):
