@@ -22,7 +22,15 @@ def read(page):
 
 
 @pytest.mark.parametrize(
-    "page", ["authors/reference.md", "authors/tables.md", "operators/ci.md", "operators/commands.md"]
+    "page",
+    [
+        "authors/reference.md",
+        "authors/messages.md",
+        "authors/numbers.md",
+        "authors/tables.md",
+        "operators/ci.md",
+        "operators/commands.md",
+    ],
 )
 def test_each_command_prints_what_the_page_shows(page, tmp_path):
     if page.endswith("commands.md"):

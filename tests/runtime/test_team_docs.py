@@ -1,4 +1,4 @@
-"""The examples in docs/operators/team.md."""
+"""The examples in the operators' pages on `serve --http`."""
 
 import json
 import re
@@ -13,12 +13,13 @@ from support.inline import inline
 from support.issuer import issuing
 from support.served import ask, serving, web
 
-PAGE = (ROOT / "docs/operators/team.md").read_text(encoding="utf-8")
-RELOAD_LINE, REQUEST_LINE = map(json.loads, re.findall(r"(?s)```json\n(.*?)```", PAGE))
+PAGES = ("team.md", "access.md", "api.md", "deploy.md", "logs.md", "provider-tokens.md")
+TEXT = "".join((ROOT / "docs/operators" / name).read_text(encoding="utf-8") for name in PAGES)
+REQUEST_LINE, RELOAD_LINE = map(json.loads, re.findall(r"(?s)```json\n(.*?)```", TEXT))
 
 
 def commands(start):
-    lines = "".join(re.findall(r"(?s)```sh\n(.*?)```", PAGE)).replace("\\\n", "").splitlines()
+    lines = "".join(re.findall(r"(?s)```sh\n(.*?)```", TEXT)).replace("\\\n", "").splitlines()
     return [shlex.split(line.removeprefix(start).partition(" > ")[0]) for line in lines if line.startswith(f"{start} ")]
 
 
@@ -47,7 +48,7 @@ def test_three_commands_give_two_colleagues_different_teams(project):
 
 
 def test_the_access_file_is_valid():
-    [text] = re.findall(r"(?s)```toml\n(.*?)```", PAGE)
+    [text] = re.findall(r"(?s)```toml\n(.*?)```", TEXT)
     assert parse_rules(text, ROOT).people["ana@example.com"].groups == ["authors"]
 
 
