@@ -204,6 +204,18 @@ def test_struck_and_raised_text_is_marked_and_white_on_a_colour_is_seen():
     assert read(edited(GOODS, change)) == "Item|Price ~~30~~14 days|~~30~~ 10⁶|200"
 
 
+def test_a_cell_that_a_rule_or_its_format_makes_white_is_named():
+    def by_rule(sheet):
+        sheet.conditional_formatting.add("B3:B9", FormulaRule(["B3>100"], font=Font(color="FFFFFF")))
+
+    def by_format(sheet):
+        sheet["B3"].number_format = "[White]0"
+
+    for change in (by_rule, by_format):
+        with pytest.raises(tables.TableError, match="B3"):
+            read(edited(GOODS, change))
+
+
 def test_conditional_colours_excuse_white_text_only_where_they_apply():
     def ruled(cells):
         def change(sheet):

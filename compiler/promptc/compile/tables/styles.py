@@ -66,9 +66,22 @@ def read(root: Element) -> dict[str, Style]:
     for number, element in enumerate(root.iterfind("{*}cellXfs/*")):
         code = codes.get(int(element.get("numFmtId", 0)), "")
         style, colour = fonts.get(int(element.get("fontId", 0)), (PLAIN, None))
+        if "[white]" in code.lower():
+            colour = _WHITE
         is_invisible = colour is not None and colour == backgrounds.get(int(element.get("fillId", 0)), _WHITE)
         styles[str(number)] = style._replace(code=code, is_invisible=is_invisible)
     return styles
+
+
+def hiding_formats(root: Element) -> set[str]:
+    """The numbers of the conditional formats that make a cell's text invisible."""
+    numbers = set()
+    for number, element in enumerate(root.iterfind("{*}dxfs/*")):
+        colour = _colour(element.find("{*}font/{*}color"))
+        background = _colour(element.find("{*}fill/*/{*}bgColor")) or _WHITE
+        if colour == background or element.find("{*}numFmt[@formatCode=';;;']") is not None:
+            numbers.add(str(number))
+    return numbers
 
 
 def _font(font: Element) -> tuple[Style, tuple[str, float] | None]:

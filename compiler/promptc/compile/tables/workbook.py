@@ -124,10 +124,16 @@ class Workbook:
         return found.strings
 
     @cached_property
+    def _style_sheet(self) -> ElementTree.Element:
+        return self._tree(self._parts["styles"]) if "styles" in self._parts else ElementTree.Element("styleSheet")
+
+    @cached_property
+    def hiding_formats(self) -> set[str]:
+        return styles.hiding_formats(self._style_sheet)
+
+    @cached_property
     def styles(self) -> dict[str, styles.Style]:
-        if "styles" not in self._parts:
-            return {}
-        return styles.read(self._tree(self._parts["styles"]))
+        return styles.read(self._style_sheet)
 
 
 def _parse(
@@ -154,6 +160,12 @@ def _area(reference: str) -> Area | None:
     if corners := _RANGE.fullmatch(reference):
         return Area(int(corners[2]), int(corners[4]), _column(corners[1]), _column(corners[3]))
     return None
+
+
+def _add_areas(areas: list[Area], references: str) -> None:
+    for reference in references.split()[: _MOST_RULES - len(areas)]:
+        if area := _area(reference if ":" in reference else f"{reference}:{reference}"):
+            areas.append(area)
 
 
 def _is_hidden(attributes: dict[str, str], size: str) -> bool:
@@ -224,6 +236,8 @@ class _Cells(_Strings):
         self._invisible: list[tuple[int, int]] = []
         self._ruled: list[Area] = []
         """Where conditional formatting may give a cell other colours."""
+        self._rule_range = ""
+        self._hidden_by_rules: list[Area] = []
         self.table_ids: list[str] = []
         self._number, self._column = 0, -1
         self._cell: dict[str, str] = {}
@@ -256,12 +270,10 @@ class _Cells(_Strings):
         elif tag == "tablePart":
             self.table_ids += [value for key, value in attributes.items() if key.endswith(":id")]
         elif tag == "conditionalFormatting":
-            self._note_rule(attributes.get("sqref", ""))
-
-    def _note_rule(self, references: str) -> None:
-        for reference in references.split()[: _MOST_RULES - len(self._ruled)]:
-            if area := _area(reference if ":" in reference else f"{reference}:{reference}"):
-                self._ruled.append(area)
+            self._rule_range = attributes.get("sqref", "")
+            _add_areas(self._ruled, self._rule_range)
+        elif tag == "cfRule" and attributes.get("dxfId") in self._book.hiding_formats:
+            _add_areas(self._hidden_by_rules, self._rule_range)
 
     def end(self, tag: str) -> None:
         if tag == "v":
@@ -271,7 +283,7 @@ class _Cells(_Strings):
         elif tag == "f":
             self._note_formula("".join(self.parts))
         elif tag.endswith(":sqref"):  # of a rule that only newer versions of Excel know
-            self._note_rule("".join(self.parts))
+            _add_areas(self._ruled, "".join(self.parts))
         else:
             super().end(tag)
 
@@ -350,6 +362,7 @@ class _Cells(_Strings):
         if len(numbers) * len(columns) > MOST_CELLS:
             raise too_large(f"{MOST_CELLS:,} cells")
         self._refuse_invisible()
+        self._refuse_hidden_by_rules(numbers)
         self._unmerge(numbers, columns)
         rows = [Row(number, [self._rows[number].get(column, "") for column in columns]) for number in numbers]
         if sum(sum(map(len, row.cells)) for row in rows) > MOST_BYTES:  # one stored text can stand in every cell
@@ -370,6 +383,17 @@ class _Cells(_Strings):
                 help = "Give it a colour that can be seen, empty it, or hide its row or column."
                 place = cell_name(number, column, self._name)
                 self._faults[number, column] = TableError(f"The {place} has the colour of its background.", help)
+
+    def _refuse_hidden_by_rules(self, numbers: list[int]) -> None:
+        """Only Excel can tell which cells such a rule hides, so each row that it covers names its first."""
+        help = "Remove that rule. Empty the cells that it hid, or hide their rows or their column."
+        for top, bottom, left, right in self._hidden_by_rules:
+            for number in numbers[bisect_left(numbers, top) : bisect_right(numbers, bottom)]:
+                for column in self._rows[number]:
+                    if left <= column <= right and not self._hidden_columns[column]:
+                        place = cell_name(number, column, self._name)
+                        self._faults[number, column] = TableError(f"A conditional format may hide the {place}.", help)
+                        break
 
     def _unmerge(self, numbers: list[int], columns: list[int]) -> None:
         """Give a merged cell to each row and column that it covers. A title, alone in its row, stays one cell."""
