@@ -45,6 +45,16 @@ function deleteSelection(_, view) {
   if (from < to) view.dispatch({ changes: { from, to }, userEvent: "delete.selection" });
 }
 
+/**
+ * Dictation and some phones' keyboards give a line break as text. After a chip, Chromium would make two of it.
+ * @type {(event: InputEvent, view: any) => boolean}
+ */
+function insertLines({ inputType, data, isComposing }, view) {
+  if (inputType !== "insertText" || isComposing || !data?.includes("\n")) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+  return true;
+}
+
 export const typing = [
   EditorState.transactionFilter.of(keepPassagesWhole),
   EditorView.clipboardInputFilter.of(asWording),
@@ -52,6 +62,7 @@ export const typing = [
   EditorView.domEventObservers({ compositionstart: deleteSelection }),
   // The page attaches files. The editor would put in their text.
   EditorView.domEventHandlers({
+    beforeinput: insertLines,
     paste: (/** @type {ClipboardEvent} */ { clipboardData }) => clipboardData && pastedFiles(clipboardData).length > 0,
     drop: (/** @type {DragEvent} */ { dataTransfer }) => Boolean(dataTransfer?.files.length),
   }),
