@@ -16,7 +16,7 @@ import {
   standardKeymap,
   Transaction,
 } from "./codemirror.js";
-import { canAddBlank, values } from "./names.js";
+import { blankNamed, canAddBlank, values } from "./names.js";
 import { inOrder, loopsAt, spansOf } from "./spans.js";
 import { typing } from "./typing.js";
 
@@ -181,9 +181,10 @@ export class Editor {
     };
     const options = values(loopsAt({ spans, loops: this.shown.loops }, at)).map(({ key, title }) => ({
       label: title,
+      boost: blankNamed(key) ? 1 : 0,
       apply: replacing((box) => putNamed(box, key)),
     }));
-    if (canAddBlank()) options.push({ label: "New blank…", apply: replacing(putNewBlank) });
+    if (canAddBlank()) options.push({ label: "New blank…", boost: -1, apply: replacing(putNewBlank) });
     return { from: typed.from + (typed.text[2] === " " ? 3 : 2), options };
   }
 }
