@@ -452,6 +452,24 @@ def test_random_edits_are_undone_and_redone_in_order(page, opening):
     expect(page.locator("#state")).to_have_text("Saved")
 
 
+def test_a_renamed_choice_is_followed_by_its_chip_and_the_preview_and_so_is_its_undo(page, opening):
+    wording, _ = opening('Hi{% if plan == "P" %}!{% endif %} {{ plan }}')
+    field(page.locator("#preview"), "Name").fill("Grace")
+    click(card(page, "Plan"), re.compile("^Plan"))
+    field(page, "The AI gets").last.fill("Plus")
+    keys(page, "Tab")
+    expect_sent(page, "Hi! Plus")
+    expect(wording.chip("Only if Plan is Pro")).to_be_visible()
+    keys(page, "ControlOrMeta+z")
+    expect(page.locator("#state")).to_have_text("Saved")
+    expect(page.locator("#preview")).not_to_contain_text("Plus")
+    choose(page.locator("#preview"), "Plan", "Basic")
+    page.get_by_role("button", name="Keep as example").dblclick()
+    expect(page.locator("#toast")).to_contain_text("Added under Examples")
+    settled(page)
+    expect(page.locator("#example option")).to_have_text(["Example 1", "Example 2", "My own values"])
+
+
 def test_a_drop_down_that_becomes_yes_or_no_gets_its_choices_back(page, opening):
     _, file = opening("{{ plan }}")
     click(card(page, "Plan"), re.compile("^Plan"))

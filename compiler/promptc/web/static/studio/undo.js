@@ -1,7 +1,7 @@
 // One undo history for each file, across its fields, its cards and both tabs.
 
-import { change, settled } from "./file.js";
-import { historyOf, openFile, state, toast, update } from "./state.js";
+import { change, refresh, settled } from "./file.js";
+import { historyOf, openFile, state, toast, trialOf, update } from "./state.js";
 import { beginStep, currentStep } from "./steps.js";
 
 /** A field such as a blank's name takes effect only when it is left. This is as if it were. */
@@ -59,6 +59,19 @@ async function travel(side) {
   if (file.seen !== seen || seen === value) history[side === "done" ? "undone" : "done"].push(step);
   update();
   reveal(step.field);
+  forgetLostChoices();
+}
+
+/** The preview may hold a choice by a name that has just been taken back. */
+function forgetLostChoices() {
+  const { path, scope } = openFile();
+  const { values } = trialOf(path);
+  const lost = scope.blanks.filter(({ name, choices }) => {
+    const chosen = Object.hasOwn(values, name) ? [values[name]].flat().filter(Boolean) : [];
+    return choices && chosen.some((item) => !choices.some(({ value }) => value === item));
+  });
+  for (const { name } of lost) delete values[name];
+  if (lost.length) refresh();
 }
 
 /**
