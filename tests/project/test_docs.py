@@ -84,3 +84,9 @@ def test_links_lead_somewhere(page):
 def test_the_readmes_prompt_is_clean(tmp_path):
     [text] = [text for _, language, text in BLOCK.findall(read("README.md")) if language == "yaml"]
     assert inline("check", write(tmp_path, {"review.yaml": text}), "--strict").returncode == 0
+
+
+def test_the_readme_links_every_page():
+    readme = read("README.md")
+    paths = [page.relative_to(ROOT).as_posix() for page in (ROOT / "docs").rglob("*.md")]
+    assert [path for path in paths if f"({path})" not in readme] == []
