@@ -10,6 +10,7 @@ from mcp import MCPError
 from promptc.connect.keys import make_key, revoke_keys
 from promptc_runtime.server.access_file import AccessFile, read_rules
 from promptc_runtime.server.people import Identity
+from promptc_runtime.server.rules import key_digest
 from support import DEADLINE, ERAS, text_of, write
 from support.inline import inline
 from support.issuer import RESOURCE, issuing
@@ -251,6 +252,14 @@ def test_each_right_includes_those_before_it(tmp_path):
 
     assert [rights(group) for group in ("u", "w", "other")] == [["use a"], ["use a", "write a"], []]
     assert rights("both") == ["use a", "write a", "approve a", "use b"]
+
+
+@pytest.mark.parametrize("who", ["ana@example.com", "admin"])
+def test_a_sub_that_is_named_like_somebody_else_is_not_taken_for_them(tmp_path, who):
+    key = make_key(tmp_path / "a.toml", who)
+    rules = read_rules(tmp_path / "a.toml")
+    assert rules.person(Identity("key", key_digest(key.encode()))).id == who
+    assert rules.person(Identity("sign_in", who)).id == f"sub:{who}"
 
 
 GOOGLE = '[sign_in]\nissuer = "https://accounts.google.com"\nclient_id = "a"\n'

@@ -153,7 +153,7 @@ class Rules(Section):
         # A provider's group that is named like an address must not get the rights of that person.
         groups = frozenset(group for group in (*listed.groups, *identity.groups) if "@" not in group)
         return Person(
-            id=who if identity.kind == "key" else who or identity.subject,
+            id=who or _id_without_address(identity),
             name=listed.name or identity.name,
             email=who if "@" in who else "",
             department=listed.department or identity.department,
@@ -170,3 +170,14 @@ class Rules(Section):
                 if not names.isdisjoint(getattr(team, right)):
                     rights[name] = right
         return rights
+
+
+def _id_without_address(identity: Identity) -> str:
+    """A host keeps drafts and reviews by id, so a `sub` must not pass for an address or for a program's name."""
+    match identity.kind:
+        case "sign_in":
+            return f"sub:{identity.subject}"
+        case "oauth":
+            return identity.subject
+        case "key":
+            return ""
