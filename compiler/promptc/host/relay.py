@@ -84,7 +84,7 @@ async def _pieces(exchange: Exchange) -> AsyncIterator[bytes]:
 
 def _as_header(person: Person) -> bytes:
     known = {"id": person.id, "name": person.name, "email": person.email, "department": person.department}
-    return json.dumps(known | {"rights": person.rights or {}}).encode()
+    return json.dumps(known | {"has_shared_token": person.has_shared_token, "rights": person.rights or {}}).encode()
 
 
 def sender_of(header: str) -> Person:

@@ -140,7 +140,7 @@ class _Studio:
 
 def _turned_away(request: Request, person: Person, name: str, rest: str) -> Response | None:
     """A team that she may not write for is answered like one that does not exist."""
-    teams = [team for team in person.rights or () if person.id and person.may("write", team)]
+    teams = [team for team in person.rights or () if person.is_author_in(team)]
     if not name and teams:
         return RedirectResponse(f"{ROOT}/{teams[0]}/", 303)
     if name not in teams and rest.startswith("/api/"):

@@ -103,7 +103,7 @@ class Access:
         self._check_is_admitted(identity)
         person = self.rules.person(identity)
         if identity.kind == "key" and identity.subject in self._shared_tokens:
-            person = replace(person, id=self._shared_tokens[identity.subject])
+            person = replace(person, id=self._shared_tokens[identity.subject], has_shared_token=True)
         return person if self.file else replace(person, rights=None)
 
     def _check_is_admitted(self, identity: Identity) -> None:

@@ -73,6 +73,8 @@ class Person:
     department: str = ""
     groups: frozenset[str] = frozenset()
     is_program: bool = False
+    has_shared_token: bool = False
+    """Whether all that is known is that they have `PROMPTC_TOKEN`, or the one that it replaces."""
     identity: Identity | None = None
     rights: Mapping[str, Right] | None = None
     """The highest right in each team. None on a server without an access file, where everybody may do everything."""
@@ -88,6 +90,10 @@ class Person:
         if self.rights is None:
             return True
         return team in self.rights and RIGHTS.index(self.rights[team]) >= RIGHTS.index(right)
+
+    def is_author_in(self, team: str) -> bool:
+        """Whether they may have drafts and reviews there. Those are one person's, so a shared token is not enough."""
+        return self.may("write", team) and not self.has_shared_token
 
     def lost_a_right_of(self, earlier: "Person") -> bool:
         return any(not self.may(right, team) for team, right in (earlier.rights or {}).items())

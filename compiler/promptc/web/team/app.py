@@ -118,7 +118,7 @@ class Page:
         teams = map(team_of, self._live.view(reader.person).parts)
         around = {
             "is_open": self._sign_in.access.is_open,
-            "has_studio": bool(self._studio) and any(reader.person.may("write", team) for team in teams),
+            "has_studio": bool(self._studio) and any(reader.person.is_author_in(team) for team in teams),
             "takes_notes": bool(self._studio),
         }
         return JSONResponse(reader.catalog() | around)
