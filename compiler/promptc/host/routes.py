@@ -16,11 +16,10 @@ from starlette.routing import Route
 from promptc_runtime import PromptcError
 from promptc_runtime.model import Json
 
-from ..compile import media
 from ..trying import Model
 from ..web import assets
 from ..web.studio import asking
-from ..web.studio.app import Body, application, explain, read, session_of
+from ..web.studio.app import Body, application, explain, media_type_of, read, session_of
 from ..web.studio.review import shown_clashes
 from . import approving, comparison, overview, proposals, sending
 from .allowance import Allowance
@@ -165,10 +164,7 @@ def _media(request: Request) -> Response:
     content = proposals.content(_visit_of(request), asked, asked.path, asked.side)
     if content is None:
         raise PromptcError("There is no such file.")
-    mime_type = media.sniff(content)
-    if not mime_type.startswith(("image/", "audio/")):
-        mime_type = "application/octet-stream"
-    return Response(content, headers=assets.ATTACHMENT_HEADERS, media_type=mime_type)
+    return Response(content, headers=assets.ATTACHMENT_HEADERS, media_type=media_type_of(content))
 
 
 async def _ask(request: Request) -> Response:

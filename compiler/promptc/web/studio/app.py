@@ -161,10 +161,16 @@ def _media(request: Request) -> Response:
     if not location.is_file():
         raise PromptcError("There is no such file.")
     with location.open("rb") as stream:
-        mime_type = media.sniff(stream.read(8192))
-    is_media = mime_type.startswith(("image/", "audio/", "video/"))
-    shown_as = mime_type if is_media else "application/octet-stream"
-    return FileResponse(location, headers=assets.ATTACHMENT_HEADERS, media_type=shown_as)
+        media_type = media_type_of(stream.read(8192))
+    return FileResponse(location, headers=assets.ATTACHMENT_HEADERS, media_type=media_type)
+
+
+def media_type_of(content: bytes) -> str:
+    """The type to serve a catalog's file with. Whatever is no picture or recording is only downloaded."""
+    mime_type = media.sniff(content)
+    if mime_type.startswith(("image/", "audio/", "video/")):
+        return mime_type
+    return "application/octet-stream"
 
 
 def explain(request: Request, error: Exception) -> Response:
