@@ -107,6 +107,15 @@ def test_a_fixed_value_is_not_renamed_to_the_variable_of_a_loop_around_shared_te
     assert visible(tmp_path) == before
 
 
+def test_a_choice_in_the_settings_is_not_renamed_if_a_prompt_would_then_say_something_else(tmp_path):
+    detour = "description: d\ntemplate: |\n  Hi{% if tone | first == 'w' %}, dear{% endif %}\n"
+    workspace = opened(tmp_path, SHARED | {"c.yaml": detour})
+    before = visible(tmp_path)
+    with pytest.raises(PromptcError, match=r"`c\.yaml` would say something else"):
+        rename_shared(workspace, ChoiceRenaming("tone", "warm", "kind"))
+    assert visible(tmp_path) == before
+
+
 CHOICES = """\
 description: d
 arguments:

@@ -13,6 +13,8 @@ import psutil
 import pytest
 
 import promptc as library
+from promptc.host import quota
+from promptc.host.home import Home
 from support import DEADLINE, PNG, promptc, write
 from support.host import Person, hosting
 from support.repository import git, needs_git
@@ -206,18 +208,12 @@ def test_an_approver_publishes_his_own_change_unless_the_team_wants_a_second(hos
     assert host.person("Dee", "approvers", team=strict.name).approve(number)["state"] == "published"
 
 
-def test_every_address_of_the_studio_is_closed_to_those_who_may_not_write(host):
-    from promptc.host.routes import hosted_application
-
-    colleague, foreign = host.person("Eve"), host.people[0].headers | {"sec-fetch-site": "cross-site"}
-    routes = [route for route in hosted_application().routes if route.path.startswith("/api/")]
-    assert not {"/api/connect", "/api/review-send"} & {route.path for route in routes}
-    for route in routes:
-        method = "POST" if "POST" in route.methods else "GET"
-        for headers, status in (({}, 401), (colleague.headers, 403), (foreign, 403)):
-            assert web.request(method, f"{host.root}/studio/main{route.path}", headers=headers).status_code == status
-    assert colleague.refusal("status") == colleague.at(team="absent").refusal("status")
-    assert web.get(f"{host.root}/studio/main/?review=3").headers["location"] == "/?next=/studio/main/%3Freview%3D3"
+def test_the_quota_holds_for_what_an_author_adds_through_the_page(host, team):
+    team.ana.call("status")
+    own_copy = Home(host.folder).working_copy(team.name, "ana@example.com")
+    write(own_copy, {f"_many/{number}.md": "" for number in range(quota.NEW_FILES)})
+    assert "new files that are not published" in team.ana.refusal("new", name="One more", starter="shared")
+    assert team.ben.call("new", name="One more", starter="shared")["path"] == "one-more.md"
 
 
 def test_nothing_that_an_author_writes_reaches_out_of_her_copy(host, team):

@@ -13,6 +13,7 @@ from promptc.editing import change
 from promptc.editing.unsaved import Draft
 from promptc.host import allowance, approving, quota, sending
 from promptc.host.home import Home
+from promptc.host.remote import Remote
 from promptc.host.repository import Repository
 from promptc.host.team import Team, begin
 from promptc.host.working_copy import WorkingCopy
@@ -175,6 +176,31 @@ def test_the_engineers_repository_is_the_truth_and_a_release_is_pushed_on_top_of
     files = git(engineers.remote, "ls-tree", "-r", "--name-only", "main").split()
     assert files == ["app.py", "catalog/.keep", "catalog/a.yaml", "catalog/b.yaml"]
     assert git(engineers.remote, "log", "--format=%an", "main").split() == ["Ana", "Test", "Test", "Test"]
+
+
+def test_a_release_never_replaces_what_an_engineer_pushes_at_the_same_moment(tmp_path, monkeypatch):
+    engineers, push = Engineers(tmp_path), Remote.push
+    number = sent(engineers.team, {"b.yaml": "Ana's"})
+
+    def overtaken(remote, commit):
+        engineers.push({"catalog/a.yaml": prompt("Pushed")})
+        push(remote, commit)
+
+    monkeypatch.setattr(Remote, "push", overtaken)
+    with pytest.raises(PromptcError, match="changed at the same moment"):
+        approve(engineers.team, number)
+    assert git(engineers.remote, "log", "--format=%an", "main").split() == ["Test", "Test"]
+    assert (served(engineers.team), engineers.team.reviews.get(number).state) == ({"a": "Pushed"}, "waiting")
+
+
+def test_a_review_is_not_published_once_somebody_else_has_changed_the_same_lines(tmp_path):
+    engineers = Engineers(tmp_path)
+    number = sent(engineers.team, {"a.yaml": "Ana's", "b.yaml": "Ana's"})
+    engineers.push({"catalog/a.yaml": prompt("Pushed")})
+    approving.follow(engineers.team)
+    with pytest.raises(PromptcError, match="changed the same lines"):
+        approve(engineers.team, number)
+    assert served(engineers.team) == {"a": "Pushed"}
 
 
 def test_a_main_that_does_not_build_or_cannot_be_reached_is_a_sentence_and_the_last_release_stays(tmp_path):

@@ -3,11 +3,18 @@
 import os
 import re
 import shlex
+import time
 import tomllib
+from types import SimpleNamespace
 
+import anyio
 import pytest
 
 from promptc.connect.keys import revoke_keys
+from promptc.web.signin.grants import Grant, Grants
+from promptc.web.signin.sessions import Session
+from promptc_runtime.server.auth import TokenError
+from promptc_runtime.server.people import Identity
 from promptc_runtime.server.rules import Rules
 from support import ROOT, write
 from support.inline import inline
@@ -135,6 +142,20 @@ def test_an_apps_token_opens_no_page_and_no_other_server_and_ends_with_the_key(o
 
     revoke_keys(office.file, "ana@example.com")
     assert (app.names(tokens), app.refresh(tokens)["error"]) == (401, "invalid_grant")
+
+
+def test_an_apps_token_is_refused_once_it_has_expired(monkeypatch):
+    async def renew(session):
+        return session
+
+    grants, identity = Grants("https://prompts.example.com", "a secret", renew), Identity("key", "a digest")
+    code = SimpleNamespace(grant=Grant("id", "client", Session(identity)).to_json(), scopes=[])
+    tokens = anyio.run(grants.exchange_authorization_code, None, code)
+    assert anyio.run(grants.identify, tokens.access_token) == identity
+    later = time.time() + tokens.expires_in + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    with pytest.raises(TokenError, match="has expired"):
+        anyio.run(grants.identify, tokens.access_token)
 
 
 def test_the_manuals_commands_sign_a_browser_in_and_its_access_files_are_valid(tmp_path):
