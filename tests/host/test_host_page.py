@@ -155,5 +155,5 @@ def test_an_approver_is_shown_a_change_before_he_can_publish_asks_the_model_and_
         click(author.locator("#standing"), "Withdraw")
         click(author.locator("#standing"), "Discard")
         Wording(author).expect("Cai's")
-        click(author, "Undo")
+        click(author.locator("#toast"), "Undo")
         Wording(author).expect("Second")
