@@ -156,8 +156,8 @@ class Engineers:
         commit(write(self.clone, files))
         git(self.clone, "push", "-q", "origin", "main")
 
-    def refuse(self, pattern):
-        hook = f'#!/bin/sh\ncase "$1" in {pattern}) echo "Not here"; exit 1;; esac\n'
+    def refuse(self, pattern, words="Not here"):
+        hook = f'#!/bin/sh\ncase "$1" in {pattern}) echo "{words}"; exit 1;; esac\n'
         (write(self.remote, {"hooks/update": hook}) / "hooks/update").chmod(0o755)
 
 
@@ -217,6 +217,14 @@ def test_a_main_that_does_not_build_or_cannot_be_reached_is_a_sentence_and_the_l
     engineers.push({"catalog/a.yaml": prompt("Old")})
     approve(team, number)
     assert (team.problems, served(team)) == ([], {"a": "Old", "b": "Ana's"})
+
+
+def test_a_password_in_what_the_repository_says_is_shown_to_nobody(tmp_path):
+    engineers = Engineers(tmp_path)
+    number = sent(engineers.team, {"b.yaml": "Ana's"})
+    engineers.refuse("*", "See https://bot:secret@example.com/rules")
+    with pytest.raises(PromptcError, match=r"It says: See https://example\.com/rules"):
+        approve(engineers.team, number)
 
 
 @needs_links

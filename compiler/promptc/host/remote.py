@@ -1,6 +1,5 @@
 """A team's `repository`: fetching what engineers pushed there, and pushing releases to it, never by force."""
 
-import re
 from pathlib import Path
 
 from promptc_runtime import PromptcError
@@ -9,7 +8,6 @@ from ..editing.review.links import link
 from ..source.git import GitError
 from .repository import BRANCH, Repository
 
-_LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 _BRANCHES = "refs/heads/"
 _REVIEW_BRANCHES = "promptc/"
 _MOST_SAID = 300
@@ -65,7 +63,7 @@ class Remote:
         try:
             return self._repository.attempt(*arguments, with_messages=True).decode(errors="replace")
         except GitError as error:
-            said = _LOGIN.sub("", error.said)
+            said = error.said
         if "rejected]" in said:
             raise Refused(f"The team's repository refused the release. It says: {_reason(said)}")
         raise Unreachable(_reason(said))

@@ -18,13 +18,15 @@ MOST_SECONDS = 120
 _UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
 """Callers tell failures apart by git's English."""
 _TOO_LONG = "git took too long, and was stopped. The connection may be slow, or a window may be waiting for a sign-in."
+_LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 _running: set[subprocess.Popen[bytes]] = set()
 
 
 class GitError(PromptcError):
-    """git ran, and failed."""
+    """git ran, and failed. An address in its words loses its name and password, since people are shown them."""
 
     def __init__(self, said: str) -> None:
+        said = _LOGIN.sub("", said)
         super().__init__(f"git says: {said.removeprefix('fatal: ')}")
         self.said = said
 

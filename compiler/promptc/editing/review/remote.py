@@ -25,7 +25,6 @@ _FAILURES = {
     ),
     r"\((fetch first|non-fast-forward)\)": "A reviewer has just changed what you sent. Try again.",
 }
-_LOGIN = re.compile(r"(?<=://)[^/\s]*@")
 _GITS_OWN_LINES = ("To ", "hint:", "error: failed to push", "! [")
 _MOST_SAID = 400
 
@@ -74,7 +73,7 @@ class Remote:
         try:
             return git.run(*arguments, folder=self._repository.top, with_messages=True).decode(errors="replace")
         except git.GitError as error:
-            raise PromptcError(_explained(_LOGIN.sub("", error.said))) from None
+            raise PromptcError(_explained(error.said)) from None
 
 
 def _explained(said: str) -> str:
