@@ -2,12 +2,24 @@
 
 from playwright.sync_api import expect
 
-from support.studio import Wording
+from support.studio import IS_FIREFOX, Wording
 
 
 def click(scope, name, within=None):
     scope = scope.get_by_role("dialog", name=within) if within else scope
     scope.get_by_role("button", name=name, exact=isinstance(name, str)).first.click()
+
+
+def double_click(button):
+    """A stock Firefox's driver counts both clicks as the first, so there the second is made by hand."""
+    if not IS_FIREFOX:
+        return button.dblclick()
+    button.scroll_into_view_if_needed()
+    box = button.bounding_box()
+    button.click()
+    script = """({x, y, width, height}) => document.elementFromPoint(x + width / 2, y + height / 2)
+        .dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true, detail: 2}))"""
+    return button.page.evaluate(script, box)
 
 
 def field(scope, label):

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support import EXAMPLE, PNG, ROOT, write
-from support.author import card, choose, click, drop, expect_sent, field, paste, save
+from support.author import card, choose, click, double_click, drop, expect_sent, field, paste, save
 from support.studio import IS_FIREFOX, Wording, running, serious_faults, settled, tab
 
 HEAD = """\
@@ -362,7 +362,7 @@ def test_undo_goes_back_through_fields_cards_fixes_and_both_tabs(page, opening):
     click(page.get_by_role("region", name="Wording"), re.compile("upper"))
     wording.expect("Three {{ today | upper }}")
     click(page, "Move message 1 down")
-    card(page, "message 1").get_by_role("button", name="Remove message 1").dblclick()
+    double_click(card(page, "message 1").get_by_role("button", name="Remove message 1"))
     field(page.locator("#preview"), "Name").fill("Grace")
     click(page, "YAML")
     expect(field(page, "YAML")).to_have_value(re.compile("messages:\n  - user: One\n  - user: .?Three"))
@@ -464,7 +464,7 @@ def test_a_renamed_choice_is_followed_by_its_chip_and_the_preview_and_so_is_its_
     expect(page.locator("#state")).to_have_text("Saved")
     expect(page.locator("#preview")).not_to_contain_text("Plus")
     choose(page.locator("#preview"), "Plan", "Basic")
-    page.get_by_role("button", name="Keep as example").dblclick()
+    double_click(page.get_by_role("button", name="Keep as example"))
     expect(page.locator("#toast")).to_contain_text("Added under Examples")
     settled(page)
     expect(page.locator("#example option")).to_have_text(["Example 1", "Example 2", "My own values"])
