@@ -13,6 +13,8 @@ ELSEWHERE = {
     "workspace/state.py": "nothing new: it takes back a change that was interrupted",
     "connect/": "apps' settings, and the access file",
     "exporters/folder.py": "an export",
+    "exporters/record.py": "the list of an export's files",
+    "exporters/unchanged.py": "the cache",
     "diff/git.py": "a temporary folder",
     "host/": "a server's own folder",
     "web/studio/importing.py": "a temporary folder",

@@ -52,7 +52,10 @@ def read_table(scope: Scope, name: str, definition: definitions.Table, node: Nod
     if not path or not (content := reader.read(path, span, limits.ATTACHMENT_BYTES)):
         return None
     if b"\n=======" in content.data and not path.lower().endswith(tables.WORKBOOKS):
-        reader.text(path, content.data)  # which reports a merge conflict
+        reported = len(reader.found)
+        reader.text(path, content.data)
+        if any(found.code == "merge-conflict" for found in reader.found[reported:]):
+            return None
     options = options_of(definition, scope.locale)
     request = repr(options)
     if request not in content.memo:

@@ -123,6 +123,8 @@ class OpenIdProvider(Provider):
             return Session(earlier.identity, time.time() + _RECHECK_SECONDS, _refresh_token(token))
         claims = await self._claims(token, nonce)
         identity = Identity.from_claims("sign_in", claims)
+        if not identity.subject:
+            raise TokenError("the ID token's `sub` is empty")
         if earlier and earlier.identity.subject != identity.subject:
             raise TokenError("the renewed ID token is somebody else's")
         if refresh_token := _refresh_token(token):
