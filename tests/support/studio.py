@@ -133,7 +133,8 @@ class Wording:
 
     @property
     def text(self):
-        return self.box.evaluate(f"async (box) => {self._EDITOR}.text")
+        """Empty while the page puts another editor in its place."""
+        return self.box.evaluate(f"async (box) => {self._EDITOR}?.text ?? ''")
 
     @property
     def caret(self):
