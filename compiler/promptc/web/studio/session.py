@@ -37,7 +37,9 @@ class OpenCatalog(Reloader):
         self.writing = threading.Lock()
         """Held from looking at a file until it is written, so that two pages cannot both find it unchanged."""
         self.history, self.index = History(workspace.files.root), Index()
-        self.first_paths = frozenset(workspace.files.found)
+        self._came = dict.fromkeys(workspace.files.found, -1)
+        """For each file that is there, the number of the listing that first had it."""
+        self._went: dict[str, int] = {}
         self.moves: dict[str, str] = {}
         """Where each file that was renamed during this run went."""
         self.is_closed = False
@@ -46,6 +48,11 @@ class OpenCatalog(Reloader):
 
     def note_move(self, path: str, target: str) -> None:
         self.moves = {old: target if new == path else new for old, new in self.moves.items()} | {path: target}
+
+    def arrivals_for(self, path: str) -> set[str]:
+        """The files that came as this one went, or later. A move may be seen as a copy, and then a deletion."""
+        went = self.published[0] + 1 if path in self._came else self._went.get(path, 1)
+        return {other for other, came in self._came.items() if came >= went - 1} - {path}
 
     def changes(self) -> AsyncIterator[None]:
         return self.workspace.changes()
@@ -69,6 +76,8 @@ class OpenCatalog(Reloader):
     def _list(self) -> None:
         self.listing = listing = Listing(self.workspace)
         number = self.published[0] + 1
+        self._went |= dict.fromkeys(self._came.keys() - listing.files.found.keys(), number)
+        self._came = {path: self._came.get(path, number) for path in listing.files.found}
         title = listing.info.get("title") or listing.info["name"]
         self.published = number, model.encode({"number": number, "title": title, "rows": listing.rows()})
 

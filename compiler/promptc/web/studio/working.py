@@ -92,6 +92,6 @@ def _successor(session: Session, path: str, text: str | None) -> str | None:
             return unit.path
     if not text or any(gone.path == path and gone.why == "deleted" for gone in session.history.deleted()):
         return None
-    arrivals = listing.files.found.keys() - session.catalog.first_paths - {path}
+    arrivals = session.catalog.arrivals_for(path)
     contents = {other: storage.read(listing.files, other) or b"" for other in arrivals}
     return find_renames({path: text.encode()}, contents).get(path)
