@@ -16,6 +16,7 @@ async def main():
     subprocess.run([SCRIPTS / "promptc", "init", "fresh"], check=True)
     subprocess.run([SCRIPTS / "promptc-mcp", "check", "fresh", "--strict"], check=True)
     assert files("promptc").joinpath("web/static/studio/index.html").is_file()
+    assert files("promptc").joinpath("web/static/codemirror/LICENSES.txt").is_file()
     for source in ("catalog", "dist/example.promptc"):
         server = StdioServerParameters(
             command=str(SCRIPTS / "promptc"), args=["serve", source], env={"PROMPTC_CACHE_DIR": "cache"}
