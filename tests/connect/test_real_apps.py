@@ -107,10 +107,7 @@ def test_claude_code_asks_for_what_is_missing_in_its_own_form(desk, is_remote):
         terminal.shows("Into what.")
         terminal.press('Old "Norse" $500')
         terminal.shows("$500")
-        terminal.press("\r")
-        terminal.shows("Accept")
-        terminal.press("\r")
-        desk.wait_until_the_model_gets('Put <Good morning, you> into <Old "Norse" $500>')
+        terminal.press_until("\r", lambda: desk.model_has_got('Put <Good morning, you> into <Old "Norse" $500>'))
 
 
 def test_gemini_gives_loose_words_to_the_main_argument(desk):

@@ -68,6 +68,17 @@ class Terminal:
             self._unread += os.read(self._descriptor, 1 << 16)
         self._unread = b""
 
+    def press_until(self, keys, is_done):
+        """The app drops a key that comes just as it has drawn something, so this presses again each second."""
+        deadline, next_press = time.monotonic() + PATIENCE, 0
+        while not is_done():
+            assert time.monotonic() < deadline, self._drawn()[-3000:]
+            if time.monotonic() >= next_press:
+                self.press(keys)
+                next_press = time.monotonic() + 1
+            if select.select([self._descriptor], [], [], 0.1)[0]:
+                self._unread += os.read(self._descriptor, 1 << 16)
+
     def _drawn(self):
         return self._CONTROLS_AND_SPACES.sub("", self._unread.decode(errors="replace"))
 
@@ -140,11 +151,8 @@ class Desk:
                 process.kill()
                 os.close(ours)
 
-    def wait_until_the_model_gets(self, text):
-        deadline, log = time.monotonic() + PATIENCE, self.folder / "requests.jsonl"
-        while json.dumps(text).strip('"') not in log.read_text(encoding="utf-8"):
-            assert time.monotonic() < deadline
-            time.sleep(0.1)
+    def model_has_got(self, text):
+        return json.dumps(text).strip('"') in (self.folder / "requests.jsonl").read_text(encoding="utf-8")
 
     def model_will_call(self, tool, arguments, **more):
         """In Codex and opencode, once the tool is offered."""
