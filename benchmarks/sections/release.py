@@ -51,7 +51,15 @@ def _requests(lab: Lab, library: Library, path: str, stack: ExitStack) -> dict[s
     cold("build", library.folder, "-o", bundle, PYTHONPATH=path)
     server = promptc("serve", bundle, cache=library.cache, PYTHONPATH=path)
     client, (_, port) = stack.enter_context(over_stdio(server)), stack.enter_context(over_http(server))
+    small = lab.library(lab.sizes[0]).folder
+    unchanged = promptc("serve", small, cache=lab.scratch("c"), PYTHONPATH=path)
+    launch(unchanged)
     return {
+        "Launch from a bundle, ms": partial(launch, server),
+        f"Launch from a cold folder of {lab.sizes[0]}, ms": lambda: launch(
+            promptc("serve", small, cache=lab.scratch("c"), PYTHONPATH=path)
+        ),
+        "The same folder, unchanged, ms": partial(launch, unchanged),
         "`prompts/get` over stdio, ms": partial(latency, client, "prompts/get", requests * 4),
         "`prompts/list` over stdio, ms": partial(latency, client, "prompts/list", [{}] * 5),
         **{f"HTTP requests a second, {e}": partial(per_second, port, e, for_mcp, requests, lab.seconds) for e in ERAS},

@@ -12,7 +12,7 @@ from click.core import ParameterSource
 
 from .apps import APPS
 from .people import MAIN
-from .shortcuts import defer_building_models
+from .shortcuts import collect_seldom, defer_building_models
 
 if TYPE_CHECKING:
     from starlette.types import ASGIApp
@@ -137,6 +137,7 @@ def serve(options: ServeOptions) -> None:
         is_given = ctx.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
         if is_given and isinstance(option, HttpOption) and not options.http:
             raise click.UsageError(f"{option.opts[0]} works only with --http.")
+    collect_seldom()
     defer_building_models()
     if options.http:
         from .hosting import serve_http

@@ -1,8 +1,9 @@
-"""Every place where the server reaches round the SDK or into pydantic. One stays only if it is worth a tenth.
+"""Every place where the server reaches round the SDK, or into pydantic or the collector. Each is worth a tenth.
 
 | Shortcut | Without it |
 |---|---|
 | `defer_building_models` | A launch takes 1.12 to 1.14 times the CPU time. |
+| `collect_seldom` | A launch takes up to 1.1 times the CPU time. |
 | `set_aside` and `put_back` | `prompts/list` of 1,000 prompts takes 4.2 times the CPU time. |
 | `opt_out_of_idle_tracing`, and messages set aside | `prompts/get` takes 1.07 and 1.04 times, or 1.11 for both. |
 | `Pipes` | `prompts/get` over stdio takes 2.2 times the CPU time, or 1.13 to 1.2 times without only `deliver`. |
@@ -15,6 +16,7 @@ must come before it.
 from __future__ import annotations
 
 import asyncio
+import gc
 import os
 import stat
 import sys
@@ -36,6 +38,8 @@ AFTERWARDS = "promptc.afterwards"
 """In an ASGI scope, the functions to call once the answer is sent."""
 
 _FIRST_WITHOUT_SESSIONS = "2026-07-28"
+_OBJECTS_BETWEEN_COLLECTIONS_AT_START = 50_000
+_USUAL_THRESHOLDS = gc.get_threshold()
 
 _aside: ContextVar[Json | None] = ContextVar("aside", default=None)
 
@@ -43,6 +47,17 @@ _aside: ContextVar[Json | None] = ContextVar("aside", default=None)
 def defer_building_models() -> None:
     """Build each pydantic model when it is first used. Of the SDK's hundreds, a server uses a few dozen."""
     BaseModel.model_config["defer_build"] = True
+
+
+def collect_seldom() -> None:
+    """Nearly all that a server makes while it starts stays in use, so looking for garbage then is wasted."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS_AT_START)
+
+
+def collect_as_usual() -> None:
+    """Call this once the server has started. What it has made so far is not looked at again."""
+    gc.freeze()
+    gc.set_threshold(*_USUAL_THRESHOLDS)
 
 
 def opt_out_of_idle_tracing(server: Server[Any]) -> None:
