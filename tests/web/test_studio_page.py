@@ -35,7 +35,7 @@ def hello(browser, studio, request):
 
 def test_a_new_author_follows_the_tutorial_from_no_folder_to_a_prompt_in_a_client(browser, tmp_path):
     tutorial = (ROOT / "docs/authors/tutorial.md").read_text(encoding="utf-8")
-    assert "```yaml" not in tutorial
+    assert "```yaml" not in tutorial and "{" not in tutorial
     [letter] = re.findall(r"(?ms)^```text\n(.*?)\n^```", tutorial)
     with running(tmp_path / "catalog") as studio, tab(browser, studio) as page:
         click(page, "New prompt")
@@ -45,9 +45,13 @@ def test_a_new_author_follows_the_tutorial_from_no_folder_to_a_prompt_in_a_clien
         page.keyboard.type("Thank a customer for their order.")
         Wording(page).focus()
         paste(page, letter)
-        expect(page.locator(".fixes button")).to_contain_text(["Make customer a blank", "Keep it as text"])
-        click(page, "Make customer a blank")
 
+        Wording(page).select("the customer")
+        click(page, "Blank")
+        click(page, re.compile("^New blank"))
+        field(page, "What do people fill in?").fill("Customer")
+        click(page, "Add", within="New blank")
+        Wording(page).expect(re.compile("{{ customer }}"))
         Wording(page).select("warm")
         click(page, "Blank")
         click(page, re.compile("^New blank"))
