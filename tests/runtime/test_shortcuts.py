@@ -26,6 +26,18 @@ from mcp_types import CreateMessageRequest, Prompt
 assert not CreateMessageRequest.__pydantic_complete__
 assert Prompt.model_validate({"name": "a"}).name == "a"
 """
+COLLECTOR = """
+import atexit, gc, runpy, sys
+usual = gc.get_threshold()
+atexit.register(lambda: print(gc.get_threshold() == usual, gc.isenabled(), gc.get_freeze_count() > 0, file=sys.stderr))
+runpy.run_module("promptc", run_name="__main__")
+"""
+
+
+def test_a_server_that_has_started_collects_garbage_as_usual():
+    command = [sys.executable, "-c", COLLECTOR, "serve", EXAMPLE, "--no-watch"]
+    done = subprocess.run(command, input=json.dumps(hello()) + "\n", capture_output=True, text=True, timeout=DEADLINE)
+    assert done.stderr.split() == ["True"] * 3
 
 
 def test_the_models_of_the_sdk_are_built_only_when_they_are_used():
