@@ -216,6 +216,16 @@ def test_the_quota_holds_for_what_an_author_adds_through_the_page(host, team):
     assert team.ben.call("new", name="One more", starter="shared")["path"] == "one-more.md"
 
 
+def test_an_author_with_too_much_unsaved_text_can_type_again_once_she_discards_some(host, team):
+    team.ana.type("_0.md", "Typed")
+    [drafts] = Home(host.folder).working_copy(team.name, "ana@example.com").glob(".history/unsaved/*")
+    write(drafts, {f"{number}.draft": "" for number in range(quota.UNSAVED_FILES - 1)})
+    typing = {"path": "_1.md", "text": "", "changes": [{"op": "text", "value": "More"}]}
+    assert "too much that is not saved" in team.ana.refusal("file", **typing)
+    team.ana.call("discard", path="_0.md")
+    assert team.ana.call("file", **typing)["drafts"] == ["_1.md"]
+
+
 def test_nothing_that_an_author_writes_reaches_out_of_her_copy(host, team):
     secret = (host.folder / "secret").read_text()
     for path in ("../../../secret", "../main/summarize.yaml", str(host.folder / "secret"), ".gitattributes"):

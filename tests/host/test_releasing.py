@@ -270,9 +270,11 @@ def test_an_author_past_her_quota_can_only_make_room(tmp_path, monkeypatch):
         change.before_commit.reset(token)
     unsaved = quota.LimitedUnsaved(copy.workspace.folder)
     unsaved.put("a.md", Draft("x" * 60, None))
-    unsaved.put("a.md", Draft("y" * 60, None))
+    unsaved.check_room("a.md", Draft("y" * 60, None))
     with pytest.raises(PromptcError, match="too much that is not saved"):
-        unsaved.put("b.md", Draft("x" * 60, None))
+        unsaved.check_room("b.md", Draft("x" * 60, None))
+    unsaved.follow("a.md", "moved.md")
+    assert unsaved.paths() == ["moved.md"]
 
 
 def test_an_allowance_is_each_persons_own_and_comes_back_after_a_day(monkeypatch):

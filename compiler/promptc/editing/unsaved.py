@@ -36,6 +36,9 @@ class Unsaved:
             return Draft(text, base)
         return None
 
+    def check_room(self, path: str, draft: Draft) -> None:
+        """Raises if newly typed text may not be kept. On a person's own computer there is no limit."""
+
     def put(self, path: str, draft: Draft) -> None:
         self._history.make_folder()
         with disk.locked(self._all):

@@ -34,11 +34,11 @@ def check_saved(copy: WorkingCopy, changes: Changes) -> None:
 
 
 class LimitedUnsaved(Unsaved):
-    def put(self, path: str, draft: Draft) -> None:
+    def check_room(self, path: str, draft: Draft) -> None:
+        """Only typing is refused. A draft that a merge has made longer, or that follows its file, is always kept."""
         own, others = self._file(path).name, []
         with suppress(FileNotFoundError), os.scandir(self._folder) as entries:
             others = [entry.stat().st_size for entry in entries if entry.name != own]
         size = len(path) + len(f"{draft.text}{draft.base}".encode(errors="replace"))
         if len(others) >= UNSAVED_FILES or size + sum(others) > UNSAVED_BYTES:
             raise PromptcError("You have too much that is not saved. Save or discard some of it first.")
-        super().put(path, draft)

@@ -64,6 +64,7 @@ def keep(session: Session, path: str, draft: Draft, seen: str) -> None:
         session.history.keep_unsaved(path, stored.text)
     if storage.as_text(storage.read(session.listing.files, path)) == seen:
         draft = draft._replace(base=seen)  # it was saved while more was being typed
+    session.unsaved.check_room(path, draft)
     session.unsaved.put(path, draft)
 
 
