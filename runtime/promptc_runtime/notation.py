@@ -169,6 +169,14 @@ def is_currency(code: object) -> bool:
     return isinstance(code, str) and code in _data(None).currencies
 
 
+def other_currency(amount: str, code: str, locale: str | None) -> str | None:
+    """A sign or a code in an amount's text with which the currency `code` is not written, such as `$` for `EUR`."""
+    own = " ".join([code, *(_data(each).currency_symbols.get(code, "") for each in (None, locale))])
+    signs = [sign for sign in amount if unicodedata.category(sign) == "Sc"]
+    codes = filter(is_currency, re.findall("[A-Z]{3}", amount))
+    return next((mark for mark in (*signs, *codes) if mark not in own), None)
+
+
 def currency_places(code: str) -> int:
     from babel.numbers import get_currency_precision
 

@@ -10,7 +10,7 @@ from jinja2 import Undefined
 from .. import notation
 from ..dates import Date
 from ..errors import RenderError
-from ..values import as_typed, to_text
+from ..values import Cell, as_typed, to_text
 from .arithmetic import calculate, number, round_number, to_date, to_number
 from .budget import reserve, spend
 
@@ -50,8 +50,10 @@ def money(value: Any, code: str) -> str:
         return ""
     if not notation.is_currency(code):
         raise RenderError("it gives `money` a currency that is not a code such as `EUR` or `USD`")
-    amount = _rounded(to_number(value), notation.currency_places(code))
-    return notation.format_money(amount, str(code), notation.current.get())
+    amount, locale = _rounded(to_number(value), notation.currency_places(code)), notation.current.get()
+    if isinstance(value, Cell) and (other := notation.other_currency(value, code, locale)):
+        raise RenderError(f"it prints an amount in {other} as {code}. If that is meant, write `| float | money(…)`")
+    return notation.format_money(amount, str(code), locale)
 
 
 def date(value: Any, style: str | None = None) -> Date | str:
