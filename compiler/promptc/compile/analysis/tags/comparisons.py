@@ -96,6 +96,20 @@ def _membership(here: Context, left: Operand, right: Operand) -> None:
         _equality(here, left, (node, shape.each()))
     elif shape.kind == "text" and isinstance(left[0], nodes.Const) and not str(left[0].value).isupper():
         _to_the_letter(here, right, [left])
+    elif isinstance(node, nodes.Const) and isinstance(node.value, str) and "," in node.value:
+        _text_or_list(here, left[1], node)
+
+
+def _text_or_list(here: Context, sought: Shape, text: nodes.Const) -> None:
+    """`country in "DE, AT"` also holds for `E`, and for a blank. It passes where no choice tells the two apart."""
+    items = [item.strip() for item in text.value.split(",")]
+    values = [*sought.values, *([""] if sought.argument and can_be_left_out(sought.argument) else [])]
+    if sought.kind != "text" or (sought.values and all((value in text.value) == (value in items) for value in values)):
+        return
+    as_list = here.fix.write(text, f"[{', '.join(map(in_quotes, items))}]")
+    message = f"{here.named(text)} is one text, so any part of it counts, and so does a blank."
+    help = f"{ONE_OF_SEVERAL} If a part of the text is meant, put `| string` after it."
+    here.error("two-readings", text, message, help, [as_list, here.fix.filtered(text, "string")])
 
 
 def _to_the_letter(here: Context, subject: Operand, others: list[Operand]) -> bool:
