@@ -197,10 +197,12 @@ class Files:
 
     def refusal(self, location: str) -> str:
         """Why a place on disk, with links resolved, is not the catalog's to use. Empty if it is."""
-        if not Path(location).is_relative_to(self.root):
+        try:
+            parts = Path(location).relative_to(self.root).parts
+        except ValueError:
             return "is a link that leads out of the catalog"
         # Kubernetes mounts a folder as links into `..data`, which is not a hidden file in the sense meant here.
-        if any(part[0] == "." and part[:2] != ".." for part in Path(location).relative_to(self.root).parts):
+        if any(part[0] == "." and part[:2] != ".." for part in parts):
             return "is a link to a hidden file"
         return ""
 

@@ -70,6 +70,7 @@ def _prepare(
             backup = name(_copy(path, work / f"{number}.old"))
         stamps[path] = _stamp(new)
         steps.append(_Step(name(new), name(path), stamps[path], backup))
+    disk.flush(root / step.origin for step in steps)
     # A move goes by way of the hidden folder, since on some systems a name in other capitals is the same file.
     for number, path in enumerate([*removals, *moves]):
         aside, stamp = work / f"{number}.gone", stamps.get(path) or _stamp(path)
