@@ -24,12 +24,9 @@ BODIES = "bodies.jsonl"
 FILES = "files/"
 
 
-def write_bundle(
-    target: IO[bytes], info: Info, prompts: Sequence[Prompt], keys: Iterable[Iterable[str]] | None = None
-) -> None:
-    """Write the same bytes for the same prompts, on any machine. `keys` says which of its blobs each prompt needs."""
-    pairs = zip(prompts, keys or (prompt.blobs for prompt in prompts), strict=True)
-    owners = {key: prompt for prompt, needed in pairs for key in needed if key != prompt.entry["body"]}
+def write_bundle(target: IO[bytes], info: Info, prompts: Sequence[Prompt]) -> None:
+    """Write the same bytes for the same prompts, on any machine. Each prompt's `blobs` must be only its own."""
+    owners = {key: prompt for prompt in prompts for key in prompt.blobs if key != prompt.entry["body"]}
     choices: dict[str, SharedChoices] = {}
     entries = [_without_shared_choices(prompt.entry, choices) for prompt in prompts]
     files = sorted(owners | choices)
@@ -86,7 +83,8 @@ def read_bundle(path: str | os.PathLike[str]) -> tuple[Info, list[Prompt], str]:
             _check_sizes(archive, os.fstat(stream.fileno()).st_size, path)
             manifest = from_json(archive.read(MANIFEST))
             _check(manifest, path)
-            prompts = read_prompts(archive, manifest)
+            blobs = read_content(archive, manifest)
+            prompts = [Prompt(entry, blobs, format=manifest["format"]) for entry in manifest["prompts"]]
             stream.seek(0)
             return manifest["server"], prompts, hashlib.file_digest(stream, "sha256").hexdigest()
         except BundleError:
@@ -120,7 +118,8 @@ def _check(manifest: Json, path: object) -> None:
         adapter(Manifest).validate_python(manifest | part, strict=True)
 
 
-def read_prompts(archive: zipfile.ZipFile, manifest: Manifest) -> list[Prompt]:
+def read_content(archive: zipfile.ZipFile, manifest: Manifest) -> BlobStore:
+    """The bodies and the files. The lists of choices that the manifest only names are put back into it."""
     blobs = BlobStore(sum(member.file_size for member in archive.infolist()))
     for key in dict.fromkeys(manifest["files"]):
         blobs.put(key, archive.read(FILES + key))
@@ -129,4 +128,4 @@ def read_prompts(archive: zipfile.ZipFile, manifest: Manifest) -> list[Prompt]:
             blobs.put(entry["body"], line[:-1])
     blobs.finish()
     _restore_shared_choices(manifest["prompts"], blobs)
-    return [Prompt(entry, blobs, format=manifest["format"]) for entry in manifest["prompts"]]
+    return blobs

@@ -132,6 +132,16 @@ def test_a_disk_that_fills_up_during_a_release_leaves_the_old_or_the_new(tmp_pat
     check_whole(team, number)
 
 
+def test_a_release_after_a_restart_holds_neither_drafts_nor_earlier_wording(tmp_path):
+    files = {"a.yaml": prompt("Old"), "b.yaml": prompt("Kept"), "c.yaml": prompt("Unfinished") + "draft: yes\n"}
+    begin(Repository(Home(tmp_path / "host").repository("main")), Files(write(tmp_path / "c", files)))
+    opened(tmp_path / "host")
+    team = opened(tmp_path / "host")
+    approve(team, sent(team, {"a.yaml": "New"}))
+    bundle = team.home.bundle("main").read_bytes()
+    assert [bundle.count(text) for text in (b'"Old', b'"Unfinished', b'"Kept', b'"New')] == [0, 0, 1, 1]
+
+
 def test_a_release_that_no_longer_builds_after_an_upgrade_stays_served_and_can_be_mended(tmp_path):
     home = started(tmp_path).home
     home.release_record("main").unlink()

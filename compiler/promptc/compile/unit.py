@@ -29,8 +29,6 @@ class Unit:
     """Each example's name and values. Units from the cache have none."""
     warned: bool = False
     """Whether it has warnings. Units from the cache know that, but not which."""
-    blob_keys: Sequence[str] = ()
-    """For a unit from the cache, which of the blobs that all such prompts share are its own."""
     untested: model.Prompt | None = None
     """The prompt even if it fails an example or a house rule, for a preview."""
     mentions: Sequence[Mention] = ()

@@ -11,7 +11,7 @@ import os
 import tempfile
 import time
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -22,7 +22,7 @@ from pydantic_core import from_json
 
 import promptc_runtime
 from promptc_runtime import model
-from promptc_runtime.bundle import MANIFEST, read_prompts, write_bundle
+from promptc_runtime.bundle import MANIFEST, read_content, write_bundle
 
 from ..compile.unit import SettingsUnit, Unit
 
@@ -36,6 +36,24 @@ class _Stored(NamedTuple):
     shared: SettingsUnit | None
     units: dict[str, Unit]
     gone: list[str]
+
+
+class _OwnBlobs(Mapping[str, bytes]):
+    """Lists only one prompt's part of a cache file's content, so that a bundle gets no draft or older version."""
+
+    __slots__ = ("_blobs", "_keys")
+
+    def __init__(self, blobs: Mapping[str, bytes], keys: list[str]) -> None:
+        self._blobs, self._keys = blobs, keys
+
+    def __getitem__(self, key: str) -> bytes:
+        return self._blobs[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
 
 
 class Cache:
@@ -75,8 +93,8 @@ class Cache:
                 if index["compiler"] != compiler_version():
                     return None
                 manifest = from_json(archive.read(MANIFEST))
-                prompts = read_prompts(archive, manifest)
-            units = [_unit(row, prompt) for row, prompt in zip(index["units"], prompts, strict=True)]
+                blobs = read_content(archive, manifest)
+            units = [_unit(row, entry, blobs) for row, entry in zip(index["units"], manifest["prompts"], strict=True)]
             shared = index["settings"] and SettingsUnit(manifest["server"], *index["settings"])
             return _Stored(shared, {unit.path: unit for unit in units}, index["gone"])
         except Exception:  # whatever is wrong with it, compiling afresh gives the right answer
@@ -97,39 +115,36 @@ def compiler_version() -> str:
     return model.digest(model.encode([promptc_runtime.__version__, stamps]))
 
 
-def _unit(row: list[Any], prompt: model.Prompt) -> Unit:
-    path, reads, uses, draft, warned, blob_keys = row
-    entry = prompt.entry
+def _unit(row: list[Any], entry: model.Entry, blobs: Mapping[str, bytes]) -> Unit:
+    path, reads, uses, draft, warned, keys = row
     return Unit(
         path,
         entry["name"],
         reads,
         uses,
-        prompt=prompt,
+        prompt=model.Prompt(entry, _OwnBlobs(blobs, keys)),
         aliases=entry.get("aliases", ()),
         draft=draft,
         tags=entry.get("tags", ()),
         title=entry.get("title", ""),
         warned=warned,
-        blob_keys=blob_keys,
     )
 
 
 def _write(path: Path, shared: SettingsUnit, units: Collection[Unit], gone: Collection[str]) -> None:
     """Write a file that only its owner can read. It is not flushed to the disk, since a damaged one is ignored."""
-    prompts, keys, rows = [], [], []
+    prompts, rows = [], []
     for unit in units:
         assert unit.prompt
         prompts.append(unit.prompt)
-        keys.append(unit.blob_keys or list(unit.prompt.blobs))
-        rows.append([unit.path, unit.reads, unit.uses, unit.draft, unit.warned, keys[-1]])
+        rows.append([unit.path, unit.reads, unit.uses, unit.draft, unit.warned, list(unit.prompt.blobs)])
     settings = None if shared.diagnostics else [shared.reads, shared.provides]
     index = {"compiler": compiler_version(), "settings": settings, "units": rows, "gone": list(gone)}
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, temporary = tempfile.mkstemp(prefix=f"{path.name}.", dir=path.parent)
     try:
         with open(descriptor, "w+b") as stream:
-            write_bundle(stream, shared.info, prompts, keys)
+            write_bundle(stream, shared.info, prompts)
             with zipfile.ZipFile(stream, "a") as archive:
                 archive.writestr(_INDEX, model.encode(index))
         os.replace(temporary, path)
