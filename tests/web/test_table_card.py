@@ -42,7 +42,10 @@ def test_an_author_chooses_the_sheet_the_header_and_the_rows_and_downloads_the_f
     expect(sent).not_to_contain_text("Bed")
     card.get_by_label("Find a row").fill("bed")
     expect(card.get_by_role("checkbox")).to_have_count(1)
-    card.get_by_label("Use row 6").check()
+    page.route("**/api/table", lambda route: None)  # the tick must not wait for the studio
+    with page.expect_request("**/api/table"):
+        card.get_by_label("Use row 6").check()
+    page.unroute("**/api/table")
     expect(sent).to_contain_text("Bed")
     card.get_by_label("Header", exact=True).select_option("2")
     settled(page)

@@ -60,7 +60,7 @@ export function length({ refusal, characters, attached }) {
  */
 export async function copy(text) {
   const blob = text.then((whole) => new Blob([whole], { type: "text/plain" }));
-  await Promise.all([text, navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })])]);
+  await Promise.all([blob, navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })])]);
 }
 
 /**

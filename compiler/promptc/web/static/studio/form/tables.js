@@ -23,7 +23,12 @@ import { get, idOf, removing, setting, stepsAt, textAt } from "./places.js";
  * @property {boolean} has_hidden_rows
  * @property {Row[]} rows
  * @property {number} total
- * @typedef {{search: string, asked: string, isBusy: boolean, sheet?: Sheet}} Card
+ * @typedef {object} Card
+ * @property {string} search
+ * @property {string} asked
+ * @property {boolean} isBusy
+ * @property {Sheet} [sheet]
+ * @property {string[]} [leftOut] The rows that the author had left out when `sheet` was asked for.
  */
 
 const TEXT_KEYS = ["file", "sheet", "key", "header", "hidden_rows"];
@@ -105,10 +110,11 @@ function cardAt(path, digest) {
 
 /**
  * A definition that is refused has no sheet to show, and its mistake is on the card already.
- * @type {(card: Card, request: object) => Promise<void>}
+ * @type {(card: Card, request: {table: {leave_out: string[]}}) => Promise<void>}
  */
 async function load(card, request) {
   card.sheet = await api.post("table", request).catch(() => undefined);
+  card.leftOut = request.table.leave_out;
   card.isBusy = false;
   update();
 }
@@ -139,7 +145,7 @@ function rows(path, card, { file, rows, total }) {
   }
   const box = { ...typing(`${idOf(path)}--search`, card.search, find), type: "search" };
   const link = file && { href: api.mediaAddress(file), download: file.path.split("/").at(-1) };
-  const body = rows.map((row) => line(path, row));
+  const body = rows.map((row) => line(path, row, card.leftOut ?? []));
   return [
     h(
       "div",
@@ -152,12 +158,15 @@ function rows(path, card, { file, rows, total }) {
   ];
 }
 
-/** @type {(path: Path, row: Row) => View} */
-function line(path, row) {
+/**
+ * A row that is taken back in is ticked at once, before the studio has read the sheet again.
+ * @type {(path: Path, row: Row, leftOut: string[]) => View}
+ */
+function line(path, row, leftOut) {
   const { number, role, names, cells } = row;
-  const isOut = listAt([...path, "leave_out"]).some((name) => names.includes(name));
-  const isKept = listAt([...path, "keep"]).some((name) => names.includes(name));
-  const checked = !isOut && (role === "data" || isKept);
+  const isIn = (/** @type {string[]} */ list) => list.some((name) => names.includes(name));
+  const isUsed = role === "data" || isIn(listAt([...path, "keep"])) || isIn(leftOut);
+  const checked = isUsed && !isIn(listAt([...path, "leave_out"]));
   const onclick = () => use(path, row, !checked);
   const tick = h("input", { type: "checkbox", checked, onclick, "aria-label": `Use row ${number}` });
   const isData = role === "data" || role === "unused";
