@@ -1,6 +1,7 @@
 """What no file can check alone: that each name means one prompt, each URI one file, and each path one file anywhere."""
 
 import posixpath
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -20,12 +21,13 @@ class Claims:
     """Who wants each name and URI. The order of the files never decides, so a restart changes nothing."""
 
     def __init__(self, units: Iterable[Unit]) -> None:
-        self._names: dict[str, list[Unit]] = {}
+        self._names: dict[str, tuple[Unit, ...]] = {}
         self._uris: dict[str, dict[str, list[Unit]]] = {}
         """By URI, the files that are given it, and the prompts that attach each."""
         for unit in units:
             for name in unit.names if unit.is_prompt else ():
-                self._names.setdefault(name.casefold(), []).append(unit)
+                key = sys.intern(name.casefold())  # on a host, each author has a copy of all this
+                self._names[key] = (*self._names.get(key, ()), unit)
             for file in unit.prompt.entry.get("files", ()) if unit.prompt else ():
                 self._uris.setdefault(file["uri"], {}).setdefault(file["path"], []).append(unit)
 

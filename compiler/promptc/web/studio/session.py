@@ -37,8 +37,9 @@ class OpenCatalog(Reloader):
         self.writing = threading.Lock()
         """Held from looking at a file until it is written, so that two pages cannot both find it unchanged."""
         self.history, self.index = History(workspace.files.root), Index()
-        self._came = dict.fromkeys(workspace.files.found, -1)
-        """For each file that is there, the number of the listing that first had it."""
+        self._found = workspace.files.found
+        self._came: dict[str, int] = {}
+        """For each file that has come since the start, the number of the listing that first had it."""
         self._went: dict[str, int] = {}
         self.moves: dict[str, str] = {}
         """Where each file that was renamed during this run went."""
@@ -51,7 +52,7 @@ class OpenCatalog(Reloader):
 
     def arrivals_for(self, path: str) -> set[str]:
         """The files that came as this one went, or later. A move may be seen as a copy, and then a deletion."""
-        went = self.published[0] + 1 if path in self._came else self._went.get(path, 1)
+        went = self.published[0] + 1 if path in self._found else self._went.get(path, 1)
         return {other for other, came in self._came.items() if came >= went - 1} - {path}
 
     def changes(self) -> AsyncIterator[None]:
@@ -76,8 +77,10 @@ class OpenCatalog(Reloader):
     def _list(self) -> None:
         self.listing = listing = Listing(self.workspace)
         number = self.published[0] + 1
-        self._went |= dict.fromkeys(self._came.keys() - listing.files.found.keys(), number)
-        self._came = {path: self._came.get(path, number) for path in listing.files.found}
+        before, now = self._found, listing.files.found
+        self._went |= dict.fromkeys(before.keys() - now.keys(), number)
+        staying = {path: came for path, came in self._came.items() if path in now}
+        self._found, self._came = now, staying | dict.fromkeys(now.keys() - before.keys(), number)
         title = listing.info.get("title") or listing.info["name"]
         self.published = number, model.encode({"number": number, "title": title, "rows": listing.rows()})
 
