@@ -38,7 +38,7 @@ AFTERWARDS = "promptc.afterwards"
 """In an ASGI scope, the functions to call once the answer is sent."""
 
 _FIRST_WITHOUT_SESSIONS = "2026-07-28"
-_OBJECTS_BETWEEN_COLLECTIONS_AT_START = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS_AT_START = 500_000
 _USUAL_THRESHOLDS = gc.get_threshold()
 
 _aside: ContextVar[Json | None] = ContextVar("aside", default=None)
