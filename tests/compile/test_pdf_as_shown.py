@@ -36,6 +36,17 @@ def test_words_keep_their_meaning():
     assert cells(read(pdf("BT /F 10 Tf 40 Tc 50 700 Td (123) Tj ET ")).text) == [["1", "2", "3"]]
 
 
+def test_words_with_a_line_through_them_are_marked_and_those_on_other_lines_are_not():
+    words = placed("30") + placed("14 days", 61.2)
+    pages = {
+        "~~30~~14 days": words + "50 702.5 11 0.6 re f ",
+        "~~Old fee~~": placed("Old fee") + "0.5 w 50 703 m 82.5 703 l S ",
+        "Underlined": placed("Underlined") + "50 698.5 48 0.6 re f ",
+        "On a grid": placed("On a grid") + "0.2 w 20 703 m 400 703 l S ",
+    }
+    assert read(pdf(*pages.values())).text.strip().split("\n\n") == list(pages)
+
+
 def test_arabic_keeps_its_order_and_that_of_a_lam_and_an_alef_whether_they_are_one_glyph_or_two():
     glyphs = {"s": "س", "X": "لا", "m": "م", "a": "ا", "l": "ل"}
     page = placed("lam mXs") + placed("25", 20)  # drawn from the left, and read from the right

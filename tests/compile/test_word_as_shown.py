@@ -19,6 +19,7 @@ STYLES = (
     '<w:style w:type="character" w:styleId="Greek"><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr></w:style>'
 )
 WHITE, DARK = '<w:color w:val="FFFFFF"/>', '<w:shd w:val="clear" w:fill="203040"/>'
+INVISIBLE = "[Invisible text is left out.]"
 PICTURE = '<w:r><w:drawing><pic:pic xmlns:pic="urn:picture"/></w:drawing></w:r>'
 
 
@@ -70,6 +71,8 @@ SHOWN = {
     "Once upon": paragraph("O", '<w:framePr w:dropCap="drop"/>') + paragraph("nce upon"),
     "One sentence": paragraph("One ", "<w:rPr><w:del/></w:rPr>") + paragraph("sentence"),
     "\tindented": paragraph("<w:r><w:tab/></w:r>" + run("indented")),
+    "Automatic": paragraph("Automatic", '<w:shd w:val="clear" w:fill="000000"/>'),
+    "Lit": paragraph(run("Lit", WHITE + '<w:highlight w:val="black"/>')),
     "On dark": paragraph(run("On dark", WHITE), DARK),
     "| Head |  |\n| --- | --- |": table([(run("Head", WHITE), DARK), ("Gone", "<w:cellDel/>")]),
 }
@@ -116,7 +119,9 @@ def test_the_strict_format_is_read():
     [
         (paragraph(PICTURE), "[A picture is left out.]", "pictures"),
         ("<w:altChunk/>", "[An inserted file is left out.]", "objects"),
-        (paragraph(run("Secret", WHITE)), "[White text is left out.]", "white text"),
+        (paragraph(run("Secret", WHITE)), INVISIBLE, "white text"),
+        (paragraph(run("Secret", '<w:highlight w:val="black"/>')), INVISIBLE, "white text"),
+        (paragraph(run("Secret", '<w:color w:val="203040"/>'), DARK), INVISIBLE, "white text"),
         (paragraph(field("EQ \\f(1,2)")), "[A field is left out.]", "fields"),
         (paragraph(run("G", '<w:rFonts w:ascii="Webdings"/>')), "[symbol]", "symbols"),
     ],

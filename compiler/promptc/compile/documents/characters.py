@@ -49,9 +49,13 @@ def symbol(font: str, code: int) -> str:
     return _SYMBOL_FONTS.get(_family(font), {}).get(code & 0xFF, UNKNOWN_SYMBOL)
 
 
+def is_symbol_font(font: str) -> bool:
+    return _family(font) in _SYMBOL_FONTS
+
+
 def in_font(text: str, font: str) -> str:
     """The text as this font shows it."""
-    if _family(font) in _SYMBOL_FONTS:
+    if is_symbol_font(font):
         text = re.sub("[\x21-\x9f\xa1-\xff]", lambda found: symbol(font, ord(found[0])), text)
     return without_private_codes(text, font)
 

@@ -13,10 +13,11 @@ import json
 import math
 import re
 import sys
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import groupby
-from operator import sub
+from operator import attrgetter, sub
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
@@ -36,6 +37,10 @@ _MOST_MISSED = 2
 """So few characters in a row may only be too thin to find."""
 _LARGE_PICTURE = 0.15
 """The share of a page from which a picture may be more than a logo."""
+_MOST_PATHS = 5000
+_THICKEST_LINE = 3
+_HIGHEST_STRIKE = 12
+"""In points above the line on which a word stands."""
 _TURNED_LAM_ALEF = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
 
 Box = tuple[float, float, float, float]
@@ -55,6 +60,7 @@ class Word(NamedTuple):
     """Whether a space was drawn before it."""
     font: str = ""
     """Given only where the text has codes that are the font's own."""
+    is_struck: bool = False
 
 
 class Page(NamedTuple):
@@ -136,11 +142,14 @@ class _Canvas:
 def _read_page(page: Any, ticks: list[Word]) -> Page:
     canvas, objects, pictures = _Canvas(page), {}, []
     has_drawings = False
+    paths: list[Box] = []
     for each in page.get_objects():
         if each.type == raw.FPDF_PAGEOBJ_TEXT:
             objects[_address(each.raw)] = each.raw
         elif each.type == raw.FPDF_PAGEOBJ_IMAGE:
             pictures.append(_bounds(each))
+        elif each.type == raw.FPDF_PAGEOBJ_PATH and len(paths) < _MOST_PATHS:
+            paths.append(_bounds(each))
         has_drawings |= each.type not in (raw.FPDF_PAGEOBJ_FORM, raw.FPDF_PAGEOBJ_TEXT)
     words, shown, unseen = [], [], set()
     with closing(page.get_textpage()) as text_page:
@@ -160,7 +169,26 @@ def _read_page(page: Any, ticks: list[Word]) -> Page:
     unread = [picture for picture in large if not any(_holds(picture, box) for box in shown)]
     if not words and has_drawings and (pictures or len(set(canvas.draw())) > 2):
         unread = [page.get_bbox()]
-    return Page(words + ticks, unread, bool(unseen - {word.text for word in words}))
+    return Page(_with_strikes(words, paths) + ticks, unread, bool(unseen - {word.text for word in words}))
+
+
+def _with_strikes(words: list[Word], paths: list[Box]) -> list[Word]:
+    """Mark the words that a line runs through. It must start and end with them, which a chart's grid does not."""
+    level = sorted((word for word in words if not word.angle), key=attrgetter("base"))
+    bases, struck = [word.base for word in level], set()
+    for left, bottom, right, top in paths:
+        if top - bottom > _THICKEST_LINE or right - left < top - bottom:
+            continue
+        height = (bottom + top) / 2
+        near = level[bisect(bases, height - _HIGHEST_STRIKE) : bisect(bases, height)]
+        crossed = [word for word in near if 0.15 < (height - word.base) / word.size < 0.5]
+        crossed = [word for word in crossed if left < (word.left + word.right) / 2 < right]
+        if not crossed:
+            continue
+        start, end = min(word.left for word in crossed), max(word.right for word in crossed)
+        if max(abs(start - left), abs(end - right)) < 0.5 * crossed[0].size:
+            struck.update(crossed)
+    return [word._replace(is_struck=True) if word in struck else word for word in words]
 
 
 def _address(pointer: Any) -> int:

@@ -18,6 +18,8 @@ _OVERLAP = -0.35
 _SAME_ROW = 0.45
 _PARAGRAPH_STEP = 1.7
 _MOST_COLUMNS = 400
+_STRIKE = "\x01"
+"""Stands for `~~` until struck neighbours are joined. No word holds it."""
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
@@ -96,14 +98,20 @@ def _is_drawn_again(first: Word, second: Word) -> bool:
 
 def _text(words: list[Word]) -> str:
     """The words of a cell, which are given from left to right, in the order in which they are read."""
-    parts = [words[0].text]
+    parts = [_marked(words[0])]
     for before, word in pairwise(words):
         gap = (word.left - before.right) / min(word.size, before.size)
         is_spaced = word.is_spaced and not _RIGHT_TO_LEFT.search(before.text + word.text)
         parts += [" "] if is_spaced or not _OVERLAP < gap < _SPACE else []
-        parts.append(word.text)
+        parts.append(_marked(word))
     text = "".join(parts)
-    return "".join(_in_reading_order(parts, _reads_leftwards(text))) if _RIGHT_TO_LEFT.search(text) else text
+    if _RIGHT_TO_LEFT.search(text):
+        text = "".join(_in_reading_order(parts, _reads_leftwards(text)))
+    return text.replace(f"{_STRIKE} {_STRIKE}", " ").replace(2 * _STRIKE, "").replace(_STRIKE, "~~")
+
+
+def _marked(word: Word) -> str:
+    return _STRIKE + word.text + _STRIKE if word.is_struck else word.text
 
 
 def _in_reading_order(parts: list[str], reads_leftwards: bool) -> list[str]:

@@ -15,7 +15,7 @@ from ..result import PICTURE_MARK, Unread
 from .elements import Element, attribute, child, inside, is_on, name_of, value
 from .inline import Inline
 from .numbering import BULLET, Numbering
-from .styles import Setting, Styles, has_fill
+from .styles import UNKNOWN, Setting, Styles, filled
 
 MOST_TEXT = 20 * MIB
 
@@ -39,7 +39,7 @@ class Document:
         self._inline = self._reader_of(main)
         self._left = MOST_TEXT
         colour = attribute(child(main.element, "background"), "color")
-        self._page = Setting(is_shaded=colour.lower() not in ("", "ffffff", "auto"))
+        self._page = Setting() if colour.lower() in ("", "ffffff", "auto") else Setting(background=UNKNOWN)
 
     def markdown(self) -> str:
         body = self._blocks(child(self._main.element, "body"), self._page)
@@ -53,7 +53,7 @@ class Document:
         return Inline(self._styles, links, self.unread, self._text_box, self._cite)
 
     def _text_box(self, box: Element) -> str:
-        return "\n".join(self._blocks(box, Setting(is_shaded=True)))
+        return "\n".join(self._blocks(box, Setting(background=UNKNOWN)))
 
     def _cite(self, reference: Element) -> str:
         key = name_of(reference).removesuffix("Reference"), attribute(reference, "id")
@@ -74,7 +74,7 @@ class Document:
         had_pictures, texts = "pictures" in self.unread, []
         for part in dict.fromkeys(self._margin_parts(kind)):
             self._inline = self._reader_of(part)
-            blocks = self._blocks(parse_xml(part.blob), Setting(is_shaded=True))
+            blocks = self._blocks(parse_xml(part.blob), Setting(background=UNKNOWN))
             text = " ".join(" ".join(blocks).replace(PICTURE_MARK, " ").split())
             if any(character.isalpha() for character in text):
                 texts.append(f"[Page {kind}: {text}]")
@@ -108,8 +108,8 @@ class Document:
         return [block for block in (*blocks, "".join(begun)) if block.strip()]
 
     def _setting_of(self, paragraph: Element, around: Setting) -> Setting:
-        is_shaded = around.is_shaded or has_fill(self._styles.setting(paragraph, "pPr", "shd"))
-        return around._replace(paragraph_style=self._styles.of(paragraph), is_shaded=is_shaded)
+        background = filled(around.background, self._styles.setting(paragraph, "pPr", "shd"))
+        return around._replace(paragraph_style=self._styles.of(paragraph), background=background)
 
     def _runs_on(self, paragraph: Element, setting: Setting) -> bool:
         """Whether it is a drop cap, or the mark that ends it is deleted or hidden."""
@@ -146,7 +146,8 @@ class Document:
         style = value(table, "tblPr", "tblStyle")
         shadings = [child(table, "tblPr", "shd")]
         shadings += (shading for each in self._styles.chain(style) for shading in each.iter(qn("w:shd")))
-        setting = Setting(table_style=style, is_shaded=around.is_shaded or any(map(has_fill, shadings)))
+        is_shaded = any(filled(around.background, shading) != around.background for shading in shadings)
+        setting = Setting(table_style=style, background=UNKNOWN if is_shaded else around.background)
         rows: list[list[str]] = []
         for row in inside(table, "tr"):
             if child(row, "trPr", "del") is None:
@@ -171,8 +172,8 @@ class Document:
                 text = above[len(cells)]
                 text = self._spend(text) if len(text) <= _LONGEST_REPEATED else _AS_ABOVE
             else:
-                is_shaded = around.is_shaded or has_fill(child(cell, "tcPr", "shd"))
-                text = "\n".join(self._blocks(cell, around._replace(is_shaded=is_shaded)))
+                background = filled(around.background, child(cell, "tcPr", "shd"))
+                text = "\n".join(self._blocks(cell, around._replace(background=background)))
             again = text if len(own) > 1 and len(text) <= _LONGEST_REPEATED else ""
             more = min(int(value(cell, "tcPr", "gridSpan") or 1), _WIDEST_TABLE) - 1
             self._take(len(again) * more)

@@ -51,7 +51,7 @@ class Inline:
     def text(self, paragraph: Element, setting: Setting) -> str:
         text = _HALF_A_LINK.sub("", _LINK.sub(_link, self._text(paragraph, setting)))
         text = re.sub(r"~~(\s*)~~", r"\1", text)
-        return re.sub(r"(\[White text is left out\.\])(\s*\1)+", r"\1", text)
+        return re.sub(r"(\[Invisible text is left out\.\])(\s*\1)+", r"\1", text)
 
     def _text(self, element: Element, setting: Setting) -> str:
         name = name_of(element)
@@ -111,8 +111,8 @@ class Inline:
     def _as_shown(self, text: str, look: Look) -> str:
         if not text.strip():
             return text
-        if look.is_white:
-            return self._mark("white text", "White text")
+        if look.is_invisible:
+            return self._mark("white text", "Invisible text")
         text = self._known(characters.in_font(text, look.font))
         if look.height == "superscript":
             return characters.raised(text)

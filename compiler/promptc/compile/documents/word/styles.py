@@ -5,7 +5,11 @@ from typing import NamedTuple
 from .elements import Element, attribute, by_id, child, is_on, value
 
 _MOST_BASES = 30
-_NO_FILL = ("", "auto", "ffffff", "none", "white")
+_NO_FILL = ("", "auto", "none")
+_WHITE, _BLACK = "ffffff", "000000"
+_HIGHLIGHTS = {"white": _WHITE, "black": _BLACK}
+UNKNOWN = "unknown"
+"""A background that may have any colour."""
 
 
 class Setting(NamedTuple):
@@ -13,23 +17,33 @@ class Setting(NamedTuple):
 
     paragraph_style: str = ""
     table_style: str = ""
-    is_shaded: bool = False
-    """Whether something that is not white may lie behind it."""
+    background: str = _WHITE
+    """The colour behind it."""
 
 
 class Look(NamedTuple):
     is_hidden: bool
     is_struck: bool
-    is_white: bool
-    """White on white."""
+    is_invisible: bool
+    """Whether it has the colour of its background."""
     height: str
     """`superscript`, `subscript`, or anything else for neither."""
     font: str
 
 
-def has_fill(shading: Element) -> bool:
-    is_patterned = attribute(shading, "val") not in ("", "clear", "nil")
-    return is_patterned or attribute(shading, "fill").lower() not in _NO_FILL
+def filled(background: str, shading: Element) -> str:
+    """The background, once a shading lies on it."""
+    if attribute(shading, "val") not in ("", "clear", "nil"):
+        return UNKNOWN
+    fill = attribute(shading, "fill").lower()
+    return background if fill in _NO_FILL else fill
+
+
+def _is_invisible(colour: str, highlight: str, background: str) -> bool:
+    """Word makes text of no set colour white on a dark shading, but not on a dark highlight."""
+    if highlight in _NO_FILL:
+        return colour == background
+    return (_BLACK if colour in _NO_FILL else colour) == _HIGHLIGHTS.get(highlight)
 
 
 class Styles:
@@ -84,8 +98,7 @@ class Styles:
             turns = sum(is_on(_first(chain, "rPr", name)) for chain in chains)
             return turns % 2 == 1 or is_on(child(self._defaults, "rPr", name))
 
-        is_lit = attribute(found("highlight"), "val") not in _NO_FILL
-        is_shaded = setting.is_shaded or is_lit or has_fill(found("shd"))
+        colour, highlight = attribute(found("color"), "val").lower(), attribute(found("highlight"), "val")
         fonts = (child(each, "rPr", "rFonts") for each in owners)
         named = (
             attribute(each, "asciiTheme") or attribute(each, "ascii") or attribute(each, "hAnsi") for each in fonts
@@ -93,7 +106,7 @@ class Styles:
         return Look(
             is_hidden=is_toggled("vanish"),
             is_struck=is_toggled("strike") or is_on(found("dstrike")),
-            is_white=attribute(found("color"), "val").lower() == "ffffff" and not is_shaded,
+            is_invisible=_is_invisible(colour, highlight, filled(setting.background, found("shd"))),
             height=attribute(found("vertAlign"), "val"),
             font=next(filter(None, named), ""),
         )
