@@ -62,6 +62,9 @@ IN_ORDER = "{{ t | sort(attribute='V') | join(' | ', attribute='V') }} to {{ (t 
         (["9 March 2027", "2027-03-10", "1. April 2027"], 2),
         (["3/24/2027 12:05 AM", "3/24/2027 9:05 AM", "3/24/2027 1:00 PM"], 2),
         (["9", "10", "n/a"], 1),
+        (["9:00 a.m.", "11:00 a.m.", "1:00 p.m."], 2),
+        (["$9 per month", "$30 per month", "$120 per month"], 2),
+        (["Gen 1", "Gen 2", "Marble 3"], 2),
         (["1 May 2027", "any", "never"], 2),
     ],
 )
@@ -75,6 +78,12 @@ def test_a_column_of_dates_or_numbers_is_sorted_as_such_with_other_cells_last(tm
         (["03.04.2027", "04.03.2027"], "`03.04.2027` in cell B2 has two readings"),
         (["24/03/2027", "03/25/2027"], "written in two ways"),
         (["24.03.27", "01.04.27"], "no clear order"),
+        (["4.3.27", "15.1.27"], "no clear order"),
+        (["04-03-27", "15-01-27"], "no clear order"),
+        (["Mar-27", "Apr-27"], "no clear order"),
+        (["04. Mrz", "01. Apr"], "no clear order"),
+        (["March 4", "April 1"], "no clear order"),
+        (["Q4 2026", "Q1 2027"], "no clear order"),
     ],
 )
 def test_dates_whose_order_is_in_doubt_are_not_sorted(tmp_path, cells, cause):

@@ -1,6 +1,9 @@
 """Sheets as people lay them out: what is read, what is asked, and what each answer gives."""
 
 import datetime
+import io
+import re
+import zipfile
 
 import pytest
 from hypothesis import given, settings
@@ -40,6 +43,15 @@ def book(rows, *, merge=(), bold=(), hide=(), marked=(), **formats):
             sheet[cell].number_format = code
 
     return edited(rows, change)
+
+
+def calculated(rows):
+    """A workbook in which each formula has come to 99."""
+    source = zipfile.ZipFile(io.BytesIO(book(rows)))
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as target:
+        for name in source.namelist():
+            target.writestr(name, re.sub(rb"</f><v ?/>|</f><v></v>", b"</f><v>99</v>", source.read(name)))
+    return data.getvalue()
 
 
 def compact(markdown):
@@ -84,6 +96,10 @@ ONE_READING = {
         'A;B\na;1,5\nb;2\nSubtotal;3,5\nc;4\nd;"1.000,5"\nSubtotal;1.004,5\nGrand total;1.008\n',
         "A|B a|1,5 b|2 c|4 d|1.000,5",
     ),
+    "a total after a serial number": ("No,A,B\n1,a,10\n2,b,25\n3,Total,35\n", "No|A|B 1|a|10 2|b|25"),
+    "subtotals of German Excel": ("A;B\na;1\nb;4\nNord Ergebnis;5\nGesamtergebnis;5\n", "A|B a|1 b|4"),
+    "a running total": (calculated([["A", "B", "C"], ["a", 1, "=SUM(B$2:B2)"]]), "A|B|C a|1|99"),
+    "a sum over another sheet": (calculated([*GOODS, ["Bed", "=SUM(Data!B2:B3)"]]), f"{READ} Bed|99"),
     "a product that is called a total": ("A,B\nLamp,30\nTotal care,9\n", "A|B Lamp|30 Total care|9"),
     "a comparison that starts with words": (
         "Feature,S,L\nHelp,Mail,Phone\nUsers,5,9\nSSO,no,yes\n",
@@ -114,6 +130,23 @@ QUESTIONS = {
     "a footnote": (book([*GOODS, ["* Net"]]), [READ, f"{READ} * Net|"]),
     "a sum by another name": (book([*GOODS, ["Set", 230]]), [READ, f"{READ} Set|230"]),
     "a total that is no sum": (book([*GOODS, ["Total", 999]]), [READ, f"{READ} Total|999"]),
+    "a total of rounded amounts": (book([*GOODS, ["Total (net)", 229]]), [READ, f"{READ} Total (net)|229"]),
+    "one with no name": (book([*GOODS, [None, 231]]), [READ, f"{READ} |231"]),
+    "a formula with tax": (calculated([*GOODS, ["Due", "=SUM(B2:B3)*1.19"]]), [READ, f"{READ} Due|99"]),
+    "a formula that adds cells": (calculated([*GOODS, ["Both", "=B2+B3"]]), [READ, f"{READ} Both|99"]),
+    "a formula at the top": (
+        calculated([GOODS[0], ["All", "=SUM(B3:B4)"], *GOODS[1:]]),
+        [READ, "Item|Price All|99 Lamp|30 Desk|200"],
+    ),
+    "a row of a group that happens to be a sum": (
+        book([["Room", *GOODS[0]], ["Hall", *GOODS[1]], ["Den", *GOODS[2]], [None, "Bed", 230]]),
+        ["Room|Item|Price Hall|Lamp|30 Den|Desk|200", "Room|Item|Price Hall|Lamp|30 Den|Desk|200 |Bed|230"],
+    ),
+    "a rate below a marked table": (book([*GOODS, [], ["VAT", 19]], marked=[("A1:B3", 0)]), [READ, f"{READ} VAT|19"]),
+    "a rate below wider rows": (
+        book([["Item", "Net", "Gross"], ["Lamp", 1, 2], [], ["VAT", 19]]),
+        ["Item|Net|Gross Lamp|1|2", "Item|Net|Gross Lamp|1|2 VAT|19|"],
+    ),
     "an average": (book([*GOODS, ["Average", 115]]), [READ, f"{READ} Average|115"]),
     "groups that are not merged": (
         book([["What", None, "EUR"], ["No", "Item", "Price"], [1, "Lamp", 30]]),
@@ -204,6 +237,39 @@ def test_struck_and_raised_text_is_marked_and_white_on_a_colour_is_seen():
     assert read(edited(GOODS, change)) == "Item|Price ~~30~~14 days|~~30~~ 10⁶|200"
 
 
+def test_a_symbol_font_gives_the_character_that_it_shows():
+    def change(sheet):
+        sheet["A2"] = CellRichText("5 ", TextBlock(InlineFont(rFont="Symbol"), "m"), "g")
+        sheet["A3"], sheet["A3"].font = "ü", Font(name="Wingdings")
+
+    assert read(edited(GOODS, change)) == "Item|Price 5 µg|30 ✓|200"
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "shown"),
+    [
+        (-12, '"$"#,##0.00;[Red]"$"#,##0.00', "-$12.00"),
+        (-12, '0 "€";[Red]0 "€";"-"', "-12 €"),
+        (-12, '0 "Cr";0 "Dr"', "12 Dr"),
+        (0.0625, 'h"h "mm"m"', "1h 30m"),
+        (1.0625, '[h]"h "mm"m"', "25h 30m"),
+        (0.0625, '[mm]" min"', "90 min"),
+        (46450, 'dd.mm.yyyy" (est.)"', "2027-03-04 (est.)"),
+        (0, 'dd.mm.yyyy;;"open"', "open"),
+    ],
+)
+def test_a_format_keeps_the_sign_and_the_words_that_it_shows(value, code, shown):
+    assert read(book([["V"], [value]], A2=code), header="1") == f"V {shown}"
+
+
+@pytest.mark.parametrize(
+    ("codes", "kind"),
+    [(('0 "kg"', '0 "g"'), "mixed"), (('"CHF" 0', "0 [$EUR]"), "mixed"), (('0 "€"', "0 [$EUR]"), "number")],
+)
+def test_numbers_whose_formats_show_different_units_have_no_order(codes, kind):
+    assert tables.load(book(GOODS, B2=codes[0], B3=codes[1]), "t.xlsx", tables.Options()).types["Price"] == kind
+
+
 def test_a_cell_that_a_rule_or_its_format_makes_white_is_named():
     def by_rule(sheet):
         sheet.conditional_formatting.add("B3:B9", FormulaRule(["B3>100"], font=Font(color="FFFFFF")))
@@ -211,7 +277,10 @@ def test_a_cell_that_a_rule_or_its_format_makes_white_is_named():
     def by_format(sheet):
         sheet["B3"].number_format = "[White]0"
 
-    for change in (by_rule, by_format):
+    def in_part(sheet):
+        sheet["B3"] = CellRichText("200", TextBlock(InlineFont(color="FFFFFF"), " or 150"))
+
+    for change in (by_rule, by_format, in_part):
         with pytest.raises(tables.TableError, match="B3"):
             read(edited(GOODS, change))
 
@@ -305,6 +374,8 @@ def loaded(*cells, **options):
         (["49,--", "12,- €", "1.299,00 €"], ["49", "12", "1299"]),
         (["Fr. 12.\u2013", "Fr. 1'200.50", "CHF-5.00"], ["12", "1200.5", "-5"]),
         (["Rs. 1,20,000/-", "\u2013 Rs. 9,500/-"], ["120000", "-9500"]),
+        ([" $1,200.50 ", " $-   "], ["1200.5", "0"]),
+        ([" -   € ", "80 Euro"], ["0", "80"]),
         (["$10/mo", "$9.50/mo"], ["10", "9.5"]),
         (["12 kg", "2,5 kg"], ["12", "2.5"]),
     ],
@@ -320,6 +391,10 @@ def test_amounts_are_read_as_each_country_writes_them(cells, numbers):
 def test_an_amount_whose_digits_do_not_tell_its_value_is_not_calculated_with(cells):
     table = loaded(*cells)
     assert (table.types["V"], hasattr(table[0]["V"], "number")) == ("mixed", False)
+
+
+def test_two_spellings_of_one_currency_are_one_unit():
+    assert loaded("CHF 12.50", "Fr. 9.00").types == loaded("₹ 12", "Rs. 9").types == {"V": "number"}
 
 
 def test_a_code_that_starts_like_a_currency_is_text():

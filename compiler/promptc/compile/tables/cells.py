@@ -26,22 +26,34 @@ _AS_ONES = bytes.maketrans(b"023456789", b"1" * 9)
 _DIGIT = re.compile(r"\d")
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(?:([.,])[0-9]{1,2})?")
 _AMOUNT = re.compile(
-    r"(?P<before>\D{0,8}?)(?P<digits>[.,]?\d(?:[\d.,'\u2019\s]*\d)?)(?P<exponent>[Ee][-+]\d\d?)?(?P<after>\D{0,16})"
+    r"(?P<before>\D{0,8}?)(?P<digits>[.,]?\d(?:[\d.,'\u2019\s]*\d)?)(?P<exponent>[Ee][-+]\d\d?)?(?P<after>\D{0,24})"
 )
 _CLOCK = re.compile(
     r"(?:^|,?[ T])(?P<hour>\d{1,3}):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?P<part>\.\d+)?)?"
-    r"\s?(?:(?P<half>[ap]m)|Uhr|hrs)?\s?(?P<zone>Z|UTC|GMT)?(?:(?P<ahead>[+-]\d\d):?(?P<minutes_ahead>\d\d)?)?$",
+    r"\s?(?:(?P<half>[ap])\.?m\.?|Uhr|hrs)?\s?(?P<zone>Z|UTC|GMT)?(?:(?P<ahead>[+-]\d\d):?(?P<minutes_ahead>\d\d)?)?$",
     re.IGNORECASE,
 )
 _NO_CENTS = re.compile(r"[.,/]-{1,2}")
 """As in Germany's `12,-`, Switzerland's `12.-` and India's `12/-`."""
+_PER = re.compile(r"/|\b(?:per|pro) ")
 _RANGE_OR_FRACTION = re.compile(r"(?:\d+ )?\d{1,3} ?[-\u2013/] ?\d{1,4}")
 _TWO_PARTS = re.compile(r"\d\D+\d|\W\d{4}$")
 """All that `_moment` reads have this."""
-_CUT_YEAR = re.compile(r"\d\d?/\d\d?/\d\d|\d\d\.\d\d\.\d\d|\d\d?[- ][A-Za-z]{3}[- ]\d\d")
+_CUT_YEAR = re.compile(r"\d\d?([./-])\d\d?\1\d\d|\d\d?[- ][A-Za-z]{3}[- ]\d\d")
+_QUARTER = re.compile(r"[QH][1-4][ /-](?:FY)?(?:19|20)?\d\d")
+_MONTH = r"(?:jan|feb|m[aä]r|mrz|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
+_MONTH_AND_NUMBER = re.compile(rf"{_MONTH}[ -]\d\d?|\d\d?\.? {_MONTH}", re.IGNORECASE)
+"""As Excel saves `Mar-27` and `04. Mrz`. It spares cells such as `Tier 2` the loading of Babel."""
 _MONTH_AND_YEAR = re.compile(r"[^\W\d]{3,}\.?[ -](?:19|20)\d\d")
 _YEAR_AND_MORE = re.compile(r"\d{4}\D+\d|\d\D+\d{4}")
-_CURRENCY_WORDS = ("kr", "kr.", "Fr.", "zł", "Kč", "Ft", "Rs", "Rs.", "円", "元", "SFr.", "Fr")
+_ACCOUNTING_ZERO = re.compile(r"(\S{1,4}?) *-|- +(\S{1,4})")
+"""A dash beside a currency."""
+_SAME_CURRENCY = {
+    **dict.fromkeys(("Fr", "Fr.", "SFr."), "CHF"),
+    **dict.fromkeys(("Rs", "Rs.", "INR"), "₹"),
+    **dict.fromkeys(("EUR", "Euro"), "€"),
+}
+_CURRENCY_WORDS = {"kr", "kr.", "zł", "Kč", "Ft", "円", "元", *_SAME_CURRENCY}
 _LIMITS = ("<", ">", "≤", "≥", "<=", ">=", "~", "from", "up to", "over", "under", "ab", "bis", "ca.", "max.", "min.")
 _UNITS = {
     *("kg", "g", "mg", "lb", "lbs", "oz", "mm", "cm", "km", "ft", "l", "ml", "m²", "m³", "kw", "kwh", "mb", "gb", "tb"),
@@ -74,13 +86,15 @@ class _Affixes(NamedTuple):
 def read(cell: str, locale: str | None) -> Readings | None:
     """None for plain text. The locale only names the months."""
     if isinstance(cell, Number):
-        currency = _currency_signs(cell.strip("0123456789.,"))
-        return Readings("number", {"": f"{cell.number:.15g}"}, currency)  # past these digits is only binary noise
+        unit = _unit_in(cell.strip("0123456789.,"))
+        return Readings("number", {"": f"{cell.number:.15g}"}, unit)  # past these digits is only binary noise
     if isinstance(cell, Moment):
         return Readings("time" if ":" in cell.value[:10] else "date", {"": cell.value})
     text = cell.strip()
     if plain := _PLAIN_NUMBER.fullmatch(text):  # most cells are spared a closer look
         return Readings("number", {BY_MARK.get(plain[1], ""): text.replace(",", ".")})
+    if (zero := _ACCOUNTING_ZERO.fullmatch(text)) and _is_currency(zero[1] or zero[2]):
+        return Readings("number", {"": "0"})
     if len(text) > _LONGEST or not _DIGIT.search(text) or _is_text(text.encode().translate(_AS_ONES)):
         return None
     return _amount(text) or _moment(text, locale)
@@ -90,7 +104,7 @@ def read(cell: str, locale: str | None) -> Readings | None:
 def _is_text(pattern: bytes) -> bool:
     """Whether no cell of this pattern, such as `SKU-111`, has a value. It spares a column of codes a closer look."""
     text = pattern.decode()
-    return not _amount(text) and not _TWO_PARTS.search(text)
+    return not (_amount(text) or _TWO_PARTS.search(text) or _MONTH_AND_NUMBER.fullmatch(text))
 
 
 def _agreed(values: dict[str, str]) -> dict[str, str]:
@@ -101,6 +115,14 @@ def _agreed(values: dict[str, str]) -> dict[str, str]:
 
 def _currency_signs(text: str) -> str:
     return text and "".join(sign for sign in text if unicodedata.category(sign) == "Sc")
+
+
+@lru_cache(maxsize=256)
+def _unit_in(text: str) -> str:
+    """The currency or the unit that a workbook's format puts beside a number."""
+    words = re.findall(r"[^\W\d]+", text)
+    units = [word for word in words if word.lower() in _UNITS or _is_currency(word)]
+    return _currency_signs(text) + "".join(_SAME_CURRENCY.get(unit, unit) for unit in units)
 
 
 def _amount(text: str) -> Readings | None:
@@ -140,11 +162,12 @@ def _affixes(before: str, after: str) -> _Affixes | None:
     if after == "%":
         return _Affixes("number", "", sign / 100)
     if not after or _is_currency(after):
-        return _Affixes("number", before or after, sign)
-    currency, slash, _ = after.partition("/")
-    if after.lower() in _UNITS or (slash and _is_currency_or_empty(currency.strip())):
+        return _Affixes("number", _SAME_CURRENCY.get(before or after, before or after), sign)
+    currency, *rates = _PER.split(after)
+    if after.lower() in _UNITS or (rates and _is_currency_or_empty(currency.strip())):
         return _Affixes("measure", before + after, sign)
-    return _Affixes("measure") if len(after.split()) == 1 or _currency_signs(after) else None
+    words = after.lower().split()
+    return _Affixes("measure") if len(words) == 1 or words[-1] in _UNITS or _currency_signs(before + after) else None
 
 
 def _is_currency_or_empty(word: str) -> bool:
@@ -168,7 +191,7 @@ def _moment(text: str, locale: str | None) -> Readings | None:
         seconds = int(_since_midnight(clock).total_seconds())
         value = f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
         return Readings("measure", {}) if _has_zone(clock) else Readings("time", {"": value})
-    if _CUT_YEAR.fullmatch(day) or (_MONTH_AND_YEAR.fullmatch(day) and notation.date_readings(f"1 {day}")):
+    if _is_part_of_a_date(day):
         return Readings("measure", {})
     if not _YEAR_AND_MORE.search(day):
         return None
@@ -182,6 +205,14 @@ def _moment(text: str, locale: str | None) -> Readings | None:
     return Readings("date", _agreed(values), "UTC" if clock and _has_zone(clock) else "")
 
 
+def _is_part_of_a_date(text: str) -> bool:
+    if _MONTH_AND_YEAR.fullmatch(text):
+        return bool(notation.date_readings(f"1 {text}"))
+    if _MONTH_AND_NUMBER.fullmatch(text):
+        return bool(notation.date_readings(re.sub(r"\d+", "1", text) + " 2000"))
+    return bool(_CUT_YEAR.fullmatch(text) or _QUARTER.fullmatch(text))
+
+
 def _has_zone(clock: re.Match[str]) -> bool:
     return bool(clock["zone"] or clock["ahead"])
 
@@ -189,7 +220,7 @@ def _has_zone(clock: re.Match[str]) -> bool:
 def _since_midnight(clock: re.Match[str]) -> timedelta:
     hour = int(clock["hour"])
     if half := clock["half"]:
-        hour = hour % 12 + (12 if half.lower() == "pm" else 0)
+        hour = hour % 12 + (12 if half.lower() == "p" else 0)
     seconds = float((clock["second"] or "0") + (clock["part"] or ""))
     return timedelta(hours=hour, minutes=int(clock["minute"]), seconds=seconds)
 

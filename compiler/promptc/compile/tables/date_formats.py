@@ -12,6 +12,10 @@ from .number_formats import literal, sections
 
 _LETTERS = ("y", "m", "d", "h", "s")
 _DURATION = re.compile(r"\[(?:h+|m+|s+)\]")
+_CLOCK_OR_DATE = {":", ".", "/", "AM/PM", "yy", "yyyy", "mmm", "mmmm"}
+_WORDS = re.compile(r'".*[A-Za-z]{3}.*"')
+_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+_IN_NEXT_UNIT = {"h": 24, "m": 60, "s": 60}
 _LANGUAGE = re.compile(r"\[\$[^-]*-([0-9a-f]+)\]")
 _NUMBERS = {"d": "{0.day}", "dd": "{0:%d}", "m": "{0.month}", "mm": "{0:%m}", "y": "{0:%y}", "yy": "{0:%y}"}
 _NAMES = {"ddd": "EEE", "dddd": "EEEE", "mmm": "LLL", "mmmm": "LLLL", "mmmmm": "LLLLL"}
@@ -27,6 +31,9 @@ def writer(code: str, locale: str | None, *, from_1904: bool) -> Callable[[float
         tokens += [letter * len(alike)] if letter in _LETTERS else alike
     letters = {token[0] for token in tokens if token[0] in _LETTERS and token[0] == token[-1]}
     places = tokens.count("0") if "s" in letters else 0
+    is_in_words = any(token.startswith('"') for token in tokens) and _CLOCK_OR_DATE.isdisjoint(tokens)
+    if is_in_words and ("h" in letters or any(_DURATION.fullmatch(token.lower()) for token in tokens)):
+        return partial(_in_words, tokens)
     for token in map(str.lower, tokens):
         if _DURATION.fullmatch(token):
             return partial(_duration, token[1], letters)
@@ -54,6 +61,21 @@ def _duration(unit: str, letters: set[str], days: float) -> Moment:
     return _cell(sign + text, sign + "{}:{:02}:{:02}".format(*clock))
 
 
+def _in_words(tokens: list[str], days: float) -> Moment:
+    """A length of time such as `1h 30m` or `90 min`. A part in brackets counts on past its next unit."""
+    seconds, parts = round(abs(days) * 86400), ["-" if days < 0 else ""]
+    for token in tokens:
+        letters = token.strip("[]").lower()
+        if letters[:1] not in _SECONDS or letters.strip(letters[0]):
+            parts.append(literal(token))
+            continue
+        count = seconds // _SECONDS[letters[0]]
+        if token[0] in _IN_NEXT_UNIT:
+            count %= _IN_NEXT_UNIT[token[0]]
+        parts.append(str(count).zfill(len(letters)))
+    return _cell("".join(parts).strip(), _duration("h", set(), days).value)
+
+
 def _moment(tokens: list[str], letters: set[str], places: int, locale: str, from_1904: bool, days: float) -> Moment:
     # Excel counts a 29 February 1900 that never was.
     start = datetime(1904, 1, 1) if from_1904 else datetime(1899, 12, 31 if days < 60 else 30)
@@ -73,13 +95,14 @@ def _moment(tokens: list[str], letters: set[str], places: int, locale: str, from
 
 
 def _day(tokens: list[str], moment: datetime, locale: str) -> str:
-    """The day as it is shown. If that is a whole date, it is ISO, after any words and weekday."""
+    """The day as it is shown. If that is a whole date, it is ISO, with any words and weekday beside it."""
     parts = [n for n, token in enumerate(tokens) if token[0] in "ym" or token in ("d", "dd", "e")]
     if len(parts) < 3:
         return "".join(_part(token, moment, locale) for token in tokens).strip()
     before = "".join(_part(token, moment, locale) for token in tokens[: parts[0]])
     weekdays = [_part(token, moment, locale) for token in tokens[parts[0] :] if token in ("ddd", "dddd")]
-    return " ".join([before.lstrip("gG ") + moment.date().isoformat(), *weekdays])
+    after = [literal(token).strip() for token in tokens[parts[-1] :] if _WORDS.fullmatch(token)]
+    return " ".join([before.lstrip("gG ") + moment.date().isoformat(), *weekdays, *after])
 
 
 def _part(token: str, moment: datetime, locale: str) -> str:

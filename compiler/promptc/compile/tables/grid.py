@@ -132,6 +132,8 @@ class Sheet:
     """Those that the workbook marks as totals."""
     sum_rows: set[int] = field(default_factory=set)
     """Those with a formula for the sum or the average of the cells above."""
+    derived_rows: set[int] = field(default_factory=set)
+    """Those with any formula that sums up other rows of its column, such as their highest or a total with tax."""
     areas: list[Area] = field(default_factory=list)
 
     def below(self, header: Row) -> list[Row]:

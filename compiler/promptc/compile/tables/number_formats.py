@@ -105,7 +105,8 @@ def _number_sections(code: str) -> list[tuple[list[str], _Test | None, bool]]:
             is_for_negatives = test[1] <= 0 and test[0] in ("<", "<=", "=")
         else:
             is_for_negatives = len(parts) == 2 and first in (None, (">=", 0), (">", 0))
-        says_so = "-" in tokens or (is_for_negatives and _has_text(tokens))
+        other = next((part for part in parts if part is not tokens), [])
+        says_so = "-" in tokens or (is_for_negatives and bool(_texts(tokens) - _texts(other)))
         found.append((tokens, test, not says_so))
     return found
 
@@ -117,9 +118,9 @@ def _condition(tokens: list[str]) -> _Test | None:
     return None
 
 
-def _has_text(tokens: list[str]) -> bool:
-    """Whether more than digits is shown. Our text has no colour, so a number that is only red keeps its minus."""
-    return any(literal(token).strip("#0?.,% ") for token in tokens if token.lower() != "general")
+def _texts(tokens: list[str]) -> set[str]:
+    """What is shown besides digits. Our text has no colour, so a loss that differs only by being red gets a minus."""
+    return {literal(token).strip("#0?.,% ") for token in tokens if token.lower() != "general"} - {""}
 
 
 def literal(token: str) -> str:

@@ -68,12 +68,14 @@ def data(sheet: Sheet, header: list[Row], body: list[Row], key: int | None, opti
     if left_out:
         _check_left_out(options.leave_out, {name for row in sheet.rows for name in names_of(row, key)})
     body = _first_table(sheet, header, body, options)
+    apart = {row.number for row in _set_apart(sheet, header[-1], body, options)}
     repeated = [row.cells for row in header if row.width > 1 or not headers.has_values(row)]
     body = [row for row in body if row.cells not in repeated]
     lone = {row.number for row in body if row.width == 1} - sheet.total_rows
     notes = _notes(sheet, header[-1], body, lone)
     summed = [row for row in body if row.number not in lone or headers.has_values(row)]
     is_total = totals.find(sheet, [row for row in summed if row.number not in notes], options.locale)
+    notes |= apart - is_total.keys()
     rows, doubtful = [], []
     for row in body:
         if left_out and left_out.intersection(names_of(row, key)):
@@ -136,6 +138,21 @@ def _notes(sheet: Sheet, header: Row, body: list[Row], lone: set[int]) -> set[in
     if has_values:
         notes.update(row.number for row in _bold_headings(sheet, header, body))
     return notes | {row.number for row in _footer(sheet, header, body, has_values=has_values)}
+
+
+def _set_apart(sheet: Sheet, header: Row, body: list[Row], options: Options) -> list[Row]:
+    """The last rows after the only empty one, if they are below a marked table or are such as `VAT rate`, `19%`."""
+    if body and body[-1].number - header.number == len(body):  # no row is empty
+        return []
+    gaps = [n for n in range(len(body)) if _follows_a_gap(sheet, header, body, n)]
+    if len(gaps) != 1 or gaps == [0]:
+        return []
+    last = body[gaps[0] :]
+    if len(last) > _LONGEST_FOOTER or last[0].label in options.keep:
+        return []
+    is_outside = any(area.top == header.number and area.bottom < last[0].number for area in sheet.areas)
+    is_narrow = all(row.width == 2 < body[gaps[0] - 1].width for row in last)
+    return last if is_outside or is_narrow else []
 
 
 def _is_sentence(text: str) -> bool:

@@ -10,6 +10,9 @@ from . import number_formats
 
 ON = ("1", "true")
 
+Colour = tuple[str, float]
+"""A name for it, and how much lighter it is made."""
+
 _WHITE = ("FFFFFF", 0.0)
 _KNOWN_COLOURS = {("theme", "0"): "FFFFFF", ("theme", "1"): "000000", ("indexed", "9"): "FFFFFF"}
 
@@ -19,15 +22,23 @@ class Marking(NamedTuple):
 
     is_struck: bool = False
     position: str = "baseline"
+    symbol_font: str = ""
+    colour: Colour | None = None
 
     def with_property(self, tag: str, attributes: Mapping[str, str]) -> "Marking":
         if tag == "strike":
             return self._replace(is_struck=attributes.get("val", "1") in ON)
         if tag == "vertAlign":
             return self._replace(position=attributes.get("val", "baseline"))
+        if tag in ("name", "rFont") and characters.is_symbol_font(font := attributes.get("val", "")):
+            return self._replace(symbol_font=font)
+        if tag == "color":
+            return self._replace(colour=_colour(attributes))
         return self
 
     def apply(self, text: str) -> str:
+        if self.symbol_font:
+            text = characters.in_font(text, self.symbol_font)
         if self.position == "superscript":
             text = characters.raised(text)
         elif self.position == "subscript":
@@ -40,17 +51,21 @@ class Style(NamedTuple):
     """Its number format."""
     marking: Marking
     is_bold: bool
-    is_invisible: bool
-    """Whether its text has the colour of its background."""
+    background: Colour | None
+    """None if it is more than one colour."""
+
+    def hides(self, marking: Marking) -> bool:
+        """Whether such text has the colour of its background."""
+        return marking.colour is not None and marking.colour == self.background
 
 
 UNMARKED = Marking()
-PLAIN = Style("", UNMARKED, is_bold=False, is_invisible=False)
+PLAIN = Style("", UNMARKED, is_bold=False, background=_WHITE)
 
 
 def marked(runs: Iterable[tuple[str, Marking]]) -> str:
     parts = []
-    for marking, alike in groupby(runs, key=lambda run: run[1]):
+    for marking, alike in groupby(runs, key=lambda run: run[1]._replace(colour=None)):
         parts.append(marking.apply("".join(text for text, _ in alike)))
     return "".join(parts)
 
@@ -65,11 +80,11 @@ def read(root: Element) -> dict[str, Style]:
     styles = {}
     for number, element in enumerate(root.iterfind("{*}cellXfs/*")):
         code = codes.get(int(element.get("numFmtId", 0)), "")
-        style, colour = fonts.get(int(element.get("fontId", 0)), (PLAIN, None))
+        style = fonts.get(int(element.get("fontId", 0)), PLAIN)
         if "[white]" in code.lower():
-            colour = _WHITE
-        is_invisible = colour is not None and colour == backgrounds.get(int(element.get("fillId", 0)), _WHITE)
-        styles[str(number)] = style._replace(code=code, is_invisible=is_invisible)
+            style = style._replace(marking=style.marking._replace(colour=_WHITE))
+        background = backgrounds.get(int(element.get("fillId", 0)), _WHITE)
+        styles[str(number)] = style._replace(code=code, background=background)
     return styles
 
 
@@ -84,17 +99,16 @@ def hiding_formats(root: Element) -> set[str]:
     return numbers
 
 
-def _font(font: Element) -> tuple[Style, tuple[str, float] | None]:
+def _font(font: Element) -> Style:
     marking = UNMARKED
     for child in font:
         marking = marking.with_property(child.tag.rpartition("}")[2], child.attrib)
     bold = font.find("{*}b")
     is_bold = bold is not None and bold.get("val", "1") in ON
-    return PLAIN._replace(marking=marking, is_bold=is_bold), _colour(font.find("{*}color"))
+    return PLAIN._replace(marking=marking, is_bold=is_bold)
 
 
-def _background(fill: Element) -> tuple[str, float] | None:
-    """None if it is more than one colour."""
+def _background(fill: Element) -> Colour | None:
     pattern = fill.find("{*}patternFill")
     if pattern is None:
         return None
@@ -103,8 +117,8 @@ def _background(fill: Element) -> tuple[str, float] | None:
     return _colour(pattern.find("{*}fgColor")) if pattern.get("patternType") == "solid" else None
 
 
-def _colour(element: Element | None) -> tuple[str, float] | None:
-    """A name for the colour, and how much lighter it is made. None if it is left to the program."""
+def _colour(element: Element | Mapping[str, str] | None) -> Colour | None:
+    """The colour that an element or its attributes name. None if it is left to the program."""
     if element is None:
         return None
     tint = round(float(element.get("tint", 0)), 2)

@@ -1,14 +1,15 @@
 """The rows of a table that are totals, or may be."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from decimal import Decimal
 
 from . import cells, headers
-from .grid import Row, Sheet
+from .grid import Row, Sheet, one_line
 
 _TOTALS = {
     *("total", "totals", "subtotal", "sub-total", "sub total", "grand total", "grand-total", "grandtotal", "sum"),
-    *("summe", "gesamt", "gesamtsumme", "gesamtbetrag", "zwischensumme", "gesamtergebnis", "insgesamt"),
+    *("summe", "gesamt", "gesamtsumme", "gesamtbetrag", "zwischensumme", "gesamtergebnis", "ergebnis", "insgesamt"),
     *("totaal", "subtotaal", "totale", "subtotale", "totalt", "summa", "suma", "somme", "sous-total", "total général"),
     *("razem", "итого", "合計", "合计", "小計", "कुल"),
 }
@@ -22,7 +23,7 @@ def find(sheet: Sheet, rows: list[Row], locale: str | None) -> dict[int, bool]:
     """Whether it surely is one, by the number of each row that may be a total or something that is added to one."""
     found: dict[int, bool] = {}
     above = _Above(locale)
-    marked = sheet.total_rows | sheet.sum_rows
+    marked = sheet.total_rows | sheet.sum_rows | sheet.derived_rows
     for row in rows:
         words = row.cells[0].casefold().replace(":", " ").split()
         is_ordinary = words and _WORDS.isdisjoint(words) and row.number not in marked and row is not rows[-1]
@@ -47,8 +48,15 @@ def _extras(above: "_Above") -> dict[int, bool]:
     return {row.number: False for row in rows}
 
 
+def _words(row: Row) -> list[str]:
+    """Its cells that hold no value. The first is its name, also where a serial number stands before it."""
+    first, *others = (row.cells[index] for index in row.filled)
+    words = [one_line(cell) for cell in others if not cells.read(cell, None)]
+    return words if headers.is_value(first) else [row.label, *words]
+
+
 def _name(row: Row) -> str:
-    return row.label.casefold().rstrip(": ")
+    return next(iter(_words(row)), row.label).casefold().rstrip(": ")
 
 
 def is_called_total(row: Row) -> bool:
@@ -60,20 +68,23 @@ def _verdict(sheet: Sheet, row: Row, above: "_Above", *, is_last: bool) -> bool 
     """True for a total, False for what may be one, and None for data."""
     if row.number in sheet.total_rows:
         return True
-    name = _name(row)
-    has_words = any(not cells.read(row.cells[index], None) for index in row.filled[1:])
+    name, words = _name(row), _words(row)
+    has_words = len(words) > 1
     if row.number in sheet.sum_rows:
         return is_called_total(row) or not has_words
     if name in _AVERAGES and above.rows and headers.has_values(row) and not has_words:
         return False
     is_unnamed = bool(above.rows) and row.filled[0] > above.rows[-1].filled[0]
     is_named = is_called_total(row) or is_unnamed
-    if not is_named and (has_words or not is_last):
+    is_derived = row.number in sheet.derived_rows
+    if not is_named and not is_derived and (has_words or not is_last):
         return None
     is_sum = above.sums_since(row, 0) or above.sums_since(row, above.section)
     if is_sum and is_named and (len(above.rows) > 1 or name in _TOTALS):
-        return not has_words
-    if name in _TOTALS and headers.has_values(row):
+        return not words or (is_called_total(row) and not has_words)
+    if is_derived or (name in _TOTALS and headers.has_values(row)):
+        return False
+    if is_last and len(above.rows) > 1 and (is_called_total(row) or (is_unnamed and not words)) and above.reached(row):
         return False
     if not is_sum or has_words or len(above.rows) < 2 or headers.is_value(row.label) or _counts_up(above.rows):
         return None
@@ -111,20 +122,25 @@ class _Above:
 
     def sums_since(self, row: Row, start: int) -> bool:
         """Whether most of a row's numbers are the sums of the rows from `start` on. Others may be averages."""
+        return self._most_fit(row, start, lambda total, exact: abs(exact - total) <= abs(total) * Decimal("1e-12"))
+
+    def reached(self, row: Row) -> bool:
+        """Whether most of them are about the sums of all rows, or more, as after rounding or with tax."""
+        return self._most_fit(row, 0, lambda total, exact: 0 < abs(exact) <= abs(total) * Decimal("1.05"))
+
+    def _most_fit(self, row: Row, start: int, fits: Callable[[Decimal, Decimal], bool]) -> bool:
         numbers = [n for n in row.filled if (found := cells.read(row.cells[n], None)) and found.kind == "number"]
         misses = 0
         for index in numbers:
-            if not any(self._is_sum(row.cells[index], index, way, start) for way in (cells.POINT, cells.COMMA)):
+            totals = {way: _number(row.cells[index], way, self._locale) for way in (cells.POINT, cells.COMMA)}
+            if not any(total and fits(total, self._sum(index, way, start)) for way, total in totals.items()):
                 misses += 1
             if 2 * misses > len(numbers):
                 return False
         return bool(numbers)
 
-    def _is_sum(self, cell: str, index: int, convention: str, start: int) -> bool:
-        total = _number(cell, convention, self._locale)
-        if not total:
-            return False
+    def _sum(self, index: int, convention: str, start: int) -> Decimal:
         running = self._running[index, convention]
         for row in self.rows[len(running) - 1 :]:
             running.append(running[-1] + (_number(row.at(index), convention, self._locale) or 0))
-        return abs(running[-1] - running[start] - total) <= abs(total) * Decimal("1e-12")
+        return running[-1] - running[start]

@@ -31,6 +31,9 @@ _MOST_TIMES_PACKED = 200
 _ESCAPE = re.compile(r"_x([0-9A-Ca-cEeFf][0-9A-Fa-f]{3})_")
 _RANGE = re.compile(r"([A-Z]+)(\d+):([A-Z]+)(\d+)")
 _SUM = re.compile(r"(?:SUM\(|AVERAGE\(|SUBTOTAL\((?:9|109),)([A-Z]+\d+:[A-Z]+\d+)\)")
+_RANGE_IN_SHEET = re.compile(r"(?<![!A-Z])[A-Z]{1,3}\d+:[A-Z]{1,3}\d+")
+_ADDITION = re.compile(r"\+?(?:SUM\()?([A-Z]{1,3})\d+(?:[+,]\1\d+)+\)?")
+"""Of cells in one column."""
 _LAST_COLUMN = 16_384
 _SMALLEST = {"ht": 3, "width": 0.5}
 """The height in points, and the width in characters, below which nothing can be read."""
@@ -87,7 +90,12 @@ class Workbook:
     def _number_cell(self, value: str, code: str) -> Number | Moment:
         """The cell that shows this value in this format."""
         number = float(value)
-        if code and (as_date := date_formats.writer(code, self._locale, from_1904=self._from_1904)):
+        has_part_for_zero = not number and len(number_formats.sections(code)) > 2
+        if (
+            code
+            and not has_part_for_zero
+            and (as_date := date_formats.writer(code, self._locale, from_1904=self._from_1904))
+        ):
             return as_date(number)
         cell = Number(number_formats.shown(number, code, self._marks))
         cell.number = int(number) if number.is_integer() else number
@@ -288,9 +296,20 @@ class _Cells(_Strings):
             super().end(tag)
 
     def _note_formula(self, formula: str) -> None:
-        total = _SUM.fullmatch(formula.replace("$", ""))
+        formula = formula.replace("$", "")
+        total = _SUM.fullmatch(formula)
         if total and (area := _area(total[1])) and area.left == self._column and area.bottom < self._number:
             self._found.sum_rows.add(self._number)
+        elif self._number in self._rows and self._sums_up_its_column(formula):  # a first cell may count the rows
+            self._found.derived_rows.add(self._number)
+
+    def _sums_up_its_column(self, formula: str) -> bool:
+        if addition := _ADDITION.fullmatch(formula):
+            return _column(addition[1]) == self._column
+        for top, bottom, left, right in filter(None, map(_area, _RANGE_IN_SHEET.findall(formula))):
+            if left == right == self._column and not top <= self._number <= bottom:
+                return True
+        return False
 
     def mark_table(self, about: dict[str, str]) -> None:
         if not (area := _area(about["ref"])):
@@ -306,12 +325,13 @@ class _Cells(_Strings):
         if not text.strip():
             return
         if isinstance(text, _Runs):
-            text = styles.marked([(part, marking or style.marking) for part, marking in text.runs])
+            runs = [(part, marking or style.marking) for part, marking in text.runs]
+            is_invisible = any(style.hides(marking) for part, marking in runs if part.strip())
+            text = styles.marked(runs)
         else:
-            if style.is_invisible:
-                self._invisible.append((self._number, self._column))
-            if style.marking != styles.UNMARKED:
-                text = style.marking.apply(text)
+            is_invisible, text = style.hides(style.marking), style.marking.apply(text)
+        if is_invisible:
+            self._invisible.append((self._number, self._column))
         if style.code and self._cell.get("t") in ("s", "str", "inlineStr"):
             text = number_formats.shown_text(text, style.code)
         if not text:
@@ -382,7 +402,9 @@ class _Cells(_Strings):
             if number not in headers and not is_ruled:
                 help = "Give it a colour that can be seen, empty it, or hide its row or column."
                 place = cell_name(number, column, self._name)
-                self._faults[number, column] = TableError(f"The {place} has the colour of its background.", help)
+                self._faults[number, column] = TableError(
+                    f"The {place} has text in the colour of its background.", help
+                )
 
     def _refuse_hidden_by_rules(self, numbers: list[int]) -> None:
         """Only Excel can tell which cells such a rule hides, so each row that it covers names its first."""
