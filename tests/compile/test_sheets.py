@@ -96,6 +96,7 @@ ONE_READING = {
         'A;B\na;1,5\nb;2\nSubtotal;3,5\nc;4\nd;"1.000,5"\nSubtotal;1.004,5\nGrand total;1.008\n',
         "A|B a|1,5 b|2 c|4 d|1.000,5",
     ),
+    "a serial number that is a sum": ("N,A,B\n1,a,10\n2,b,25\n3,Total care,9\n", "N|A|B 1|a|10 2|b|25 3|Total care|9"),
     "a total after a serial number": ("No,A,B\n1,a,10\n2,b,25\n3,Total,35\n", "No|A|B 1|a|10 2|b|25"),
     "subtotals of German Excel": ("A;B\na;1\nb;4\nNord Ergebnis;5\nGesamtergebnis;5\n", "A|B a|1 b|4"),
     "a running total": (calculated([["A", "B", "C"], ["a", 1, "=SUM(B$2:B2)"]]), "A|B|C a|1|99"),
@@ -156,6 +157,10 @@ QUESTIONS = {
     "two unlike tables": (
         book([*GOODS, [], ["Region", "Tax"], ["EU", 19]]),
         [READ, "Region|Tax EU|19", f"{READ} Region|Tax EU|19"],
+    ),
+    "a second table with months as headings": (
+        book([*GOODS, [], ["Item", "May-27"], ["Bed", 7]]),
+        [READ, "Item|May-27 Bed|7", f"{READ} Item|May-27 Bed|7"],
     ),
     "two sheets": (as_xlsx(Readme=[["By", "Ann"]], Goods=GOODS), ["By|Ann", READ]),
     "a date above words": (

@@ -191,7 +191,7 @@ def _moment(text: str, locale: str | None) -> Readings | None:
         seconds = int(_since_midnight(clock).total_seconds())
         value = f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
         return Readings("measure", {}) if _has_zone(clock) else Readings("time", {"": value})
-    if _is_part_of_a_date(day):
+    if is_part_of_a_date(day):
         return Readings("measure", {})
     if not _YEAR_AND_MORE.search(day):
         return None
@@ -205,7 +205,7 @@ def _moment(text: str, locale: str | None) -> Readings | None:
     return Readings("date", _agreed(values), "UTC" if clock and _has_zone(clock) else "")
 
 
-def _is_part_of_a_date(text: str) -> bool:
+def is_part_of_a_date(text: str) -> bool:
     if _MONTH_AND_YEAR.fullmatch(text):
         return bool(notation.date_readings(f"1 {text}"))
     if _MONTH_AND_NUMBER.fullmatch(text):

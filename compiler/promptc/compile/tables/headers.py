@@ -107,7 +107,9 @@ def is_above_values(row: Row, below: Sequence[Row]) -> bool:
 def _stands_for_a_value(cell: str) -> bool:
     """As `on request`, `from 12.50` and a price that is struck through do."""
     readings = cells.read(cell.strip("~"), None)
-    return one_line(cell).casefold() in _NO_VALUE or bool(readings and not _YEAR.search(cell))
+    if readings:
+        return not _YEAR.search(cell) and not cells.is_part_of_a_date(cell.strip())
+    return one_line(cell).casefold() in _NO_VALUE
 
 
 def _needed_columns(rows: Sequence[Row]) -> set[int]:

@@ -129,7 +129,8 @@ class _Above:
         return self._most_fit(row, 0, lambda total, exact: 0 < abs(exact) <= abs(total) * Decimal("1.05"))
 
     def _most_fit(self, row: Row, start: int, fits: Callable[[Decimal, Decimal], bool]) -> bool:
-        numbers = [n for n in row.filled if (found := cells.read(row.cells[n], None)) and found.kind == "number"]
+        indexes = row.filled[1:] if _words(row) else row.filled  # before a name stands only a serial number
+        numbers = [n for n in indexes if (found := cells.read(row.cells[n], None)) and found.kind == "number"]
         misses = 0
         for index in numbers:
             totals = {way: _number(row.cells[index], way, self._locale) for way in (cells.POINT, cells.COMMA)}
