@@ -219,8 +219,9 @@ def test_a_layout_with_two_readings_is_a_question_whose_answer_is_stored(tmp_pat
         (book(GOODS), {"header": "top"}, "not the number of a row"),
         (book(GOODS), {"leave_out": ["Lamps"]}, "no row `Lamps`"),
         (edited(GOODS, lambda sheet: setattr(sheet["B2"], "font", Font(color="FFFFFF"))), {}, "B2 .* its background"),
+        (edited(GOODS, lambda sheet: setattr(sheet["B2"], "font", Font(color="FDFDFD"))), {}, "B2 .* its background"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_layout_that_cannot_be_read_is_refused_with_its_place(content, options, cause):
     with pytest.raises(tables.TableError, match=cause):

@@ -58,6 +58,8 @@ SHOWN = {
     "xᵏ⁻¹ H₂O e^(Qt)": paragraph(
         run("x") + height("k-1", "super") + run(" H") + height("2", "sub") + run("O e") + height("Qt", "super")
     ),
+    "10⁶ up": paragraph(run("10") + run("6", '<w:position w:val="8"/>') + run(" up", '<w:position w:val="8"/>')),
+    "Pale": paragraph(run("Pale", '<w:color w:val="D9D9D9"/><w:sz w:val="12"/>')),
     "☐ Gift ☒ Rush Sea": paragraph(
         field("FORMCHECKBOX", form='<w:checkBox><w:default/><w:checked w:val="0"/></w:checkBox>')
         + run(" Gift ")
@@ -120,6 +122,8 @@ def test_the_strict_format_is_read():
         (paragraph(PICTURE), "[A picture is left out.]", "pictures"),
         ("<w:altChunk/>", "[An inserted file is left out.]", "objects"),
         (paragraph(run("Secret", WHITE)), INVISIBLE, "white text"),
+        (paragraph(run("Secret", '<w:color w:val="FEFDFE"/>')), INVISIBLE, "white text"),
+        (paragraph(run("Secret", '<w:sz w:val="2"/>')), INVISIBLE, "white text"),
         (paragraph(run("Secret", '<w:highlight w:val="black"/>')), INVISIBLE, "white text"),
         (paragraph(run("Secret", '<w:color w:val="203040"/>'), DARK), INVISIBLE, "white text"),
         (paragraph(field("EQ \\f(1,2)")), "[A field is left out.]", "fields"),

@@ -28,7 +28,7 @@ _UNREAD: dict[Unread, str] = {
     "objects": "other files inside it",
     "symbols": "symbols that its fonts do not name",
     "fields": "fields that only Word can work out",
-    "white text": "text in the colour of its background",
+    "white text": "text that is tiny or in the colour of its background",
     "list numbers": "list numbers in a style that is sent as digits",
 }
 

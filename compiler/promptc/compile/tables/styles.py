@@ -6,6 +6,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from ..documents import characters
+from ..documents.colours import look_alike
 from . import number_formats
 
 ON = ("1", "true")
@@ -56,7 +57,10 @@ class Style(NamedTuple):
 
     def hides(self, marking: Marking) -> bool:
         """Whether such text has the colour of its background."""
-        return marking.colour is not None and marking.colour == self.background
+        if not marking.colour or not self.background:
+            return False
+        (colour, tint), (background, its_tint) = marking.colour, self.background
+        return tint == its_tint and look_alike(colour, background)
 
 
 UNMARKED = Marking()

@@ -29,6 +29,8 @@ _LONGEST_ADDRESS = 2100
 """Word's own limit."""
 _LINK_START, _LINK_END, _ADDRESS_END = "\x01\x02\x03"
 """No XML text can hold these."""
+_LEAST_RAISE = 6
+"""In half points."""
 _LINK = re.compile("\x01([^\x01\x02]*)\x02([^\x03]*)\x03")
 _HALF_A_LINK = re.compile("\x01|\x02[^\x03]*\x03")
 
@@ -114,7 +116,7 @@ class Inline:
         if look.is_invisible:
             return self._mark("white text", "Invisible text")
         text = self._known(characters.in_font(text, look.font))
-        if look.height == "superscript":
+        if look.height == "superscript" or (text.isdecimal() and look.shift >= _LEAST_RAISE):
             return characters.raised(text)
         if look.height == "subscript":
             return characters.lowered(text)

@@ -2,9 +2,12 @@
 
 from typing import NamedTuple
 
+from ..colours import look_alike
 from .elements import Element, attribute, by_id, child, is_on, value
 
 _MOST_BASES = 30
+_UNREADABLE_SIZES = ("1", "2", "3", "4")
+"""In half points."""
 _NO_FILL = ("", "auto", "none")
 _WHITE, _BLACK = "ffffff", "000000"
 _HIGHLIGHTS = {"white": _WHITE, "black": _BLACK}
@@ -25,9 +28,11 @@ class Look(NamedTuple):
     is_hidden: bool
     is_struck: bool
     is_invisible: bool
-    """Whether it has the colour of its background."""
+    """Whether it has the colour of its background, or is too small to read."""
     height: str
     """`superscript`, `subscript`, or anything else for neither."""
+    shift: int
+    """Half points by which it is moved up. That raises an exponent, and also lines text up with a picture."""
     font: str
 
 
@@ -42,7 +47,7 @@ def filled(background: str, shading: Element) -> str:
 def _is_invisible(colour: str, highlight: str, background: str) -> bool:
     """Word makes text of no set colour white on a dark shading, but not on a dark highlight."""
     if highlight in _NO_FILL:
-        return colour == background
+        return look_alike(colour, background)
     return (_BLACK if colour in _NO_FILL else colour) == _HIGHLIGHTS.get(highlight)
 
 
@@ -103,11 +108,14 @@ class Styles:
         named = (
             attribute(each, "asciiTheme") or attribute(each, "ascii") or attribute(each, "hAnsi") for each in fonts
         )
+        is_tiny = attribute(found("sz"), "val") in _UNREADABLE_SIZES
+        shift = attribute(found("position"), "val")
         return Look(
             is_hidden=is_toggled("vanish"),
             is_struck=is_toggled("strike") or is_on(found("dstrike")),
-            is_invisible=_is_invisible(colour, highlight, filled(setting.background, found("shd"))),
+            is_invisible=is_tiny or _is_invisible(colour, highlight, filled(setting.background, found("shd"))),
             height=attribute(found("vertAlign"), "val"),
+            shift=int(shift) if shift.removeprefix("-").isdecimal() else 0,
             font=next(filter(None, named), ""),
         )
 
