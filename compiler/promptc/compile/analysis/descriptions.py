@@ -50,7 +50,7 @@ def says_yes_or_no(argument: model.Argument | None) -> bool:
 
 
 def says_list(argument: model.Argument | None) -> bool:
-    return _says(argument, r"\blist of\b|\bcomma|\bone (?:per|a|on each) line")
+    return _says(argument, r"\blist of\b|\bcommas?\b|\bone (?:per|a|on each) line")
 
 
 def _says(argument: model.Argument | None, pattern: str) -> bool:

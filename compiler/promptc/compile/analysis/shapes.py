@@ -57,6 +57,8 @@ class Shape:
     """Whether a filter or a slice has let only some of `values` through."""
     is_set_in_loop: bool = False
     """Whether a loop has set this name since, which has no effect outside that loop."""
+    is_printed_number: bool = False
+    """Whether `decimals` or `money` made this text."""
     locale: str | None = None
     """How `float` and `date` read its texts."""
 
@@ -170,6 +172,7 @@ Locals = ChainMap[str, Shape]
 Operand = tuple[nodes.Expr, Shape]
 
 UNKNOWN, TEXT, NUMBER, BOOLEAN, LIST = Shape(), Shape("text"), Shape("number"), Shape("boolean"), Shape("list")
+PRINTED_NUMBER = Shape("text", is_printed_number=True)
 DATE = Shape("date", exports=dict.fromkeys(dates.KEYS, NUMBER))
 _LOOP_KEYS = {key: NUMBER if "index" in key or key == "length" else UNKNOWN for key in LOOP_KEYS}
 LOOP = Shape("loop", exports=_LOOP_KEYS | {"first": BOOLEAN, "last": BOOLEAN})
@@ -210,4 +213,6 @@ def either(first: Shape, second: Shape) -> Shape:
         return first
     if first.kind != second.kind or first.kind in ("macro", "module"):
         return UNKNOWN
+    if first.is_free_text and second.is_free_text:
+        return Shape("text", origin="argument")
     return DATE if first.kind == "date" else Shape(first.kind)

@@ -39,7 +39,7 @@ _KEYWORDS = [
 ]
 """For the start of a `{% %}` tag."""
 _BRACES = _Rule(
-    r"(?<![\w.}])\{\{\s*([\w.]+)\s*\}\}(?![\w{])", r"\1", "Inside a tag, a name needs no braces of its own."
+    r"(?<![\w.}])\{\{\s*([\w.]+)\s*\}\}(?![\w{]|[.,]\d)", r"\1", "Inside a tag, a name needs no braces of its own."
 )
 _CONDITIONS = [
     _Rule(r"(?<= )(?:AND|OR|NOT|IN)(?= )", _lower, "Words such as `and` and `or` are in small letters."),

@@ -17,7 +17,7 @@ from . import numbers
 def check(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> Shape:
     sign, shapes = node.operator, (left[1], right[1])
     kinds = {shape.kind for shape in shapes}
-    if _report_range(here, node) or (_may_be_an_amount(left[1]) and _report_rounded_term(here, node)):
+    if _report_range(here, node) or _report_filtered_term(here, node, left[1]):
         return UNKNOWN
     if (sign in "+-" and "date" in kinds) or (sign == "-" and _are_dates_as_text(*shapes)):
         return _with_dates(here, node, left, right)
@@ -42,6 +42,8 @@ def _joins_or_repeats(node: nodes.BinExpr, left: Shape, right: Shape) -> bool:
     shapes, kinds = (left, right), {left.kind, right.kind}
     if node.operator == "+":
         return kinds - {"unknown"} in ({"text"}, {"list"}) and not (left.reads_as_amounts and right.reads_as_amounts)
+    if left.is_printed_number or right.is_printed_number:
+        return False
     if node.operator == "*" and len(kinds) == 2 and kinds & {"text", "list"}:
         is_entered = any(shape.kind == "text" and (shape.argument or shape.origin == "table") for shape in shapes)
         is_sum = isinstance(node.left, nodes.Add) and left.kind == "text"
@@ -51,7 +53,9 @@ def _joins_or_repeats(node: nodes.BinExpr, left: Shape, right: Shape) -> bool:
 
 def _may_be_an_amount(shape: Shape) -> bool:
     """A date is none, and nor is the `€` in `currency + price | decimals`."""
-    return shape.is_free_text or shape.reads_as_amounts or shape.kind not in ("text", "date")
+    if shape.kind == "text":
+        return shape.is_free_text or shape.reads_as_amounts or shape.is_printed_number
+    return shape.kind != "date"
 
 
 def _report_range(here: Context, node: nodes.BinExpr) -> bool:
@@ -81,22 +85,31 @@ def _readings_of_range(here: Context, node: nodes.Sub) -> list[Fix | None]:
         case nodes.Compare(expr=nodes.Name(name=name), ops=[nodes.Operand(op=sign)]):
             if (here.scope.peek(name) or UNKNOWN).kind == "text":
                 return [as_text]
-            if sign in ("eq", "in"):
-                return [here.fix.write(parent, f"{low} <= {name} <= {high}"), as_subtraction]
-            return [as_subtraction]
+            as_range = here.fix.write(parent, f"{low} <= {name} <= {high}")
+            return {"eq": [as_range, as_subtraction], "in": [as_range], "notin": []}.get(sign, [as_subtraction])
+        case nodes.For():
+            return []
     return [as_text, as_subtraction]
 
 
-def _report_rounded_term(here: Context, node: nodes.BinExpr) -> bool:
+def _report_filtered_term(here: Context, node: nodes.BinExpr, left: Shape) -> bool:
     """In `total / 3 | round(2)`, the filter takes only the 3."""
     last = node.right
-    if not (isinstance(last, nodes.Filter) and last.name in ("round", "decimals") and last.node):
+    if not (isinstance(last, nodes.Filter) and last.node):
+        return False
+    shapes_a_number = last.name in ("round", "abs", "decimals", "money") and _may_be_an_amount(left)
+    prints_a_date = last.name == "date" and last.args and left.kind == "date"
+    if not (shapes_a_number or prints_a_date):
         return False
     if here.text.value[: here.parsed.extent(last)[0]].rstrip().endswith("("):
         return False
     message = f"`{last.name}` takes only {here.named(last.node)} here, and not the result."
-    help = f"Brackets say what a filter takes: `(a / b) | {last.name}` or `a / (b | {last.name})`."
-    report = here.error if isinstance(last.node, nodes.Const) or last.name == "decimals" else here.warning
+    sign, call = node.operator, here.parsed.typed(last).rpartition("|")[2].strip()
+    help = f"For the result, brackets go round the calculation, as in `(a {sign} b) | {call}`."
+    report = here.error
+    if last.name in ("round", "abs") and not isinstance(last.node, nodes.Const):
+        help += f" The last value alone is `a {sign} (b | {call})`."
+        report = here.warning
     report("text-as-number", last, message, help)
     return True
 

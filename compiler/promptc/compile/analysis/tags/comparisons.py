@@ -26,12 +26,13 @@ HOW_TO_COMPARE = {
 }
 """By the kind of the value."""
 _MOST_CHOICES = 2000
+_SEPARATOR = re.compile(r",? or |[,;/|]")
 
 
 def check(here: Context, sign: str, left: Operand, right: Operand) -> None:
     kinds = {left[1].kind, right[1].kind}
     if isinstance(left[0], nodes.Const) and isinstance(right[0], nodes.Const) and not left[1].origin:
-        _quoted_name(here, left[0], right[0])
+        _two_constants(here, left[0], right[0])
     elif sign in ("in", "notin"):
         _membership(here, left, right)
     elif columns.check_comparison(here, left, right, is_order=sign not in ("eq", "ne")):
@@ -46,7 +47,10 @@ def check(here: Context, sign: str, left: Operand, right: Operand) -> None:
         _order_of_texts(here, left, right)
 
 
-def _quoted_name(here: Context, left: nodes.Const, right: nodes.Const) -> None:
+def _two_constants(here: Context, left: nodes.Const, right: nodes.Const) -> None:
+    if isinstance(chain := here.parsed.parent(left), nodes.Compare) and len(chain.ops) > 1:
+        message = f"This compares {here.named(left)} with {here.named(right)}, which never changes."
+        return here.error("constant-condition", right, message, "A range looks like `10 <= seats <= 50`.")
     for node in (left, right):
         if isinstance(node.value, str) and here.scope.peek(node.value):
             message = f"Between quotes, {here.named(node)} is a word and not a name, so this never changes."
@@ -59,6 +63,12 @@ def _order_of_texts(here: Context, left: Operand, right: Operand) -> None:
     for operand, (_, other) in ((left, right), (right, left)):
         if operand[1].origin and other.reads_as_numbers:
             return numbers.check(here, *operand)
+    for node, shape in (left, right):
+        choices = [*shape.values[:_MOST_CHOICES]]
+        if shape.argument and choices != sorted(choices) and not shape.reads_as_dates:
+            message = f"{here.named(node)} is compared by the alphabet, and not by the order of its choices."
+            help = f"{ONE_OF_SEVERAL} For the alphabet's order, put `| string` after it."
+            return here.warning("two-readings", node, message, help)
     parent = here.parsed.parent(left[0])
     if left[1].is_free_text and right[1].is_free_text and left[1].argument and isinstance(parent, nodes.Compare):
         fixes = [here.fix.retype_terms(parent, "number"), here.fix.retype_terms(parent, "date")]
@@ -96,13 +106,16 @@ def _membership(here: Context, left: Operand, right: Operand) -> None:
         _equality(here, left, (node, shape.each()))
     elif shape.kind == "text" and isinstance(left[0], nodes.Const) and not str(left[0].value).isupper():
         _to_the_letter(here, right, [left])
-    elif isinstance(node, nodes.Const) and isinstance(node.value, str) and "," in node.value:
+    elif isinstance(node, nodes.Const) and isinstance(node.value, str) and _SEPARATOR.search(node.value):
         _text_or_list(here, left[1], node)
+    elif shape.kind == "number":
+        message = f"{here.named(node)} is one number, so nothing is in it."
+        here.error("text-as-list", node, message, f"A range looks like `10 <= seats <= 50`. {ONE_OF_SEVERAL}")
 
 
 def _text_or_list(here: Context, sought: Shape, text: nodes.Const) -> None:
     """`country in "DE, AT"` also holds for `E`, and for a blank. It passes where no choice tells the two apart."""
-    items = [item.strip() for item in text.value.split(",")]
+    items = [item.strip() for item in _SEPARATOR.split(text.value)]
     values = [*sought.values, *([""] if sought.argument and can_be_left_out(sought.argument) else [])]
     if sought.kind != "text" or (sought.values and all((value in text.value) == (value in items) for value in values)):
         return

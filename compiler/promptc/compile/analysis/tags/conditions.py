@@ -1,5 +1,7 @@
 """Conditions that come out the same way whatever is entered."""
 
+import re
+
 from jinja2 import nodes
 
 from ....diagnostics import Related
@@ -58,7 +60,8 @@ def _report_text(here: Context, node: nodes.Expr, shape: Shape) -> None:
         fix = here.fix.retype([node.name], "boolean")
         advice = here.fix.type_advice(shape, "boolean", fix, f'Or say which text counts: `{node.name} == "yes"`.')
     message = f"{here.named(node)} is text, and any text counts as true here, even `no`."
-    here.error("text-as-condition", node, message, *advice)
+    report = here.error if shape.reads_as_no else here.warning  # a description proves nothing
+    report("text-as-condition", node, message, *advice)
 
 
 def is_required_text(here: Context, shape: Shape) -> bool:
@@ -104,6 +107,17 @@ def check_pair(here: Context, node: nodes.And | nodes.Or) -> None:
             here.error("constant-condition", node, message, f"{ONE_OF_SEVERAL} `not in` is the opposite.")
 
 
+def check_shared_comparison(here: Context, node: nodes.Or, names: Locals) -> None:
+    """In `price or total > 100`, only `total` is compared."""
+    match node.left, node.right:
+        case nodes.Name(name=name), nodes.Compare(ops=[nodes.Operand(expr=nodes.Const())]):
+            shape = here.peek(name, names) or UNKNOWN
+            if shape.kind in ("number", "date") and shape.argument and shape.argument["required"]:
+                message = f"`{name}` is not compared with anything, so any value but 0 counts as true."
+                help = "Each side of `or` is a whole comparison, as in `price > 100 or total > 100`."
+                here.warning("two-readings", node.left, message, help)
+
+
 def check_can_hold(here: Context, test: nodes.Node, names: Locals) -> None:
     """Report a condition that those round it, or its own parts, rule out."""
     if here.found.crowded:
@@ -139,7 +153,18 @@ def _report_never_sent(here: Context, test: nodes.Node, others: list[Guard], mes
     here.found.warning("constant-condition", here.parsed.span(test), message, help, None, *related)
 
 
-def report_comma(here: Context, node: nodes.Tuple) -> None:
+def check_split_number(here: Context, node: nodes.Const) -> None:
+    """Report `default(2,500)` and `[1,000]`, where the digits after the comma cannot be a value of their own."""
+    if not re.fullmatch(r"\d,\d", here.text.value[max(0, node.lineno - 2) : node.lineno + 1]):
+        return
+    match parent := here.parsed.parent(node):
+        case nodes.Filter(name="default" | "d"):
+            report_comma(here, parent)
+        case nodes.List() if here.parsed.typed(node).startswith("00"):
+            report_comma(here, parent)
+
+
+def report_comma(here: Context, node: nodes.Node) -> None:
     """`total > 1,000` and `size == "S", "M"` are each a pair of values, and a pair is always true."""
     help = f"A number has only digits and a dot, as in `1000.5`. {ONE_OF_SEVERAL}"
     here.error("constant-condition", node, "The comma splits this into separate values.", help)

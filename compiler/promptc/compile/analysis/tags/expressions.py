@@ -25,6 +25,8 @@ def check_condition(here: Context, node: nodes.Node, names: Locals) -> None:
             here.guard(node.left, names, holds=isinstance(node, nodes.And))
             check_condition(here, node.right, names)
         conditions.check_pair(here, node)
+        if isinstance(node, nodes.Or):
+            conditions.check_shared_comparison(here, node, names)
     elif isinstance(node, nodes.Expr):
         conditions.check(here, node, shape_of(here, node, names, may_be_absent=True))
 
@@ -44,6 +46,7 @@ def shape_of(here: Context, node: nodes.Node | None, names: Locals, *, may_be_ab
         case nodes.Const():
             printing.check_quoted_tags(here, node)
             numbers.check_literal(here, node)
+            conditions.check_split_number(here, node)
             return shapes.of_values([node.value], locale=here.scope.locale)
         case nodes.Getattr():
             owner = _owner(here, node, names, may_be_absent)
@@ -65,7 +68,9 @@ def shape_of(here: Context, node: nodes.Node | None, names: Locals, *, may_be_ab
             return BOOLEAN
         case nodes.And() | nodes.Or():
             left = shape_of(here, node.left, names, may_be_absent=True)
-            if isinstance(node.left, nodes.Const):  # `size == ("S" or "M")` compares only with `"S"`
+            is_compared = isinstance(here.parsed.parent(node), nodes.Compare)
+            # `size == ("S" or "M")` compares only with `"S"`, and `(home or work) == "DE"` only `home`.
+            if isinstance(node.left, nodes.Const) or (is_compared and conditions.is_required_text(here, left)):
                 conditions.check(here, node.left, left)
             holds = isinstance(node, nodes.And)
             return shapes.either(left, _guarded(here, node.right, node.left, holds, names, may_be_absent))
@@ -79,6 +84,8 @@ def shape_of(here: Context, node: nodes.Node | None, names: Locals, *, may_be_ab
             first = _guarded(here, node.expr1, node.test, True, names, may_be_absent)
             return shapes.either(first, _guarded(here, node.expr2, node.test, False, names, may_be_absent))
         case nodes.List() | nodes.Tuple() if all(isinstance(item, nodes.Const) for item in node.items):
+            for item in node.find_all(nodes.Const):
+                conditions.check_split_number(here, item)
             return shapes.of_values([[item.as_const() for item in node.items]])
         case nodes.List():
             items = [shape_of(here, item, names) for item in node.items]

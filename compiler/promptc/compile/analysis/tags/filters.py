@@ -10,7 +10,7 @@ from promptc_runtime.templating import library
 
 from .. import descriptions
 from ..context import Context
-from ..shapes import DATE, LIST, NUMBER, TEXT, UNKNOWN, Locals, Shape
+from ..shapes import DATE, LIST, NUMBER, PRINTED_NUMBER, TEXT, UNKNOWN, Locals, Shape
 from . import calls, columns, comparisons, conditions, keys, loops, numbers
 
 _TAKE_NUMBERS = ("truncate", "center", "wordwrap", "round", "batch", "slice", "decimals")
@@ -108,12 +108,14 @@ def _result(node: nodes.Filter, subject: Shape, items: Shape) -> Shape:
     if subject.kind == "list":
         if name in (*_PICK_ITEMS, "list", "sort", "reverse"):
             return Shape("list", item=subject.each().picked() if name in _PICK_ITEMS else subject.each())
-        if name in _PICK_ONE and subject.each().kind == "mapping":
+        if name in _PICK_ONE and (subject.each().kind == "mapping" or subject.each().is_free_text):
             return subject.each().picked()
         if name == "map" and _attribute(node):
             return Shape("list", item=items.picked())
     if name in library.NUMBER_FILTERS or name == "wordcount":
         return NUMBER
+    if name in ("decimals", "money"):
+        return PRINTED_NUMBER
     if name == "date":
         return TEXT if node.args or node.kwargs else DATE
     if name in ("default", "d") and (subject.origin == "variable" or subject.is_free_text):

@@ -14,7 +14,7 @@ def check_is_list(here: Context, node: nodes.Expr, shape: Shape) -> None:
     if shape.kind in ("number", "boolean"):
         message = f"{here.named(node)} is {KIND_WORDS[shape.kind]}, not a list."
         here.error("text-as-list", node, message, "`range` makes a list of a number, as in `range(3)`.")
-    elif shape.kind == "text" and shape.origin:
+    elif shape.kind == "text" and (shape.origin or any("," in text for text in shape.values)):
         advice = Advice('`text.split(",")` makes a list of its parts, and `text | list` of its letters.')
         if shape.argument:
             fix = here.fix.retype([shape.argument["name"]], "list")

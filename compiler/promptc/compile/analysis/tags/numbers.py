@@ -29,6 +29,8 @@ def _advice(here: Context, node: nodes.Expr, shape: Shape) -> Advice:
         return Advice("Take one date from another to get days, or use its `.year`, `.month` or `.day`.")
     if shape.kind != "text":
         return Advice("Its items are counted as in `names | length`.")
+    if shape.is_printed_number:
+        return Advice('`decimals` and `money` give text, so they come last, as in `(price * seats) | money("EUR")`.')
     if shape.argument:
         fixes = [here.fix.retype_terms(node, "number")]
         parent = here.parsed.parent(node)

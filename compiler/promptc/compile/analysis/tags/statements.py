@@ -62,8 +62,12 @@ class _Checker(Walker[Shape]):
 
     def value_of(self, node: nodes.Node, names: Locals) -> Shape:
         """What is set may be absent, since the name can be tested afterwards."""
-        if isinstance(node, nodes.Tuple) and re.search(r"\d,\d{3}\b", self.here.parsed.typed(node)):
-            conditions.report_comma(self.here, node)
+        parsed = self.here.parsed
+        if isinstance(node, nodes.Tuple) and re.search(r"\d,\d", parsed.typed(node)):
+            is_unpacked = isinstance(getattr(parsed.parent(node), "target", None), nodes.Tuple)
+            is_bracketed = parsed.text.value.endswith("(", 0, parsed.extent(node)[0])
+            if re.search(r"\d,\d{3}\b", parsed.typed(node)) or not (is_unpacked or is_bracketed):
+                conditions.report_comma(self.here, node)
         return shape_of(self.here, node, names, may_be_absent=True)
 
     def printed(self, node: nodes.Expr, names: Locals) -> None:

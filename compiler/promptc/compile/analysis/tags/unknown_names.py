@@ -49,11 +49,15 @@ def _advice(here: Context, node: nodes.Name, word: str, names: Locals) -> Advice
 
 
 def _compared_with(here: Context, node: nodes.Name, names: Locals) -> Shape:
-    """The shape of the name on the other side of `==` or `!=`."""
-    match here.parsed.parent(node):
-        case nodes.Compare(expr=nodes.Name() as left, ops=[nodes.Operand(op="eq" | "ne", expr=nodes.Name() as right)]):
+    """The shape of the name on the other side of `==`, `!=`, or `in` and a list."""
+    parent = here.parsed.parent(node)
+    if isinstance(parent, nodes.List | nodes.Tuple):
+        parent = here.parsed.parent(parent)
+    match parent:
+        case nodes.Compare(expr=left, ops=[nodes.Operand(op="eq" | "ne" | "in" | "notin", expr=right)]):
             other = right if node is left else left
-            return here.peek(other.name, names) or UNKNOWN
+            if isinstance(other, nodes.Name):
+                return here.peek(other.name, names) or UNKNOWN
     return UNKNOWN
 
 
