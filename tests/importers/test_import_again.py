@@ -95,3 +95,9 @@ def test_an_import_that_cannot_write_one_file_writes_none(tmp_path):
     write(tmp_path / "catalog", {"_partials": "A file is in the way."})
     result = Imported(tmp_path, {"a.md": "Go.", "b.prompt": "{{> c}}", "_c.prompt": "C"})
     assert (result.status, result.units) == (1, {})
+
+
+def test_rows_with_one_title_keep_their_prompts_when_a_row_is_put_above_them(tmp_path):
+    Imported(tmp_path, sheet(["Reply", "Be kind.", ""], ["Reply", "Be firm.", ""]))
+    result = Imported(tmp_path, sheet(COOK, ["Reply", "Be very kind.", ""], ["Reply", "Be very firm.", ""]), "--update")
+    assert (result.text("reply"), result.text("reply-2")) == ("Be very kind.", "Be very firm.")

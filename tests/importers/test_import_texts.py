@@ -226,3 +226,18 @@ def test_any_choice_of_lookalikes_changes_just_those(tmp_path):
         values = {name: name.upper() for blank, name in list(blanks.items())[:2] if blank in text}
         expected = text.replace("[First Name]", "FIRST_NAME").replace("{{due day}}", "DUE_DAY")
         assert result.text(f"p{n}", **values) == expected
+
+
+def test_a_number_after_a_dollar_sign_is_no_blank(tmp_path):
+    assert Imported(tmp_path, {"t.csv": "Prompt\nIt costs ${5}.\n"}).text() == "It costs ${5}."
+
+
+def test_categories_without_bullets_are_no_prompt(tmp_path):
+    result = Imported(tmp_path, {"categories.md": "# Categories\n\nMarketing\nSales\n", "a.md": "Write a poem."})
+    assert list(result.units) == ["a"]
+
+
+def test_a_prompt_about_prompts_is_kept_whole_as_the_report_advises(tmp_path):
+    text = "# Improve my prompts\n\nReview what I paste.\n\n## Clarity\nIs it clear?\n\n## Length\nIs it short?"
+    assert "`name: my-prompt`" in Imported(tmp_path / "split", {"a.md": text}).report
+    assert Imported(tmp_path / "whole", {"a.md": f"---\nname: my-prompt\n---\n{text}"}).text() == text

@@ -29,7 +29,7 @@ _FROM_THE_APP = re.compile(
     r"(?i:current_(?:user|datetime|time|timezone|weekday)|iso_datetime)|CLIPBOARD|USER_(?:NAME|EMAIL|LANGUAGE|LOCATION)"
 )
 """What Open WebUI and LibreChat fill in themselves."""
-_NOT_A_NAME = re.compile(r"""[=;$`#@\[\]<>|*%!"\\]| \+ |\w\(|^\W*$""")
+_NOT_A_NAME = re.compile(r"""[=;$`#@\[\]<>|*%!"\\]| \+ |\w\(|^[\W\d]*$""")
 
 
 def add(definition: Definition, role: str, text: str, *, is_form: bool = False) -> None:
@@ -96,10 +96,10 @@ def _property(typed: str) -> object:
 
 
 def _is_of_a_program(key: str, default: str, is_in_code: bool) -> bool:
-    """A shell has `${PORT:-80}` and `${1}`, and JavaScript `${user.id}`."""
+    """A shell has `${PORT:-80}`, and JavaScript `${user.id}`."""
     has_operator = default.startswith(("-", "=", "?", "+"))
     if is_in_code:
-        return has_operator or key.isdigit() or bool(re.search(r"[^\w -]", key))
+        return has_operator or bool(re.search(r"[^\w -]", key))
     return has_operator and key.isupper()
 
 

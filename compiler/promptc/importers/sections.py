@@ -31,7 +31,7 @@ _ABOUT_THE_FILE = re.compile(
 _ABOUT_A_PROJECT = re.compile(r"(?i)\W*(?:faq|features|resources|support|contact|development|testing|configuration)\W*")
 _SHOWS_AN_ANSWER = re.compile(r"(?i)\b(?:examples?|output|response|answer|result)\b[^\n]{0,20}\s*$")
 _PROMPT_LABEL = re.compile(r"(?im)^[^\w\n]*(?:(?:the|system|full) )?prompt(?: text| template)?[^\w\n]*$")
-_LIST_ITEM = re.compile(r" *(?:[-*+]|\d+[.)]) +(.*)")
+_BULLET = re.compile(r"^(?:[-*+]|\d+[.)]) +")
 _LINK = re.compile(r"\[[^\[\]]+\]\([^()]+\)")
 _NAME_OF_AN_INDEX = re.compile(r"(?i)categor|\b(?:tags|index|contents|topics)\b")
 _LONGEST_INTRODUCTION = 500
@@ -110,10 +110,9 @@ def outline(text: str, file_name: str) -> Outline:
 
 def is_index(text: str, title: str) -> bool:
     """Whether a page only lists links, or lists categories under a title that says so."""
-    lines = [line for line in text.split("\n") if line.strip()]
-    body = [line for line in lines if not line.startswith("#")]
-    items = [item[1] for item in map(_LIST_ITEM.fullmatch, body) if item]
-    if len(items) < max(2, len(body)):
+    lines = [line.strip() for line in text.split("\n") if line.strip() and not line.startswith("#")]
+    items = [_BULLET.sub("", line) for line in lines]
+    if len(items) < 2:
         return False
     if all(map(_LINK.match, items)):
         return True

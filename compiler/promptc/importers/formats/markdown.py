@@ -17,6 +17,7 @@ from ..sources import File
 _FABRIC_CALL = re.compile(r"\{\{(?:plugin|ext):[^{}\n]+\}\}")
 _LABEL = re.compile(r"(?i)^[*_]{0,2}prompt(?::[*_]{0,2}|[*_]{0,2}:)\s*")
 _LONGEST_DESCRIPTION = 300
+_IF_IT_IS_ONE = "If the whole file is one prompt, start it with the three lines `---`, `name: my-prompt` and `---`."
 
 
 def read(file: File) -> Iterator[Result]:
@@ -57,7 +58,8 @@ def _collection(found: Outline, lines_above: int, tags: list[str]) -> Iterator[R
         place = f"line {lines_above + section.line}"
         if section.is_about_the_file or (is_quoting and not section.quoted):
             what = f"The text under {quoted(section.title)}" if section.title else "The introduction"
-            yield Skipped(f"{what} does not look like a prompt.", place)
+            advice = "" if section.title or is_quoting else f" {_IF_IT_IS_ONE}"
+            yield Skipped(f"{what} does not look like a prompt.{advice}", place)
             continue
         for text in section.quoted if is_quoting else [_LABEL.sub("", section.text)]:
             definition = Definition(title=section.title, place=place, tags=tags)

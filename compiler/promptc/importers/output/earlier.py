@@ -1,5 +1,7 @@
 """The prompts that earlier imports left in a catalog, and which of this import's prompts each one is."""
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
@@ -34,23 +36,33 @@ def pair(prompts: Iterable[tuple[Definition, Mark]], catalog: list[Earlier]) -> 
             new.append((definition, mark))
 
     def pair_by(key: Callable[[Mark], Hashable], *, by_place: bool = False) -> None:
-        """Pair what is left, where both are from one file and have the same key."""
+        """Pair what is left, where both are from one file and have the same key. Namesakes are paired in order."""
         taken = {match.earlier.path for match in matches.values()}
-        waiting: dict[Hashable, Earlier] = {}
-        for earlier in catalog:
+        before: dict[Hashable, list[Earlier]] = defaultdict(list)
+        for earlier in sorted(catalog, key=_position):
             if earlier.path not in taken:
-                file = former_names.get(earlier.mark.file, earlier.mark.file)
-                waiting.setdefault((file, key(earlier.mark)), earlier)
+                before[former_names.get(earlier.mark.file, earlier.mark.file), key(earlier.mark)].append(earlier)
+        now: dict[Hashable, dict[str, Definition]] = defaultdict(dict)
         for definition, mark in new:
-            earlier_one = waiting.get((mark.file, key(mark)))
-            if mark.source in matches or not earlier_one:
-                continue
-            if by_place and earlier_one.mark.written and (definition.name or definition.title):
-                continue  # with another name and another text, it is another prompt in the same row
-            matches[mark.source] = Match(waiting.pop((mark.file, key(mark))), has_changed=True)
+            if mark.source not in matches:
+                now[mark.file, key(mark)][mark.source] = definition
+        for shared, definitions in now.items():
+            places = {earlier.mark.origin for earlier in before[shared]}
+            if not len(definitions) == len(before[shared]) == len(places):
+                continue  # their order does not tell which is which
+            for (source, definition), earlier in zip(definitions.items(), before[shared], strict=True):
+                # With another name and another text, it is another prompt in the same row.
+                if not (by_place and earlier.mark.written and (definition.name or definition.title)):
+                    matches[source] = Match(earlier, has_changed=True)
 
-    pair_by(lambda mark: (mark.name, mark.origin))
+    pair_by(lambda mark: (mark.name, mark.text))
     pair_by(lambda mark: mark.name)
     pair_by(lambda mark: mark.text)
+    pair_by(lambda mark: (mark.name, mark.origin))
     pair_by(lambda mark: mark.origin, by_place=True)
     return matches
+
+
+def _position(earlier: Earlier) -> list[int]:
+    """The numbers of its row or line."""
+    return [int(number) for number in re.findall(r"\d{1,9}", earlier.mark.origin)]
