@@ -15,7 +15,7 @@ import yaml
 from promptc_runtime import limits
 from promptc_runtime.words import quoted
 
-from ..diagnostics import Diagnostic, Findings, Source, errors_in
+from ..diagnostics import Diagnostic, Findings, Source, Span, errors_in
 from ..source import lost_text
 from ..source.nodes import Scalar, Slot
 from .data import mapping
@@ -142,7 +142,7 @@ class _Values:
             lost_text.check(found, self._scalar(node, in_flow), _PROSE, None if is_item else key)
         doubts: Notes = {}
         for error in errors_in(found):
-            if error.code == "cut-by-comment" and error.fix and error.fix.sure:
+            if error.code == "cut-by-comment" and not in_flow and _is_in_a_sentence(error.span):
                 text = f"{text} {error.span.text}".strip()
                 doubts[f"The text from `#` on is kept in {name}, though YAML takes it for a comment."] = False
             else:
@@ -152,6 +152,11 @@ class _Values:
         if text in ("", "~", "null", "Null", "NULL"):
             return None, doubts
         return Unquoted(text) if _NOT_TEXT.fullmatch(text) else text, doubts
+
+
+def _is_in_a_sentence(comment: Span) -> bool:
+    """As `#1 first` is in `Rank them, #1 first`."""
+    return bool(re.search(r"\S $", comment.lead) and re.match(r"#(?!TODO|FIXME|NOTE)\S", comment.text))
 
 
 def _doubt(error: Diagnostic, key: str) -> str:

@@ -50,7 +50,7 @@ def report_needs_quotes(found: Findings, span: Span, column: int, *, sure: bool,
 def report_cut(found: Findings, lost: Span, fix: Fix | None) -> None:
     help = "If it is a comment, type two spaces before the `#` and one after it, on the same line as the key."
     offer = [fix]
-    if fix and not fix.sure and lost.lead.strip():
+    if fix and lost.lead.strip():
         offer.append(lost.with_gap.fix("Keep it as a comment", f"  # {lost.text[1:].lstrip()}"))
     found.error("cut-by-comment", lost, "YAML takes this for a comment, so it would be cut from the text.", help, offer)
 

@@ -24,6 +24,7 @@ def report_unknown(place: Place) -> bool:
     parent, name, key = place.parent, place.name, place.key.span
     known, message = parent.slot.keys, f"There is no key {quoted(name)} here."
     meant, sure = meant_key(name, known)
+    sure = sure and not _may_be_wording(place)
     rename = [key.fix(f"Write `{meant}`", meant, sure=sure)] if meant and meant not in parent.keys else []
     if foreign.report_key(place) or _report_own_name(place):
         return False
@@ -43,23 +44,29 @@ def report_unknown(place: Place) -> bool:
     return False
 
 
-def _moved(place: Place, home: Place, names: list[str], *, sure: bool) -> Fix | None:
-    """These keys, which stand at or beside `place`, in the group at `home`."""
+def _may_be_wording(place: Place) -> bool:
+    """As `Tags: three words` may be, anywhere below a `|` text."""
+    if place.name.islower():
+        return False
+    above = (part.node for part in place.parent.parts if part.key.start < place.key.start)
+    return any(isinstance(node, Scalar) and node.is_block for node in above)
+
+
+def _moved(place: Place, home: Place, *, sure: bool) -> Fix | None:
+    """The key at `place`, in the group at `home`."""
 
     def change(text: str, location: Location) -> str:
         if home.slot.text and home.slot.keys:
             text = edits.expand(text, home.location, home.slot.short_key)
         elif len(home.location) == 1 and home.name not in place.at().keys:
             text = edits.insert(text, home.location, {}, _before_text(place))
-        for name in names:
-            text = edits.insert(text, (*home.location, name), place.parent.under(name).node.data())
-            text = edits.remove(text, (*location[:-1], name))
-        return text
+        text = edits.insert(text, (*home.location, place.name), place.node.data())
+        return edits.remove(text, location)
 
     title = f"Move it {_where(home, 'to', 'into')}"
     if isinstance(words := place.root.find(*home.location), Scalar) and words.value and home.slot.keys:
         title += f", and the words to `{home.slot.short_key}:`"
-    return None if {*names} & {*home.keys} else place.fix(title, change, sure=sure)
+    return None if place.name in home.keys else place.fix(title, change, sure=sure)
 
 
 def _before_text(place: Place) -> int | None:
@@ -72,10 +79,9 @@ def _where(home: Place, at: str = "at", within: str = "in") -> str:
     return f"{within} the item of `{home.name}`" if isinstance(home.location[-1], int) else f"under `{home.name}`"
 
 
-def report_misplaced(place: Place, homes: list[Place], names: list[str] | None = None) -> None:
-    """Report a key that belongs in one of `homes`. `names` are the keys to move together, if there are several."""
-    sure = place.name not in _ALSO_NAMES
-    offer = [_moved(place, home, names or [place.name], sure=sure) for home in homes]
+def report_misplaced(place: Place, homes: list[Place], *, may_be_sure: bool = True) -> None:
+    """Report a key that belongs in one of `homes`."""
+    offer = [_moved(place, home, sure=may_be_sure and place.name not in _ALSO_NAMES) for home in homes]
     words = place.root.find(*homes[0].location)
     if isinstance(words, Scalar) and words.value and homes[0].slot.keys:
         report_short_form(place.found, place.key.span, homes[0].slot, offer)
@@ -105,8 +111,7 @@ def _report_own_name(place: Place) -> bool:
     parent, name, arguments = place.parent, place.name, place.at("arguments")
     is_in_example = "contains" in parent.slot.keys
     if is_in_example and (name in arguments.keys or place.is_used(name)):
-        names = [key for key in parent.keys if key in arguments.keys and key not in parent.slot.keys]
-        report_misplaced(place, [parent.under("arguments")], names if name in names else None)
+        report_misplaced(place, [parent.under("arguments")])
     elif parent.location or not name.isidentifier() or not place.is_used(name) or _homes(place):
         return False
     elif place.above == arguments and not arguments.keys:

@@ -12,7 +12,7 @@ from ...source.nodes import List, Location, Map, Node, Slot
 
 @lru_cache(maxsize=1)
 def _tags(text: str) -> str:
-    return "\n".join(re.findall(r"\{[{%][^{}]*\}|\b(?:when|for):.*", text))
+    return "\n".join(re.findall(r"\{[{%][^{}]*\}|\{\w+\}|\b(?:when|for):.*", text))
 
 
 @dataclass(slots=True)

@@ -5,6 +5,9 @@ import textwrap
 from collections.abc import Iterator
 from itertools import islice
 
+from promptc_runtime.argument_types import TYPES
+from promptc_runtime.values import parse_boolean
+
 from ...diagnostics import Source
 from ...source.advice import long_form_help
 from ...source.document import fits
@@ -39,8 +42,16 @@ def check(top: Place) -> None:
 def _report(place: Place, home: Place) -> None:
     from .keys import report_misplaced  # a catalog with no mistakes starts sooner without it
 
-    report_misplaced(place, [home])
+    report_misplaced(place, [home], may_be_sure=not _may_be_an_argument(place))
     place.lost.append(place.location)
+
+
+def _may_be_an_argument(place: Place) -> bool:
+    """As `default: The default plan` may be, and `required: no` is not."""
+    value = place.node.data()
+    if place.parent.location != ("arguments",) or place.name in _TEXTS or not isinstance(value, str):
+        return False
+    return value not in TYPES and parse_boolean(value) is None
 
 
 def _is_one_named_argument(arguments: Place) -> bool:
@@ -86,15 +97,13 @@ def _top(place: Place) -> Place | None:
         return None
     if name in _TEXTS:
         return None if {*_TEXTS} & {*top.keys} else top
-    is_word = name in ("description", "draft", "deprecated") and not _may_be_used_elsewhere(place)
+    is_switch = name == "draft" and parse_boolean(str(place.node.data())) is not None
+    is_word = (is_switch or name in ("description", "deprecated")) and not _may_be_used_elsewhere(place)
     return top if is_word or not fits(place.node, place.slot) else None
 
 
 def _check_example(example: Place) -> None:
     values, arguments = example.under("arguments"), example.at("arguments")
-    needs_name = "name" in arguments.keys and not {"default", "required"} & {*arguments.under("name").keys}
-    if needs_name and "name" in example.keys and "name" not in values.keys:
-        _report(example.under("name"), values)
     for name in ("contains", "not_contains", "equals"):
         if name in values.keys and name not in arguments.keys and not example.is_used(name):
             _report(values.under(name), example)

@@ -12,12 +12,11 @@ from .lines import Line, Lines
 
 _MARKER = re.compile(r"(?:---|\.\.\.)(?:\s|$)|%YAML")
 _DASH = re.compile(r"-(?:[ \t]+|$)")
-_BAD_DASH = re.compile(r"-(?=[^\s-])|-[^\S ]\s*|[–—•*]\s+")
+_BAD_DASH = re.compile(r"-(?=[^\s\d.-])|-[^\S ]\s*|[–—•*]\s+")
 _BAD_COLON = re.compile(r"(?P<key>[^\W\d][\w-]*)(?P<colon> *：\s*|:[^\S \t]\s*|:(?=[^\s/\\]))")
 _BLOCK_HEADER = re.compile(r"[|>][-+]?([1-9]?)[-+]?(?:[ \t]+#.*|\s*)")
 _KEY_OF_SETTING = re.compile(r"[a-z_]+: *(?:\[|(?:yes|no|true|false)\s*$)|(?:options|examples?|label|desc|help):")
 """A line that is not another argument, though its key is none of an argument's."""
-_BRACED_KEY = re.compile(r"[{\[]+ *(\w[\w -]*?) *[}\]]+(?=:(?: |$))")
 
 
 def explain(source: Source, slot: Slot) -> Findings:
@@ -32,7 +31,6 @@ class _Walk:
 
     def run(self) -> Findings:
         keyless.take_fences(self.found, self.lines)
-        above = None
         while (line := self.lines.take()) and not self.found.full:
             if not line.lead and _MARKER.match(line.text):
                 if self.levels.open:
@@ -40,20 +38,11 @@ class _Walk:
                 continue
             self.lines.check_lead(line)
             if not line.is_comment:
-                self._check_tab(line, above)
-                self._line(above := line)
+                self._line(line)
         if self.lines.has_tabs:  # a line that seems out of line may only have a tab of another width
-            kept = Findings(slip for slip in self.found if slip.code not in ("bad-indentation", "under-indented"))
-            self.lines.is_tab_sure &= len(kept) == len(self.found)
-            self.found = kept
+            self.found = Findings(slip for slip in self.found if slip.code not in ("bad-indentation", "under-indented"))
         self.lines.report_leads(self.found)
         return self.found
-
-    def _check_tab(self, line: Line, above: Line | None) -> None:
-        """Below lines that are indented with spaces, a tab may stand for any of their levels."""
-        has_choice = self.levels.awaited or sum(level.column > 0 for level in self.levels.open) > 1
-        if "\t" in line.lead and above and above.lead.startswith(" ") and has_choice:
-            self.lines.is_tab_sure = False
 
     def _line(self, line: Line) -> None:
         position, item = self._dashes(line)
@@ -87,11 +76,6 @@ class _Walk:
             if is_key:
                 report_missing_space(self.found, line.span(*bad.span("colon")), ":")
                 return bad["key"], bad.end()
-        if (braced := _BRACED_KEY.match(line.text, position)) and not item and self.levels.open:
-            name = line.span(*braced.span())
-            message = "A name is declared without brackets. Only a template puts them round it."
-            self.found.error("yaml-syntax", name, message, "", name.fix(f"Write `{braced[1]}`", braced[1], sure=True))
-            return braced[1], min(braced.end() + 2, len(line.text))
         if bare := self.levels.missing_colon(line, position, item):
             self._report_missing_colon(line, bare, item)
             return bare["key"], bare.end()

@@ -1,7 +1,6 @@
 """Says what is wrong with one value that is not a `|` block, by asking the parser about that value alone."""
 
 import re
-import textwrap
 
 from ...diagnostics import Findings, Source, Span
 from ..advice import (
@@ -22,6 +21,10 @@ _BAD_ESCAPE = re.compile(
     r"""(?<!\\)(?:\\\\)*(\\)"""
     r"""(?![0abtnvfre "/\\N_LP\t\n]|x[\da-fA-F]{2}|u[\da-cefA-CEF][\da-fA-F]{3}|U00[01][\da-fA-F]{5})"""
 )
+_LIST_HELP = f'{LIST_HELP} Quotes go round an item that is more than plain words, as in `["#billing", sales]`.'
+_STARTS_LIKE_A_KEY = re.compile(r"(?:- )?[\w-]+:(?: |$)")
+_MAY_BE_YAML = re.compile(r"[&*][\w-]+(?:\s|$)|![!\w]|\| |- \w+:|\[.*,.*\]$|(?s:.*)(?: # |  #).*$")
+"""An anchor, a tag, a message, a list or a comment, which its author may not have meant as text."""
 
 
 def _alone(text: str) -> Node | None:
@@ -49,28 +52,30 @@ def examine(found: Findings, whole: Span, slot: Slot, column: int) -> None:
     if column < 0:
         help = "A prompt's text goes indented below `template: |`."
         found.error("yaml-syntax", span, "This line belongs to no key.", help)
-    elif slot.text_only and _is_structure_below(span):
-        _structure_below(found, span, column)
+    elif slot.text_only and not span.lead.strip() and _STARTS_LIKE_A_KEY.match(text):
+        if not _alone("\n" + span.lead + text):  # where YAML can read it, validation knows the other meanings
+            report_needs_quotes(found, span, column, sure=False)
     elif not (report_false_bar(found, span) or (not slot.text and _not_text(found, span, slot))):
-        _text(found, span, slot, column, node)
+        _text(found, span, slot, column)
 
 
 def _not_text(found: Findings, span: Span, slot: Slot) -> bool:
     """Report a list or a group of keys that is not laid out as one."""
     text = span.text
-    help = "Press Enter before it, and indent it like the lines that it belongs with."
-    if before_key := re.match(r"\[[^\[\]]*\],? +(?=\w+: )", text):
-        found.error("yaml-syntax", span.part(before_key.end(), len(text)), "Each key needs a line of its own.", help)
-    elif slot.item and slot.item.text_only and "\n" not in text and not _is_one_flow_list(text):
-        found.error("wrong-type", span, "YAML cannot read this as a list.", LIST_HELP)
+    if slot.item and slot.item.text_only and "\n" not in text:
+        found.error("wrong-type", span, "YAML cannot read this as a list.", _LIST_HELP)
     elif re.match(r"- |[\w-]+:(?: |$)", text):
+        help = "Press Enter before it, and indent it like the lines that it belongs with."
         found.error("yaml-syntax", span, "This cannot start on the line of its key.", help)
+    elif not slot.item and text.startswith("{{"):
+        help = "A name is declared without brackets, as in `customer: Their name.`"
+        found.error("yaml-syntax", span.line, "YAML cannot read this as a key.", help)
     else:
         return False
     return True
 
 
-def _text(found: Findings, span: Span, slot: Slot, column: int, node: Node | None) -> None:
+def _text(found: Findings, span: Span, slot: Slot, column: int) -> None:
     text = span.text
     if text[0] in "\"'":
         _quoted(found, span, column)
@@ -82,42 +87,7 @@ def _text(found: Findings, span: Span, slot: Slot, column: int, node: Node | Non
     elif slot.text and any(f"{key}: " in text.lower() for key in slot.keys):
         report_needs_quotes(found, span, column, sure=False, otherwise=long_form_help(slot))
     else:
-        report_needs_quotes(found, span, column, sure=not _may_be_yaml(span, node))
-
-
-def _is_one_flow_list(text: str) -> bool:
-    """Not `[a], [b]`, `["a" "b"]` or `[a, b].`"""
-    return text.startswith("[") and not re.search(r"""\][^\]]*[\]\w.,;]|["']\s+["']""", text)
-
-
-def _is_structure_below(span: Span) -> bool:
-    """Whether the lines below a key that takes text may as well be meant as keys, such as `en:` and `de:`."""
-    lead = span.lead
-    outer = re.findall(r"(?m)^(\S.*)(\n *- )?", textwrap.dedent(lead + span.text))
-    keys = [re.match(r"(?:- )?([\w-]+(?: \w+)?):(?: |$)", line) for line, _ in outer]
-    if lead.strip() or not all(keys):
-        return False
-    is_uniform = len(keys) > 1 and len({bool(dash) for _, dash in outer}) == 1
-    return is_uniform or any(key and key[1][0].islower() for key in keys)
-
-
-def _structure_below(found: Findings, span: Span, column: int) -> None:
-    """Where YAML can read it, validation says more, since it knows the other meanings."""
-    if not _alone("\n" + " " * span.source.column(span.start) + span.text):
-        report_needs_quotes(found, span, column, sure=False)
-
-
-def _may_be_yaml(span: Span, node: Node | None) -> bool:
-    """Whether the author may have meant an anchor, a tag, a list or another key, and not text."""
-    text = span.text
-    if name := re.match(r"[&*]([\w-]+)", text):
-        twin = ("*" if text[0] == "&" else "&") + name[1]
-        return "\n" in text or bool(re.search(rf"[:-] +{re.escape(twin)}(?![\w-])", span.source.text))
-    return bool(
-        re.match(r"!!|!(?:include|ref|env)\b|\| |- (?:user|assistant|role):", text, re.IGNORECASE)
-        or re.search(r" # |  #", text.rpartition("\n")[2])
-        or (node and re.fullmatch(r"\[.*,.*\]", text))
-    )
+        report_needs_quotes(found, span, column, sure=not _MAY_BE_YAML.match(text))
 
 
 def _is_flow(text: str, slot: Slot) -> bool:
@@ -136,11 +106,9 @@ def _quoted(found: Findings, span: Span, column: int) -> None:
         found.error("needs-quotes", span, message, "", span.fix("Type it twice", in_single_quotes(inner), sure=True))
     elif sign not in text[1:]:
         report_unclosed(found, span)
-    elif is_closed:
+    else:
         otherwise = "Text below a `|` needs no quotes round it, and may hold any."
         report_needs_quotes(found, span, column, sure=False, otherwise=otherwise)
-    else:
-        report_needs_quotes(found, span, column, sure=text.count(sign) % 2 == 0 and " #" not in text)
 
 
 def _flow(found: Findings, span: Span) -> None:

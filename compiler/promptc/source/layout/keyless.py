@@ -30,16 +30,9 @@ def report(found: Findings, levels: Levels, first: Line) -> None:
         help = "Remove it, and whatever else was copied from round the prompt."
         found.error("code-fence", first.span(), _FENCE_MESSAGE, help, Fix("Remove it", (_removal(first, lines[-1]),)))
     elif levels.expects_item(first):
-        found.error("wrong-type", first.span(), "This should be an item of a list.", LIST_HELP, _as_items(lines))
+        found.error("wrong-type", first.span(), "This should be an item of a list.", LIST_HELP)
     else:
         report_no_key(found, first)
-
-
-def _as_items(lines: list[Line]) -> Fix | None:
-    """A dash before each line, if all are words in one column."""
-    if not all(line.indent == lines[0].indent and line.text[0].isalpha() for line in lines):
-        return None
-    return Fix("Start each item with `- `", tuple(Edit(line.start, line.start, "- ") for line in lines), sure=True)
 
 
 def report_no_key(found: Findings, line: Line, fix: Fix | None = None) -> None:

@@ -4,8 +4,6 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
-from promptc_runtime.words import closest
-
 from ...diagnostics import Edit, Findings, Fix
 from ..advice import KEY_IN_TEXT
 from ..nodes import MESSAGE_KINDS, Slot
@@ -18,8 +16,6 @@ _ENTRY = re.compile(
 )
 """Any dashes and any key that a line starts with."""
 
-_MOST_GUESSES = 500
-"""At misspelt keys, in one file. Each is slow."""
 _NO_COLON = re.compile(r"(?P<key>[a-z_]\w*)(?P<gap> *[=;] *| +[-–] +| +|$)")
 
 
@@ -50,7 +46,6 @@ class Levels:
         self.open: list[_Level] = []
         self.awaited: Slot | None = root
         """The slot of the key or dash above, while its value is yet to come."""
-        self._guesses = 0
 
     @property
     def column(self) -> int:
@@ -148,7 +143,7 @@ class Levels:
         key = re.match(r"""["']?([\w-]+)["']? *[:：]""", line.text)
         if not key or not level:
             return bool(key)
-        return key[1].islower() or bool(level.slot.value) or self._is_near_a_key(key[1], level.slot, 0.85)
+        return key[1].islower() or bool(level.slot.value) or key[1].lower() in level.slot.keys
 
     def surely_starts_entry(self, line: Line) -> bool:
         """Text has lines such as `tone: warm` too, but not one with a key of this file's, or one that ends in `|`."""
@@ -156,10 +151,4 @@ class Levels:
             return bool(self.missing_colon(line))
         key = entry(line)["key"] or ""
         level = next((level for level in reversed(self.open) if level.column <= line.indent + 1), self.open[0])
-        if self.knows(key) or level.slot.value or re.search(r"[|>][-+]?$", line.text):
-            return True
-        return key.islower() and self._is_near_a_key(key, level.slot, 0.8)
-
-    def _is_near_a_key(self, word: str, slot: Slot, cutoff: float) -> bool:
-        self._guesses += 1
-        return self._guesses <= _MOST_GUESSES and bool(closest(word, slot.keys, cutoff))
+        return bool(self.knows(key) or level.slot.value or re.search(r"[|>][-+]?$", line.text))

@@ -36,7 +36,6 @@ class Lines:
         self.source = source
         self._tab = min(re.findall(r"(?m)^( {2,})[^\s#]", source.text), default="  ")
         self._odd = [(Edit(*blank.span(), ""), blank.start(1)) for blank in _ODD_BLANK_LINE.finditer(source.text)]
-        self.is_tab_sure = True
         matches = (match for match in _LINE.finditer(source.text) if match[2])
         self.all = [Line(source, m.start(2), m[1], m[2], len(self._spaces(m[1]))) for m in matches]
         self.taken = 0
@@ -89,5 +88,7 @@ class Lines:
             offset, more = min(self._odd)[1], len(self._odd) - 1
             message = f"This line is indented with {character_name(self.source.text[offset])}, not with spaces."
             help = f"So {'is 1 more line' if more == 1 else f'are {more} more lines'} below." if more else ""
-            fix = Fix("Indent with spaces", tuple(edit for edit, _ in self._odd), sure=self.is_tab_sure)
+            # Among lines that are indented with spaces, a tab may stand for any of their levels.
+            is_mixed = self.has_tabs and any(line.lead.startswith(" ") for line in self.all)
+            fix = Fix("Indent with spaces", tuple(edit for edit, _ in self._odd), sure=not is_mixed)
             found.error("bad-character", self.source.span(offset, offset + 1), message, help, fix)

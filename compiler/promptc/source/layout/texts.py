@@ -54,7 +54,8 @@ def below_bar(found: Findings, levels: Levels, stated_indent: int, slot: Slot) -
         levels.lines.check_lead(line, indent)
     if short and is_all_lost:
         shift = indent - body[0].indent
-        report_under_indented(found, {line.span(): max(indent, line.indent + shift) for line in body}, sure=True)
+        columns = {line.span(): max(indent, line.indent + shift) for line in body}
+        report_under_indented(found, columns, sure=not any(map(levels.starts_entry, body)))
     elif short:
         report_under_indented(found, _columns(body, indent))
 

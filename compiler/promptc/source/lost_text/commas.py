@@ -80,10 +80,10 @@ def _amount(items: list[Node], is_spaced: bool) -> list[Scalar]:
         if not (right.start == left.end + 1 and left.value[-1:].isdigit() and right.value[:1].isdigit()):
             run = run[:n]
             break
-    return run if len(run) > 1 and (is_spaced or _is_surely_one(_text(run).text)) else []
+    return run if len(run) > 1 and (is_spaced or _looks_like_one_amount(_text(run).text)) else []
 
 
-def _is_surely_one(text: str) -> bool:
+def _looks_like_one_amount(text: str) -> bool:
     amount = _THOUSANDS.fullmatch(text)
     return bool(amount and (amount[1] or amount[2] or ",0" in text))
 
@@ -91,9 +91,7 @@ def _is_surely_one(text: str) -> bool:
 def _report_split(found: Findings, run: list[Scalar]) -> None:
     span = _text(run)
     is_amount = ", " not in span.text
-    fix = span.fix(
-        "Put quotes round it", in_quotes(span.text), sure=_is_surely_one(span.text) or span.text[-1] in ")）"
-    )
+    fix = span.fix("Put quotes round it", in_quotes(span.text))
     help = "If they are separate items, put a space after each comma." if is_amount else ""
     found.error("split-by-comma", span, f"The comma splits `{span.text}` into {len(run)} items.", help, fix)
     run[0].value = span.text  # so that later checks see what was meant
@@ -129,7 +127,7 @@ def split_text(found: Findings, node: Map, slot: Slot) -> None:
             text = value if isinstance(value, Scalar) and value.value and not value.style else None
     for text, end in ends.items():
         span = node.source.span(text.start, end)
-        fix = span.fix("Put quotes round the text", in_quotes(span.text), sure="\n" not in span.text)
+        fix = span.fix("Put quotes round the text", in_quotes(span.text))
         found.error(
             "split-by-comma", span, "Between `{` and `}`, a comma ends the text, so the rest would be lost.", "", fix
         )

@@ -42,8 +42,7 @@ def cut_from_text(found: Findings, node: Scalar, slot: Slot, key: Scalar | None,
     if is_spaced and gap[1].count(" ") >= 2:
         return False
     whole = without_comment(source.span(node.start if node.value else rest.start, rest.end))
-    sure = gap[1] == " " and not is_spaced and not re.match(r"#(?:TODO|FIXME|NOTE)", rest.text)
-    report_cut(found, rest, None if node.in_flow else as_text(whole, column, sure=sure))
+    report_cut(found, rest, None if node.in_flow else as_text(whole, column))
     node.start, node.end, node.value = whole.start, whole.end, whole.text  # so that later checks see what was meant
     return True
 
