@@ -101,3 +101,9 @@ def test_rows_with_one_title_keep_their_prompts_when_a_row_is_put_above_them(tmp
     Imported(tmp_path, sheet(["Reply", "Be kind.", ""], ["Reply", "Be firm.", ""]))
     result = Imported(tmp_path, sheet(COOK, ["Reply", "Be very kind.", ""], ["Reply", "Be very firm.", ""]), "--update")
     assert (result.text("reply"), result.text("reply-2")) == ("Be very kind.", "Be very firm.")
+
+
+def test_text_that_is_spelt_like_an_argument_stays_text_in_an_update(tmp_path):
+    Imported(tmp_path, {"a.txt": "Dear {{name}}, keep {name}."})
+    result = Imported(tmp_path, {"a.txt": "Hello {{name}}, keep {name}."}, "--update")
+    assert result.text(name="Ada") == "Hello Ada, keep {name}."

@@ -233,8 +233,10 @@ def test_a_number_after_a_dollar_sign_is_no_blank(tmp_path):
 
 
 def test_categories_without_bullets_are_no_prompt(tmp_path):
-    result = Imported(tmp_path, {"categories.md": "# Categories\n\nMarketing\nSales\n", "a.md": "Write a poem."})
-    assert list(result.units) == ["a"]
+    result = Imported(
+        tmp_path, {"categories.md": "# Categories\n\nMarketing\nSales\n", "categorize.md": "Sort it\nBe brief"}
+    )
+    assert list(result.units) == ["categorize"]
 
 
 def test_a_prompt_about_prompts_is_kept_whole_as_the_report_advises(tmp_path):

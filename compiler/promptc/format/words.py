@@ -22,8 +22,13 @@ _KEYS = {
 }
 """Each key, and the words that other tools or the studio's form have for it."""
 
-TYPES = {"string": "text", "int": "number", "integer": "number", "float": "number", "bool": "boolean", "array": "list"}
-"""JSON Schema's and Python's types, and promptc's for each."""
+OTHER_TYPES = {
+    "string": "text",
+    **dict.fromkeys(("int", "integer", "float", "numeric", "decimal"), "number"),
+    **dict.fromkeys(("bool", "checkbox", "yes/no"), "boolean"),
+    "array": "list",
+}
+"""The types of other tools, and promptc's for each."""
 
 MODEL_KEYS = ("model", "temperature", "max_tokens", "top_p")
 ARGUMENT_WORDS = ("options", "enum", "optional", "example")

@@ -1,5 +1,6 @@
 """Text that looks like a blank, such as `[Name]`. It may as well be meant for the model, so the person decides."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from ..compile import placeholders
 from ..compile.placeholders import Placeholder
 from ..source.writer import raw
 from .definition import Definition
+
+_MARKED_AS_TEXT = re.compile(r"\{% raw %\}(\{[^{}%#]*\})\{% endraw %\}")
 
 
 class _Found(NamedTuple):
@@ -28,8 +31,8 @@ def names_by_text(definition: Definition) -> dict[str, str]:
 
 
 def texts_in(template: str) -> set[str]:
-    """The lookalikes of one template, as they are typed."""
-    return {found.text for found in _offered(template)}
+    """The lookalikes of a template that was written, as they were typed."""
+    return {found.text for found in _offered(_MARKED_AS_TEXT.sub(r"\1", template))}
 
 
 def convert(definition: Definition, chosen: Collection[str]) -> None:

@@ -33,7 +33,7 @@ _SHOWS_AN_ANSWER = re.compile(r"(?i)\b(?:examples?|output|response|answer|result
 _PROMPT_LABEL = re.compile(r"(?im)^[^\w\n]*(?:(?:the|system|full) )?prompt(?: text| template)?[^\w\n]*$")
 _BULLET = re.compile(r"^(?:[-*+]|\d+[.)]) +")
 _LINK = re.compile(r"\[[^\[\]]+\]\([^()]+\)")
-_NAME_OF_AN_INDEX = re.compile(r"(?i)categor|\b(?:tags|index|contents|topics)\b")
+_NAME_OF_AN_INDEX = re.compile(r"(?i)categor(?:y|ies)|\b(?:tags|index|contents|topics)\b")
 _LONGEST_INTRODUCTION = 500
 
 
@@ -112,7 +112,7 @@ def is_index(text: str, title: str) -> bool:
     """Whether a page only lists links, or lists categories under a title that says so."""
     lines = [line.strip() for line in text.split("\n") if line.strip() and not line.startswith("#")]
     items = [_BULLET.sub("", line) for line in lines]
-    if len(items) < 2:
+    if len(items) < 2 or not all(_BULLET.match(line) or len(line.split()) <= 3 for line in lines):
         return False
     if all(map(_LINK.match, items)):
         return True

@@ -6,20 +6,16 @@ Each leads to a question. No check takes a type or a value from a description.
 import re
 
 from promptc_runtime import model
+from promptc_runtime.argument_types import TYPES
 from promptc_runtime.words import quoted
 
 from ...diagnostics import Offer, Span
 from ...format import definitions
+from ...format.words import OTHER_TYPES
 from ...source.nodes import List
 from .argument_fixes import Declared
 from .parsing.tree import in_quotes
 
-_TYPE_WORDS: dict[str, model.ArgumentType] = {
-    **dict.fromkeys(("number", "integer", "int", "float", "numeric", "decimal"), "number"),
-    **dict.fromkeys(("boolean", "bool", "checkbox", "yes/no"), "boolean"),
-    **dict.fromkeys(("list", "array"), "list"),
-    "date": "date",
-}
 _OPTIONAL = re.compile(
     r"(?i)[(\[](?:optional|if any|if known|not required|facultatif|opcional)[)\]]|^optional(?=\s*(?:$|[.:,;(–-]))"
     r"|(?<=[.,;–-] )optional\.?$|\b(?:leave (?:it |this )?|(?:can|may) be (?:left )?)(?:blank|empty)\b"
@@ -96,8 +92,13 @@ def _check_default(declared: Declared, default: str) -> None:
 
 def _check_type_word(declared: Declared, words: str) -> None:
     """`seats: number`, where the short form makes `number` the description."""
-    kind = _TYPE_WORDS.get(words)
-    if kind and words != declared.name and not declared.node.child("description") and "type" not in declared.argument:
+    kind = words if words in TYPES else OTHER_TYPES.get(words, "text")
+    if (
+        kind != "text"
+        and words != declared.name
+        and not declared.node.child("description")
+        and "type" not in declared.argument
+    ):
         message = f"{quoted(words)} is only the description of `{declared.name}`, which takes any text."
         fix = declared.give(f"Give it `type: {kind}`", {"type": kind, "description": None})
         _warn(declared, declared.node.span, message, "", fix)

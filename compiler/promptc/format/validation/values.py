@@ -10,7 +10,7 @@ from ...source.nodes import List, Map, Node, Scalar, Slot
 from ...source.repairs import as_text
 from ...source.writer import flow
 from ..names import TABLES
-from ..words import TYPES, meant_key
+from ..words import OTHER_TYPES, meant_key
 from . import foreign
 from .place import Place
 
@@ -35,8 +35,8 @@ def report_bad_value(place: Place, node: Scalar, allowed: list[str]) -> bool:
     if place.name == "role" and "content" in place.parent.keys:
         return False  # reported with `content`
     meant, sure = meant_key(word, allowed)
-    if TYPES.get(word) in allowed:
-        meant, sure = TYPES[word], False
+    if OTHER_TYPES.get(word) in allowed:
+        meant, sure = OTHER_TYPES[word], False
     help = f"It can be {listed(allowed)}."
     if place.name == "type":
         help += " A menu needs no `type`, only `choices: [small, large]`."

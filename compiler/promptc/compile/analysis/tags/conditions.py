@@ -1,6 +1,7 @@
 """Conditions that come out the same way whatever is entered."""
 
 import re
+from decimal import Decimal
 
 from jinja2 import nodes
 
@@ -110,9 +111,9 @@ def check_pair(here: Context, node: nodes.And | nodes.Or) -> None:
 def check_shared_comparison(here: Context, node: nodes.Or, names: Locals) -> None:
     """In `price or total > 100`, only `total` is compared."""
     match node.left, node.right:
-        case nodes.Name(name=name), nodes.Compare(ops=[nodes.Operand(expr=nodes.Const())]):
+        case nodes.Name(name=name), nodes.Compare(ops=[nodes.Operand(expr=nodes.Const(value=int() | Decimal()))]):
             shape = here.peek(name, names) or UNKNOWN
-            if shape.kind in ("number", "date") and shape.argument and shape.argument["required"]:
+            if shape.kind == "number" and shape.argument and shape.argument["required"]:
                 message = f"`{name}` is not compared with anything, so any value but 0 counts as true."
                 help = "Each side of `or` is a whole comparison, as in `price > 100 or total > 100`."
                 here.warning("two-readings", node.left, message, help)
