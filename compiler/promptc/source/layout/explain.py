@@ -1,6 +1,7 @@
 """Walks a file's keys and items, and reports each slip in how they are laid out."""
 
 import re
+from dataclasses import replace
 
 from ...diagnostics import Findings, Source, Span
 from ..advice import report_missing_space, report_odd_ending, report_short_form
@@ -41,8 +42,15 @@ class _Walk:
                 self._line(line)
         if self.lines.has_tabs:  # a line that seems out of line may only have a tab of another width
             self.found = Findings(slip for slip in self.found if slip.code not in ("bad-indentation", "under-indented"))
+        self._doubt_what_follows_bad_indentation()
         self.lines.report_leads(self.found)
         return self.found
+
+    def _doubt_what_follows_bad_indentation(self) -> None:
+        """Those lines may be read differently once that is mended, so their fixes wait."""
+        first = next((n for n, slip in enumerate(self.found) if slip.code == "bad-indentation"), len(self.found))
+        for n, slip in enumerate(self.found[first + 1 :], first + 1):
+            self.found[n] = replace(slip, fixes=tuple(fix._replace(sure=False) for fix in slip.fixes))
 
     def _line(self, line: Line) -> None:
         position, item = self._dashes(line)
@@ -147,7 +155,9 @@ class _Walk:
             return False
         if not (is_key_of(below, slot) or _KEY_OF_SETTING.match(below.text)):
             return False
-        report_short_form(self.found, below.span(), slot, as_long_form(words, slot, self.levels.column, below.indent))
+        fix = as_long_form(words, slot, self.levels.column, below.indent)
+        may_be_key = any(word in slot.keys for word in re.findall(r"\w+", words.lead + words.text)[:1])
+        report_short_form(self.found, below.span(), slot, fix._replace(sure=not may_be_key))
         self.levels.awaited = slot
         return True
 

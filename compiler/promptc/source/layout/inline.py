@@ -23,7 +23,8 @@ _BAD_ESCAPE = re.compile(
 )
 _LIST_HELP = f'{LIST_HELP} Quotes go round an item that is more than plain words, as in `["#billing", sales]`.'
 _STARTS_LIKE_A_KEY = re.compile(r"(?:- )?[\w-]+:(?: |$)")
-_MAY_BE_YAML = re.compile(r"[&*][\w-]+(?:\s|$)|![!\w]|\| |- \w+:|\[.*,.*\]$|(?s:.*)(?: # |  #).*$")
+_KEY_OR_MESSAGE_BELOW = re.compile(r"\n *(?:- )?[a-z_]+:(?: |\n|$)")
+_MAY_BE_YAML = re.compile(r"[&*][\w-]+(?:\s|$)|![!\w]|\||- \w+:|\[.*,.*\]$|(?s:.*)(?: # |  #).*$")
 """An anchor, a tag, a message, a list or a comment, which its author may not have meant as text."""
 
 
@@ -87,7 +88,8 @@ def _text(found: Findings, span: Span, slot: Slot, column: int) -> None:
     elif slot.text and any(f"{key}: " in text.lower() for key in slot.keys):
         report_needs_quotes(found, span, column, sure=False, otherwise=long_form_help(slot))
     else:
-        report_needs_quotes(found, span, column, sure=not _MAY_BE_YAML.match(text))
+        may_be_more = _MAY_BE_YAML.match(text) or _KEY_OR_MESSAGE_BELOW.search(text)
+        report_needs_quotes(found, span, column, sure=slot.text and not may_be_more)
 
 
 def _is_flow(text: str, slot: Slot) -> bool:

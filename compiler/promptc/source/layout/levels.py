@@ -46,6 +46,8 @@ class Levels:
         self.open: list[_Level] = []
         self.awaited: Slot | None = root
         """The slot of the key or dash above, while its value is yet to come."""
+        self._has_stray = False
+        """Whether a line stood where it cannot belong. The lines below it may only seem to be out of line."""
 
     @property
     def column(self) -> int:
@@ -65,9 +67,11 @@ class Levels:
             closed = self.open.pop()
         if self.open[-1][:2] != place:
             self.open.append(_Level(*place, (closed or self.open[-1]).slot, {}))
+        slot = self.open[-1].slot
+        self._has_stray |= not (slot.item if key is None else key in slot.keys or slot.value)
         if key is not None:
             self.open[-1].keys[key] = line
-        return self.open[-1].slot
+        return slot
 
     def _ways_into_line(self, line: Line, key: str | None) -> list[Fix]:
         """A fix for each level that the line may belong to, the nearest first."""
@@ -88,7 +92,7 @@ class Levels:
             for level in homes or groups[:1]
         ]
         may_be_text = self.open[-1].slot.under(next(reversed(self.open[-1].keys), "")).text_only
-        sure = bool(homes) and not (may_be_text and line.indent > self.column + 1)
+        sure = bool(homes) and not self._has_stray and not (may_be_text and line.indent > self.column + 1)
         return [fix._replace(sure=sure) for fix in ways]
 
     def _moved(self, line: Line, level: _Level, title: str, dash: str = "") -> Fix:

@@ -45,7 +45,8 @@ def without_bar(found: Findings, levels: Levels, first: Span) -> bool:
 
 def below_bar(found: Findings, levels: Levels, stated_indent: int, slot: Slot) -> None:
     column, body = levels.column, _take_text(levels)
-    is_all_lost = bool(body) and body[0].indent <= column and not body[0].is_comment
+    lost = [line for line in body if line.indent <= column]
+    is_all_lost = bool(lost) and lost[0] is body[0] and not lost[0].is_comment and (len(lost) > 1 or len(body) == 1)
     indent = column + (stated_indent or 2) if stated_indent or is_all_lost else _block_indent(body, column)
     short = next((line for line in body if line.indent < indent), None)
     if short and short.indent > column and levels.is_key(short, slot):  # the next key, out of line
