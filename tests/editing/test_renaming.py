@@ -107,6 +107,16 @@ def test_a_fixed_value_is_not_renamed_to_the_variable_of_a_loop_around_shared_te
     assert visible(tmp_path) == before
 
 
+def test_a_rename_is_checked_with_the_examples_of_a_prompt_that_comes_from_the_cache(tmp_path):
+    text = "description: d\narguments: {word: A word.}\nexamples: [{arguments: {word: w, tone: warm}}]\n"
+    text += "template: 'Hi{% if tone | first == word %}, dear{% endif %}'\n"
+    Workspace(write(tmp_path, SHARED | {"c.yaml": text}), cached="clean").refresh()
+    workspace = Workspace(tmp_path, cached="clean")
+    workspace.refresh()
+    with pytest.raises(PromptcError, match=r"`c\.yaml` would say something else"):
+        rename_shared(workspace, ChoiceRenaming("tone", "warm", "kind"))
+
+
 def test_a_choice_in_the_settings_is_not_renamed_if_a_prompt_would_then_say_something_else(tmp_path):
     detour = "description: d\ntemplate: |\n  Hi{% if tone | first == 'w' %}, dear{% endif %}\n"
     workspace = opened(tmp_path, SHARED | {"c.yaml": detour})

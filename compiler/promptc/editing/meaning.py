@@ -36,7 +36,9 @@ def check_catalog(workspace: Workspace, change: Change, renaming: Renaming | Non
     before = workspace.with_changes({})
     after = before.with_changes(change.outcome())
     for path, unit in before.units.items():
-        check_prompt(unit, after.units.get(change.moves.get(path, path)), renaming or Renaming())
+        changed = after.units.get(change.moves.get(path, path))
+        lacks_examples = changed and changed.examples and not unit.examples  # as one from the cache does
+        check_prompt(before.preview(path, {}) if lacks_examples else unit, changed, renaming or Renaming())
     # What remains are mistakes in the settings, and names or addresses that two prompts claim.
     known = {
         (error.code, change.moves.get(error.span.source.path, error.span.source.path)) for error in before.errors()
