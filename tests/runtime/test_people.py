@@ -279,6 +279,10 @@ DIGEST = f"sha256:{'0' * 64}"
         ("[team.x]", "line 9: There is no key `team` here. Did you mean `teams`?"),
         ('[teams."../x"]', "line 9: `../x` cannot be a team's name"),
         ("[teams.HR]", "line 9: `HR` differs from another team's name only in letter case"),
+        (
+            'repository = "a:r.git"\n[teams.b]\nrepository = "a:r"\nfolder = "b"',
+            "line 11: The teams `hr` and `b` would",
+        ),
         ('[people."a@example.com"]\n[people."A@example.com"]', "line 10: `A@example.com` is listed twice"),
         ('[people.a]\nkeys = ["promptc_SECRET"]', "line 10: `keys` must hold the digests"),
         (f'[people.a]\nkeys = ["{DIGEST}"]\n[people.b]\nkeys = ["{DIGEST}"]', "line 12: This key is also that of `a`"),

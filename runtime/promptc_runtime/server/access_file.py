@@ -3,6 +3,7 @@
 import tomllib
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -114,6 +115,7 @@ def _validated(data: dict[str, Any]) -> Rules:
     if rules.sign_in and not rules.address:
         raise _Mistake(["sign_in"], '`sign_in` needs a line like `address = "https://prompts.example.com"` at the top.')
     _check_teams(rules)
+    _check_folders(rules)
     _check_people(data.get("people", {}))
     return rules
 
@@ -150,6 +152,24 @@ def _check_teams(rules: Rules) -> None:
         if name.lower() in names:
             raise _Mistake(["teams", name], f"{quoted(name)} differs from another team's name only in letter case.")
         names.add(name.lower())
+
+
+def _check_folders(rules: Rules) -> None:
+    """Refuse two teams that would share files of one repository, since each could read and change the other's."""
+    places = {name: _place_of(team) for name, team in rules.teams.items() if team.repository}
+    for first, second in combinations(places, 2):
+        shorter, longer = sorted([places[first], places[second]], key=len)
+        if longer[: len(shorter)] == shorter:
+            raise _Mistake(
+                ["teams", second, "repository"],
+                f"The teams {quoted(first)} and {quoted(second)} would share files of this repository. "
+                "Give each a `folder` that is outside the other's.",
+            )
+
+
+def _place_of(team: Team) -> list[str]:
+    repository = team.repository.rstrip("/").removesuffix(".git")
+    return [repository, *filter(None, team.folder.split("/"))]
 
 
 def _check_people(people: dict[str, Any]) -> None:
