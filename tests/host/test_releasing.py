@@ -5,6 +5,7 @@ import os
 import shutil
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -15,11 +16,14 @@ from promptc.host import allowance, approving, quota, sending
 from promptc.host.home import Home
 from promptc.host.remote import Remote
 from promptc.host.repository import Repository
+from promptc.host.supervisor import TeamRules
 from promptc.host.team import Team, begin
+from promptc.host.teams import Teams
 from promptc.host.working_copy import WorkingCopy
 from promptc.source import disk
 from promptc.source.files import Files
 from promptc_runtime import PromptcError
+from promptc_runtime.server.access_file import parse_rules
 from promptc_runtime.server.people import Person
 from promptc_runtime.server.rules import Team as Settings
 from support import needs_links, write
@@ -227,6 +231,66 @@ def test_a_main_that_does_not_build_or_cannot_be_reached_is_a_sentence_and_the_l
     engineers.push({"catalog/a.yaml": prompt("Old")})
     approve(team, number)
     assert (team.problems, served(team)) == ([], {"a": "Old", "b": "Ana's"})
+
+
+def test_the_last_release_is_bundled_again_at_a_start_while_main_does_not_build(tmp_path):
+    engineers = Engineers(tmp_path)
+    engineers.push({"catalog/a.yaml": prompt("'{{ nothing }}'")})
+    approving.follow(engineers.team)
+    engineers.team.home.bundle("main").unlink()
+    assert served(opened(tmp_path / "host", repository="../remote.git", folder="catalog")) == OLD
+
+
+def test_a_repository_takes_the_place_of_the_sample_prompts_and_may_be_pushed_to_by_force(tmp_path):
+    opened(tmp_path / "host")
+    engineers = Engineers(tmp_path)
+    assert approve(engineers.team, sent(engineers.team, {"b.yaml": "Ana's"})).state == "published"
+    git(engineers.clone, "push", "-q", "--force", "origin", "main")
+    approving.follow(engineers.team)
+    assert (engineers.team.problems, served(engineers.team)) == ([], OLD)
+
+
+@pytest.mark.parametrize("answer", ["push", "give up"])
+def test_a_repository_does_not_replace_releases_that_were_made_without_it(tmp_path, answer):
+    engineers, team = Engineers(tmp_path), opened(tmp_path / "host")
+    approve(team, sent(team, {"a.yaml": "Ana's"}))
+    team = opened(tmp_path / "host", repository="../remote.git", folder="catalog")
+    assert "lacks releases that were published here" in team.problems[0] and served(team) == {"a": "Ana's"}
+    assert not opened(tmp_path / "host").problems
+    if answer == "push":
+        git(team.repository.folder, "push", "-q", engineers.remote, "main")
+    else:
+        git(team.repository.folder, "branch", "-D", "unpushed")
+    approving.follow(team)
+    assert (team.problems, served(team)) == ([], {"a": "Ana's"} if answer == "push" else OLD)
+    assert git(team.repository.folder, "branch", "--list", "unpushed") == ""
+
+
+def test_two_teams_can_have_folders_side_by_side_in_one_repository():
+    text = "".join(f'[teams.{name}]\nrepository = "a:r"\nfolder = "prompts/{name}"\n' for name in ("hr", "hr2"))
+    assert list(parse_rules(text, Path("access.toml")).teams) == ["hr", "hr2"]
+
+
+def test_a_review_that_was_read_before_git_is_tidied_can_be_published_afterwards(tmp_path):
+    team = started(tmp_path)
+    first, second = sent(team, {"a.yaml": "New"}), sent(team, {"b.yaml": "New"})
+    approve(team, first)
+    approving.of_review(team, team.reviews.get(second))
+    for file in team.repository.folder.rglob("*"):
+        os.utime(file, (1e9, 1e9))
+    approving.tidy(team)
+    approve(team, second)
+    assert served(team) == NEW
+
+
+def test_a_rule_that_changes_while_a_team_is_opened_holds(tmp_path, monkeypatch):
+    monkeypatch.setattr(Teams, "_follow", lambda teams, name: None)
+    teams = Teams(Home(tmp_path), {})
+    teams.apply({"hr": TeamRules(Settings(), [])})
+    strict = {"hr": TeamRules(Settings(second_approver=True), ["Dee"])}
+    monkeypatch.setattr(approving, "settle", lambda team: teams.apply(strict))
+    team = teams.open("hr")
+    assert (team.settings.second_approver, team.approvers) == (True, ["Dee"])
 
 
 def test_a_password_in_what_the_repository_says_is_shown_to_nobody(tmp_path):

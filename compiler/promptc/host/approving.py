@@ -131,6 +131,14 @@ def follow(team: Team) -> None:
         settle(team)
 
 
+def tidy(team: Team) -> None:
+    """Lets git drop what nothing refers to. That includes the merged trees of the proposals that are remembered."""
+    try:
+        team.repository.tidy()
+    finally:
+        _proposal.cache_clear()
+
+
 def settle(team: Team) -> None:
     """Finds out what became of each review that was approved: a crash, a lost answer or a pull request lies between."""
     for review in team.reviews:

@@ -6,10 +6,11 @@ from promptc_runtime import PromptcError
 
 from ..editing.review.links import link
 from ..source.git import GitError
-from .repository import BRANCH, Repository
+from .repository import BRANCH, UNPUSHED, Repository
 
 _BRANCHES = "refs/heads/"
 _REVIEW_BRANCHES = "promptc/"
+_FETCHED = "refs/fetched"
 _MOST_SAID = 300
 
 
@@ -41,10 +42,22 @@ class Remote:
                     review_branches.add(reference.removeprefix(_BRANCHES))
         if not tip or not default_branch:
             raise PromptcError("The team's repository has no default branch with a first commit yet.")
-        if tip != self._repository.look_up(BRANCH):
-            wanted = f"+{_BRANCHES}{default_branch}:{BRANCH}"
-            self._run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", self.address, wanted)
         self._default_branch, self.review_branches = default_branch, review_branches
+        if tip != repository.look_up(BRANCH) or repository.look_up(UNPUSHED):
+            self._fetch()
+
+    def _fetch(self) -> None:
+        """Moves `main` to the default branch, unless that would drop releases which the remote has never had."""
+        repository, wanted = self._repository, f"+{_BRANCHES}{self._default_branch}:{_FETCHED}"
+        self._run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", self.address, wanted)
+        if repository.look_up(UNPUSHED):
+            if not repository.has(_FETCHED, BRANCH):
+                raise PromptcError(
+                    "The team's repository lacks releases that were published here. "
+                    "Whoever runs the server has to push them there first."
+                )
+            repository.point(UNPUSHED, None)
+        repository.point(BRANCH, _FETCHED)
 
     def push(self, commit: str) -> None:
         self._push(commit, self._default_branch)

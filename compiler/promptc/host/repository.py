@@ -26,6 +26,8 @@ from ..source.files import portable_name, why_not_portable
 EMPTY = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 """The tree that has no files."""
 BRANCH = "refs/heads/main"
+UNPUSHED = "refs/heads/unpushed"
+"""It exists while `main` has releases that were made without a remote, and so are nowhere else."""
 
 Changes = Mapping[str, bytes | None]
 """Files' new content, by path. None stands for a file that is removed."""

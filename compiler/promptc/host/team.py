@@ -9,7 +9,7 @@ import os
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ from ..workspace import Workspace
 from . import folders
 from .home import Home
 from .remote import Remote, Unreachable
-from .repository import BRANCH, EMPTY, Repository, Signature
+from .repository import BRANCH, EMPTY, UNPUSHED, Repository, Signature
 from .reviews import Reviews
 
 _LABEL_CHARACTERS = 10
@@ -57,11 +57,16 @@ class Team:
         self._remote_problem = self._build_problem = self._disk_problem = ""
         self._examined: tuple[str | None, str] = (None, "")
         """The commit and folder that were last served, or found not to build."""
+        self._bundled = ("", "")
+        """The commit and tree in the bundle. At a start, that may be missing or an older promptc's."""
         if not settings.repository and not self.repository.look_up(BRANCH):
             self._begin_with_starter()
         self._on_disk = Workspace(home.published(name), cached="clean")
         self.release = self._recorded_release()
         self._serve_main()
+        if self._build_problem and self.release.commit:
+            with suppress(PromptcError, OSError):  # then the bundle stays as it is
+                self._take_up(self.release.commit, self.release.folder)
 
     @property
     def problems(self) -> list[str]:
@@ -91,9 +96,11 @@ class Team:
 
     def publish(self, commit: str, tree: str, workspace: Workspace) -> None:
         """Makes a commit on top of the release the next release. If this raises, the old one is still served."""
-        with self._bundle_replaced(workspace, commit):
+        with self._bundle_replaced(workspace, commit, tree):
             if self.remote:
                 self.remote.push(commit)
+            else:
+                self.repository.point(UNPUSHED, commit)
             self.repository.point(BRANCH, commit)
         self._examined, self._build_problem = (commit, self.release.folder), ""
         self.release = Release(commit, self.release.folder, tree, workspace)
@@ -153,19 +160,20 @@ class Team:
         tree = self.repository.tree_of(commit, folder)
         if not tree:
             raise PromptcError(f"It has no folder {quoted(folder)}.")
-        if is_same := tree == self.release.tree:
+        if tree == self.release.tree:
             # Authors can then mend a release in which a newer promptc finds mistakes.
             self.release = self.release._replace(commit=commit, folder=folder)
         workspace = self.build(tree)
         check_builds(workspace)
-        if not is_same or self._examined[0] is None:  # at a start, the bundle may be missing or an older promptc's
-            last_change = self.repository.log(commit, folder, most=1)
-            with self._bundle_replaced(workspace, last_change[0].id if last_change else commit):
+        changes = self.repository.log(commit, folder, most=1)
+        last_change = changes[0].id if changes else commit
+        if self._bundled != (last_change, tree):
+            with self._bundle_replaced(workspace, last_change, tree):
                 pass
         self.release = Release(commit, folder, tree, workspace)
 
     @contextmanager
-    def _bundle_replaced(self, workspace: Workspace, commit: str) -> Iterator[None]:
+    def _bundle_replaced(self, workspace: Workspace, commit: str, tree: str) -> Iterator[None]:
         """The bundle is on the disk before the block runs, and is served only if the block succeeds."""
         catalog = workspace.catalog
         with disk.replacing(self.home.bundle(self.name)) as stream:
@@ -173,6 +181,7 @@ class Team:
             stream.flush()
             os.fsync(stream.fileno())
             yield
+        self._bundled = commit, tree
 
     def _write_down(self) -> None:
         """Brings the record and the published folder up to the release. Until then, it works from memory."""

@@ -23,6 +23,7 @@ class Teams:
         self._home, self._rules = home, rules
         self._open: dict[str, Team] = {}
         self._opening: dict[str, threading.Lock] = {}
+        self._taking_rules = threading.Lock()
         self._followed: set[str] = set()
         self._said: dict[str, list[str]] = {}
         for name in rules:
@@ -39,17 +40,22 @@ class Teams:
                 team = Team(self._home, name, *self._rules[name])
                 approving.settle(team)
                 self._open[name] = team
+                self._take_rules(name)  # they may have changed while it was opened
         return self._open[name]
 
     def apply(self, rules: Mapping[str, TeamRules]) -> None:
         """Takes the access file's teams as they are now. One that is removed keeps its files, and is not followed."""
         self._rules = rules
-        for name, team in list(self._open.items()):
-            if name in rules:
-                team.settings, team.approvers = rules[name]
+        for name in rules:
+            self._take_rules(name)
         for name in rules.keys() - self._followed:
             self._followed.add(name)
             threading.Thread(target=self._follow, args=[name], daemon=True).start()
+
+    def _take_rules(self, name: str) -> None:
+        with self._taking_rules:
+            if (team := self._open.get(name)) and (rules := self._rules.get(name)):
+                team.settings, team.approvers = rules
 
     def _follow(self, name: str) -> None:
         tidied_at = time.monotonic()
@@ -61,7 +67,7 @@ class Teams:
                     self._report(name, [*team.problems, *filter(None, [team.cause])])
                     if time.monotonic() - tidied_at > _TIDY_SECONDS:
                         tidied_at = time.monotonic()
-                        team.repository.tidy()
+                        approving.tidy(team)
             except Exception as error:  # one team's trouble must not end the others' work
                 self._report(name, [_sentence(error)])
             time.sleep(FETCH_SECONDS)
