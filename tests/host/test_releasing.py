@@ -255,7 +255,8 @@ def test_a_repository_does_not_replace_releases_that_were_made_without_it(tmp_pa
     engineers, team = Engineers(tmp_path), opened(tmp_path / "host")
     approve(team, sent(team, {"a.yaml": "Ana's"}))
     team = opened(tmp_path / "host", repository="../remote.git", folder="catalog")
-    assert "lacks releases that were published here" in team.problems[0] and served(team) == {"a": "Ana's"}
+    assert ["lacks releases that were published here" in problem for problem in team.problems] == [True]
+    assert served(team) == {"a": "Ana's"}
     assert not opened(tmp_path / "host").problems
     if answer == "push":
         git(team.repository.folder, "push", "-q", engineers.remote, "main")
@@ -264,6 +265,16 @@ def test_a_repository_does_not_replace_releases_that_were_made_without_it(tmp_pa
     approving.follow(team)
     assert (team.problems, served(team)) == ([], {"a": "Ana's"} if answer == "push" else OLD)
     assert git(team.repository.folder, "branch", "--list", "unpushed") == ""
+
+
+@pytest.mark.parametrize("has_release", [True, False])
+def test_a_repository_that_was_never_served_is_not_served_once_it_is_taken_out(tmp_path, has_release):
+    Engineers(tmp_path)
+    if has_release:
+        opened(tmp_path / "other")
+    assert "no folder" in opened(tmp_path / "other", repository="../remote.git", folder="misspelt").problems[0]
+    team = opened(tmp_path / "other")
+    assert (team.problems, sorted(library.load(team.home.bundle("main")).by_name)) == ([], ["reply", "summarize"])
 
 
 def test_two_teams_can_have_folders_side_by_side_in_one_repository():

@@ -136,7 +136,12 @@ class Team:
         self.remote, self._remote_problem, self.cause = remote, problem, cause
 
     def _serve_main(self) -> None:
-        folder = self.settings.folder.strip("/") if self.settings.repository else self.release.folder
+        settings, folder = self.settings, self.release.folder
+        if not self.repository.look_up(UNPUSHED):
+            if settings.repository:
+                folder = settings.folder.strip("/")
+            else:
+                self._drop_fetched()
         tip = self.repository.look_up(BRANCH)
         if tip and (tip, folder) != self._examined:
             try:
@@ -154,6 +159,13 @@ class Team:
             self._write_down()
         elif self._disk_problem:
             self._write_down()
+
+    def _drop_fetched(self) -> None:
+        """Takes out of `main` what a former `repository` brought and was never served. It may be another team's."""
+        if not self.release.commit:
+            self._begin_with_starter()
+        elif self.repository.look_up(BRANCH) != self.release.commit:
+            self.repository.point(BRANCH, self.release.commit)
 
     def _take_up(self, commit: str, folder: str) -> None:
         """Makes a commit that is in `main` already the release, if it builds."""
