@@ -5,6 +5,8 @@ from decimal import Decimal
 
 from jinja2 import nodes
 
+from promptc_runtime.cells import NumberCell
+
 from ....diagnostics import Related
 from .. import contradictions, descriptions
 from ..context import Context, PromptState
@@ -24,6 +26,8 @@ def check(here: Context, node: nodes.Expr, shape: Shape) -> None:
         _check_constant(here, node)
     elif shape.reads_as_no or _asks_for_yes_or_no(here, node, shape):
         _report_text(here, node, shape)
+    elif shape.column and any(isinstance(cell, NumberCell) and not cell.order for cell in shape.values):
+        _report_zero(here, node)
     elif isinstance(node, nodes.Name) and is_required_text(here, shape) and not _guards_itself(here, node):
         _report_required_text(here, node, shape)
     elif isinstance(node, nodes.Name) and shape.is_free_text and shape.argument is here.scope.own.get(node.name):
@@ -63,6 +67,16 @@ def _report_text(here: Context, node: nodes.Expr, shape: Shape) -> None:
     message = f"{here.named(node)} is text, and any text counts as true here, even `no`."
     report = here.error if shape.reads_as_no else here.warning  # a description proves nothing
     report("text-as-condition", node, message, *advice)
+
+
+def _report_zero(here: Context, node: nodes.Expr) -> None:
+    message = f"{here.named(node)} can be a cell that holds 0, and any cell that is filled in counts as true here."
+    help = "`row.Stock | float(0) != 0` asks whether it is not 0, and `row.Stock | length > 0` whether it is filled in."
+    fixes = []
+    if not isinstance(node, nodes.Const):  # which is a heading, in `selectattr`
+        cell = here.parsed.operand(node)
+        fixes = [here.fix.write(node, f"({cell} | {test})") for test in ("float(0) != 0", "length > 0")]
+    here.error("text-as-condition", node, message, help, fixes)
 
 
 def is_required_text(here: Context, shape: Shape) -> bool:
