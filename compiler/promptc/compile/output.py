@@ -20,6 +20,10 @@ _DEEPEST = 50
 def read_output(reader: Reader, typed: Scalar) -> bytes | None:
     """The schema as JSON on one line. None if it has a mistake."""
     found, span = reader.found, typed.span
+    if " " in typed.value.strip() and not typed.value.strip().lower().endswith(".json"):
+        help = "Write the path of one, as in `output: _schemas/answer.json`. Wishes in words go into the template."
+        found.error("bad-value", span, "`output` names a file that holds a JSON Schema.", help)
+        return None
     path = reader.resolve(typed.value, span)
     source = reader.source(path, span) if path else None
     schema = read_schema(found, "bad-value", source, span) if source else None
