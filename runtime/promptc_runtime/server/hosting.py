@@ -121,7 +121,7 @@ def _check_teams(options: ServeOptions, access: Access) -> None:
             raise AccessFileError(
                 f"{shown(access.file.path)} has no section for the team `{team}`, so nobody could use {shown(path)}. "
                 f"Run `promptc key` with `--team {team}`, or add these lines:\n\n"
-                f'[teams.{team}]\nuse = ["everyone"]'
+                f'[teams.{team}]\nuse = []  # groups, e-mail addresses, or "everyone"'
             )
 
 
