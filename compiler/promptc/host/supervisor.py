@@ -1,6 +1,7 @@
 """Starts the studio's process, starts it again if it dies, and keeps it told of the teams."""
 
 import multiprocessing
+import os
 import secrets
 import socket
 from contextlib import suppress
@@ -42,6 +43,7 @@ class Supervisor:
         self._start()
 
     def _start(self) -> None:
+        os.environ.setdefault("MALLOC_ARENA_MAX", "1")  # or glibc's heap for each thread costs a sixth more memory
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_run, args=(self._home, self._listener, self.token, theirs))
