@@ -13,7 +13,7 @@ from support.host import hosting
 from support.model import model_server
 from support.repository import needs_git
 from support.served import client_of, free_address, prompt
-from support.studio import Wording, launched, serious_faults, settled
+from support.studio import Wording, held_back, launched, serious_faults, settled
 
 pytestmark = needs_git
 
@@ -47,9 +47,9 @@ def write_and_save(page, text):
     expect(page.locator("#state")).to_have_text("Saved")
 
 
-def send(page, sentence, button="Send for review"):
+def send(page, sentence):
     """Gives the link to pass on."""
-    click(page.locator("#standing"), button)
+    click(page.locator("#standing"), "Send for review")
     page.get_by_label("In one sentence").fill(sentence)
     expect(page.get_by_role("dialog")).to_contain_text("Colleagues see a difference in 1 prompt")
     click(page.get_by_role("dialog"), "Send")
@@ -133,8 +133,11 @@ def test_an_approver_is_shown_a_change_before_he_can_publish_asks_the_model_and_
         click(approver, "Ask the model")
         expect(approver.locator("#asking .bubble")).to_have_text(["Old", "First"])
 
-        write_and_save(author, "Second")
-        send(author, "Reword it", "Send again")
+        Wording(author).fill("Second")
+        click(author.locator("#review"), "Send for review")
+        click(author.get_by_role("dialog", name="Save your changes first?"), "Save")
+        click(author.get_by_role("dialog", name="Send for review"), "Send")
+        click(author.get_by_role("dialog", name="Sent for review"), "Close")
         approver.evaluate("dispatchEvent(new Event('focus'))")
         expect(approver.locator("#decision")).to_contain_text("The author changed this review")
         expect(approver.get_by_role("button", name="Approve and publish")).to_have_count(0)
@@ -157,3 +160,25 @@ def test_an_approver_is_shown_a_change_before_he_can_publish_asks_the_model_and_
         Wording(author).expect("Cai's")
         click(author.locator("#toast"), "Undo")
         Wording(author).expect("Second")
+
+
+def test_an_approver_reads_chips_and_a_file_that_opens_late_leaves_him_where_he_went(browser, tmp_path):
+    blanks = "description: d\narguments:\n  sum: {title: Amount paid, type: number}\n"
+    with hosting(tmp_path / "company") as host, ExitStack() as stack:
+        cai = host.person("Cai", "approvers")
+        cai.save("a.yaml", blanks + "template: Sorry.{% if sum > 500 %} Offer a voucher.{% endif %}\n")
+        cai.send("Vouchers")
+        page = stack.enter_context(following(browser, f"{host.root}/?next=/studio#key={cai.key}"))
+        expect(page.locator("#path")).to_have_text("a.yaml")
+        with held_back(page):
+            page.get_by_role("treeitem", name="Summarize").click()
+            expect(page.locator("#preview")).to_have_attribute("aria-busy", "true")
+            click(page, re.compile("^Reviews"), "link")
+            click(page, "Vouchers", "link")
+        expect(page.get_by_role("link", name="Prompts")).to_have_attribute("href", "#file=summarize.yaml")
+        wording = page.locator(".sides ins").last
+        expect(wording).to_have_text("Sorry.Only if Amount paid is more than 500 Offer a voucher.End")
+        click(page, "Show tags")
+        expect(wording).to_have_text("Sorry.{% if sum > 500 %} Offer a voucher.{% endif %}")
+        click(page, "Prompts", "link")
+        expect(page.locator("#path")).to_have_text("summarize.yaml")

@@ -121,6 +121,19 @@ def settled(page):
     expect(page.locator("#preview")).to_have_attribute("aria-busy", "false")
 
 
+@contextmanager
+def held_back(page):
+    """The page gets no answer about the open file until the block ends."""
+    page.evaluate("""() => {
+        const [real, {promise, resolve}] = [fetch, Promise.withResolvers()];
+        window.letThrough = resolve;
+        window.fetch = (address, options) => (address === "api/file" ? promise : Promise.resolve())
+            .then(() => real(address, options));
+    }""")
+    yield
+    page.evaluate("letThrough()")
+
+
 class Wording:
     """A wording's editor: the last on the page, or the one with this label. Its text has the tags behind the chips."""
 

@@ -10,6 +10,7 @@ from promptc_runtime.model import Json
 from ...source import edits
 from ...source.files import SETTINGS, is_prompt
 from ...source.line_diff import gaps
+from .wording import chips
 
 Part = tuple[str, str]
 """`same`, `del` or `ins`, and the text."""
@@ -31,6 +32,9 @@ _AS_IN_THE_FORM = {
     "not_contains": "Must not say",
 }
 _HAVE_NAMES = ("arguments", "variables", "tables", "choices", "meta")
+_TAG = re.compile(r"\{[{%#].{0,500}?[}%#]\}")
+_WORD = re.compile(rf"{_TAG.pattern}|\w+|\s+|.")
+"""A tag counts as one word, so that it can be shown as a chip."""
 _CONTEXT = 200
 """Characters that are kept on each side of a change."""
 _LEAST_SHARED = 0.6
@@ -38,15 +42,26 @@ _LEAST_SHARED = 0.6
 
 
 def differences(path: str, old: str, new: str) -> list[Json]:
+    """Each has the `parts` of the text as it is written, and for a wording the `chips` of its old and its new tags."""
     if path == SETTINGS or is_prompt(path):
         with suppress(edits.CannotEdit):
-            before, after = (dict(_fields(edits.tree(text).data())) for text in (old, new))
-            changed = [label for label in after | before if before.get(label, "") != after.get(label, "")]
-            if changed:
-                return [
-                    {"label": label, "parts": _parts(before.get(label, ""), after.get(label, ""))} for label in changed
-                ]
+            if changed := list(_changed_fields(old, new)):
+                return changed
     return [{"label": "", "parts": _parts(old, new)}] if old != new else []
+
+
+def _changed_fields(old: str, new: str) -> Iterator[Json]:
+    old_tree, new_tree = edits.tree(old), edits.tree(new)
+    before, after = dict(_fields(old_tree.data())), dict(_fields(new_tree.data()))
+    old_chips, new_chips = chips(old_tree, old), chips(new_tree, new)
+    for label in after | before:
+        gone, come = before.get(label, ""), after.get(label, "")
+        if gone == come:
+            continue
+        field: Json = {"label": label, "parts": _parts(gone, come)}
+        if old_chips.get(gone) or new_chips.get(come):
+            field["chips"] = {"del": old_chips.get(gone, {}), "ins": new_chips.get(come, {})}
+        yield field
 
 
 def _fields(data: Any, label: str = "", *, has_names: bool = False) -> Iterator[tuple[str, str]]:
@@ -72,7 +87,7 @@ def _parts(old: str, new: str) -> list[Part]:
 
 
 def _changed_words(old: str, new: str) -> list[Part]:
-    before, after = (re.findall(r"\w+|\s+|.", text) for text in (old, new))
+    before, after = _WORD.findall(old), _WORD.findall(new)
     changed = sum(gap.old_end - gap.old + gap.new_end - gap.new for gap in gaps(before, after))
     if changed >= (1 - _LEAST_SHARED) * (len(before) + len(after)):
         return [("del", old), ("ins", new)]
@@ -93,4 +108,11 @@ def _runs(old: list[str], new: list[str]) -> Iterator[tuple[str, str, str]]:
 
 
 def _shortened(text: str) -> str:
-    return f"{text[:_CONTEXT]} […] {text[-_CONTEXT:]}" if len(text) > 3 * _CONTEXT else text
+    """Without its middle, if it is long. No tag is cut in two."""
+    start, end = _CONTEXT, len(text) - _CONTEXT
+    for tag in _TAG.finditer(text):
+        if tag.start() < start < tag.end():
+            start = tag.end()
+        if tag.start() < end < tag.end():
+            end = tag.start()
+    return f"{text[:start]} […] {text[end:]}" if end - start > _CONTEXT else text

@@ -15,7 +15,7 @@ export const unpack = (value) => {
   return value?.["="] ? new Map(value["="].map(unpack)) : value;
 };
 
-const STOPPED = "The studio is not running.";
+const STOPPED = "The studio cannot be reached.";
 
 /** Where nobody signs in, this tells one browser's unsaved work from another's. Its tabs share it. */
 function browserName() {
@@ -36,6 +36,7 @@ async function respond(address, options) {
   if (response?.ok) return response;
   if (response?.status === 401) location.reload(); // to sign in again
   const reason = (await response?.json().catch(() => null))?.error;
+  if (response?.status === 503) throw new Offline(reason ?? STOPPED);
   if (reason && response?.status !== 401) throw new Refusal(reason);
   throw response?.status === 500 ? new Refusal("Something went wrong in the studio.") : new Offline(STOPPED);
 }

@@ -10,7 +10,7 @@ import { undelete } from "./history.js";
 import { hosted } from "./hosted/state.js";
 import { firstPath, folders, forget, reveal } from "./list.js";
 import { baseName, folderOf, stem } from "./paths.js";
-import { save } from "./saving.js";
+import { saveFirst } from "./saving.js";
 import { labelOf, openFile, state, toast, update } from "./state.js";
 import { affectedPrompts } from "./widgets.js";
 
@@ -32,14 +32,18 @@ const promptTitle = () => textAt(["title"]) || labelOf(openFile().path);
 export async function create() {
   const { starters } = state.about;
   const folder = state.file?.kind === "prompt" ? folderOf(state.file.path) : "";
+  /** @param {import("./dialogs.js").Answers} answers */
+  async function Create(answers) {
+    await goTo(await api.post("new", answers));
+    return true;
+  }
   const made = await ask({
     title: "New prompt",
     answers: { name: "", folder, starter: starters[0].key },
     body: () => [nameAndFolder("Title"), radioInput("starter", "Start from", starters)],
-    actions: { Create: (answers) => api.post("new", answers) },
+    actions: { Create },
   });
-  await goTo(made);
-  if (made) /** @type {HTMLElement | null} */ (document.querySelector("#editor textarea"))?.focus();
+  if (made) /** @type {HTMLElement | null} */ (document.querySelector("#editor :is(textarea, .wording)"))?.focus();
 }
 
 export async function duplicate() {
@@ -55,8 +59,7 @@ export async function duplicate() {
 export async function rename() {
   const { path, kind } = openFile();
   const isPrompt = kind === "prompt";
-  const saveFirst = { title: "Save your changes first?", body: () => null, actions: { Save: () => true } };
-  if (openFile().unsaved && !((await ask(saveFirst)) && (await save()))) return;
+  if (!(await saveFirst())) return;
   const old = isPrompt ? promptTitle() : baseName(path);
   const renamed = await ask({
     title: "Rename or move",

@@ -1,6 +1,7 @@
 // The open file. Each change goes to the studio, which keeps the unsaved text and answers with its preview.
 
 import * as api from "./api.js";
+import { hosted } from "./hosted/state.js";
 import { linkedPath, linkTo } from "./paths.js";
 import { historyOf, openFile, state, toast, trialOf, update } from "./state.js";
 import { currentStep } from "./steps.js";
@@ -35,13 +36,20 @@ export function inTurn(task) {
 /** Resolves once the studio has all that was typed. */
 export const settled = () => queue;
 
-/** @param {string} path */
+/**
+ * Show a file, and put it in the address unless the author has gone on to another place meanwhile.
+ * @param {string} path
+ */
 export function open(path) {
+  const { hash } = location;
   return inTurn(async () => {
     const file = /** @type {OpenFile} */ ({ path, shown: null, pending: /** @type {OpenFile["pending"]} */ ([]) });
+    if (state.file) await sendPending(state.file);
     await exchange(file);
-    if (linkedPath() !== file.path)
+    if (location.hash === hash && linkedPath() !== file.path) {
       history[linkedPath() === path ? "replaceState" : "pushState"](null, "", linkTo(file.path));
+      hosted.screen = null;
+    }
     state.asking?.running?.abort();
     update({ file, asking: null, tab: "form", typed: null, unfolded: new Set() });
   });
@@ -129,11 +137,19 @@ export async function refresh() {
   await inTurn(async () => {
     const { path } = file;
     file.queued = false;
-    do await exchange(file);
-    while (file.pending.length && !file.queued);
+    await exchange(file);
+    await sendPending(file);
     if (file.path !== path) state.histories.set(file.path, historyOf(path));
-    if (file.path !== path && file === state.file) history.replaceState(null, "", linkTo(file.path));
+    if (file.path !== path && linkedPath() === path) history.replaceState(null, "", linkTo(file.path));
   });
+}
+
+/**
+ * Send the changes that no waiting request will carry, such as those whose last request got no answer.
+ * @param {OpenFile} file
+ */
+async function sendPending(file) {
+  while (file.pending.length && !file.queued) await exchange(file);
 }
 
 /** @param {OpenFile} file */
@@ -167,7 +183,10 @@ async function exchange(file) {
  */
 export async function request(action, details) {
   const file = openFile();
-  const answer = await inTurn(() => api.post(action, { path: file.path, ...details }));
+  const answer = await inTurn(async () => {
+    await sendPending(file);
+    return api.post(action, { path: file.path, ...details });
+  });
   otherTabs.postMessage(null);
   return answer;
 }

@@ -120,7 +120,8 @@ async function narrow(changes) {
 /** @param {number} index */
 function moveTo(index) {
   const cursor = Math.max(0, Math.min(index, state.rows.length - 1));
-  const list = /** @type {HTMLElement} */ (document.getElementById("list"));
+  const list = document.getElementById("list");
+  if (!list) return;
   const top = Math.max(0, cursor - 1) * ROW_HEIGHT;
   list.scrollTop = Math.min(top, Math.max(list.scrollTop, (cursor + 1) * ROW_HEIGHT - list.clientHeight));
   update({ cursor, scrolled: list.scrollTop });

@@ -45,7 +45,14 @@ async function navigate() {
   if (hosted.status && openScreen()) return;
   const path = linkedPath();
   if (!path) return location.replace(linkTo(firstPath()));
-  await file.open(path).finally(() => state.file || path === firstPath() || location.replace(linkTo(firstPath())));
+  try {
+    await file.open(path);
+  } catch (error) {
+    // With this file left in the address, another click on it would do nothing.
+    if (state.file && linkedPath() === path) history.replaceState(null, "", linkTo(state.file.path));
+    if (!state.file && path !== firstPath()) location.replace(linkTo(firstPath()));
+    throw error;
+  }
   reveal(state.file?.path ?? path);
 }
 

@@ -4,11 +4,11 @@ import { button } from "../common/controls.js";
 import { h } from "../common/dom.js";
 import { sentence } from "../common/words.js";
 import { settled } from "./file.js";
-import { blankOffer } from "./form/offers.js";
+import { blankOffer, keepBraces } from "./form/offers.js";
 import { linkTo } from "./paths.js";
 import { labelOf, openFile, state, update } from "./state.js";
 import { changeAndSay } from "./undo.js";
-import { fixInForm, needsTags, problemInForm } from "./vocabulary.js";
+import { fixInForm, isStrayBraces, isWording, needsTags, problemInForm } from "./vocabulary.js";
 import { selectMistake } from "./wording/mistakes.js";
 
 /**
@@ -32,7 +32,7 @@ export function problemsLeft(path) {
   for (const problem of problems) placed.add(problem);
   /** @param {Problem} problem */
   const gist = ({ parts, message, here, line }) => {
-    if (parts.kind !== "new-blank") return `${message} ${here?.start} ${line}`;
+    if (parts.kind !== "new-blank") return `${message} ${isInForm() && here ? here.field : [here?.start, line]}`;
     return isInForm() && openFile().kind === "prompt" ? String(here?.field) : parts.words;
   };
   return [...Map.groupBy(problems, gist).values()].map(([first]) => problemView(first));
@@ -47,11 +47,14 @@ function isInForm() {
  * Whether a fix does what one of the form's own buttons for a new blank does.
  * @param {Problem["fixes"][number]} fix
  */
-function isOffered({ parts, edits }) {
+function isOffered(fix) {
+  const { parts } = fix;
   const exists = openFile().scope.blanks.some(({ name }) => parts.arguments?.includes(name));
-  const keepsAsText = edits.some(([, , text]) => text.includes("{% raw %}"));
-  return parts.kind === "add-argument" || (parts.kind === "write-blank" && !exists) || keepsAsText;
+  return parts.kind === "add-argument" || (parts.kind === "write-blank" && !exists) || keepsAsText(fix);
 }
+
+/** @param {Problem["fixes"][number]} fix */
+const keepsAsText = ({ edits }) => edits.some(([, , text]) => text.includes("{% raw %}"));
 
 /** @param {Problem} problem */
 function problemView(problem) {
@@ -62,12 +65,13 @@ function problemView(problem) {
   const { message, help } = inForm ? problemInForm(problem) : problem;
   const readable = problem.fixes.filter((fix) => !inForm || !needsTags(fix, problem));
   const fixes = readable.filter((fix) => !offer || (offer.hasOtherFixes && !isOffered(fix)));
+  const isStray = inForm && !offer && isStrayBraces(problem) && !problem.fixes.some(keepsAsText);
   const isElsewhere = inForm && !here;
   return h(
     "div",
     { class: `problem ${inForm && (offer || unwritten) ? "offer " : ""}${severity}`, tabindex: -1 },
     h("p", {}, sentence(offer?.message ?? message)),
-    help && !isElsewhere && h("p", { class: "quiet" }, sentence(help)),
+    help && !isElsewhere && !offer && h("p", { class: "quiet" }, sentence(help)),
     h(
       "div",
       { class: "fixes" },
@@ -76,6 +80,7 @@ function problemView(problem) {
         button(sentence(inForm ? fixInForm(fix, problem) : fix.title), () => mend(problem, fix.title)),
       ),
       offer?.last,
+      isStray && button("Keep the braces as text", () => keepBraces(problem)),
       !here && h("a", { href: linkTo(path) }, `Open ${labelOf(path)}`),
       here && !inForm && button(`Go to line ${line}`, () => select(here), { class: "plain" }),
       inForm &&
@@ -86,10 +91,6 @@ function problemView(problem) {
     ),
   );
 }
-
-/** @param {Path} path */
-const isWording = (path) =>
-  !path.length || ["template", "user", "assistant", "system", "text"].includes(String(path.at(-1)));
 
 /** @type {(problem: Problem, title: string) => Promise<void>} */
 async function mend({ message, line }, title) {

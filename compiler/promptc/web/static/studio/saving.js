@@ -28,6 +28,17 @@ export async function save() {
   return true;
 }
 
+/**
+ * Offer to save the open file, before something that takes its saved version. Resolves to whether to go on.
+ * @param {string} [without] The label of a button that goes on without saving.
+ */
+export async function saveFirst(without) {
+  if (!state.file?.unsaved) return true;
+  const actions = { Save: () => "save", ...(without && { [without]: () => "skip" }) };
+  const choice = await ask({ title: "Save your changes first?", body: () => null, actions });
+  return choice === "save" ? save() : choice === "skip";
+}
+
 async function isEffectAccepted() {
   const affected = await request("affected");
   if (!affected.total) return true;

@@ -3,6 +3,7 @@
 const LONGEST_PAUSE = 1000;
 
 let last = { step: 0, typing: "", time: 0 };
+let keysTyped = 0;
 
 /**
  * Called for each click and each key, before the changes that it brings. Keys with the same `typing` are one step until
@@ -10,11 +11,13 @@ let last = { step: 0, typing: "", time: 0 };
  */
 export function beginStep(typing = "", isComposing = false) {
   const time = performance.now();
+  if (typing) keysTyped++;
   const goesOn = typing && typing === last.typing && (isComposing || time - last.time < LONGEST_PAUSE);
   last = { step: goesOn ? last.step : last.step + 1, typing, time };
 }
 
 export const currentStep = () => last.step;
+export const typedSoFar = () => keysTyped;
 
 /** @param {Event} event */
 function onInput(event) {

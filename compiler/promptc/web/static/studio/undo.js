@@ -2,7 +2,7 @@
 
 import { change, refresh, settled } from "./file.js";
 import { historyOf, openFile, state, toast, trialOf, update } from "./state.js";
-import { beginStep, currentStep } from "./steps.js";
+import { beginStep, currentStep, typedSoFar } from "./steps.js";
 
 /** A field such as a blank's name takes effect only when it is left. This is as if it were. */
 export function finishTyping() {
@@ -17,8 +17,8 @@ let travelling = Promise.resolve();
 
 /** @param {"done" | "undone"} side */
 function inOrder(side) {
-  const { file } = state;
-  travelling = travelling.catch(() => {}).then(() => (file && file === state.file ? travel(side) : undefined));
+  const [{ file }, typed] = [state, typedSoFar()];
+  travelling = travelling.catch(() => {}).then(() => (file && file === state.file ? travel(side, typed) : undefined));
   return travelling;
 }
 
@@ -39,15 +39,16 @@ export async function changeAndSay(said, ...changes) {
 
 /**
  * Take the last step of one side, and put it on the other. What other people have changed since then stays.
- * @param {"done" | "undone"} side
+ * If the author has typed on since she asked for this, nothing is taken, since it would be what she typed.
+ * @type {(side: "done" | "undone", typed: number) => Promise<void>}
  */
-async function travel(side) {
+async function travel(side, typed) {
   const file = openFile();
   finishTyping();
   while (state.busy) await settled();
   const history = historyOf(file.path);
   const step = history[side].at(-1);
-  if (!step || file !== state.file || state.offline) return;
+  if (!step || file !== state.file || state.offline || typed !== typedSoFar()) return;
   const [since, value] = side === "done" ? [step.after, step.before] : [step.before, step.after];
   beginStep();
   const unfolded = new Set([...state.unfolded, ...step.unfolded]);

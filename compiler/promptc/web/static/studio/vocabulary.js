@@ -31,7 +31,9 @@ const FIELDS = {
 };
 
 const OPTIONAL = "untick “Must be filled in”";
+const USE_BUTTONS = "For a blank or a condition, use the buttons below the wording.";
 const ROW_KEY = "“Column that names each row”";
+const IS_GONE = "Add a blank or a table of that name, or take the marked place out of the wording.";
 const AS_FILE = "To send it as it is, choose “The file itself” under “Send as”.";
 const AS_TABLE = "Add it with “Add a table” instead. “Table value” then puts it into the wording.";
 
@@ -40,6 +42,10 @@ const AS_TABLE = "Add it with “Add a table” instead. “Table value” then 
  * @type {Record<string, (parts: Parts) => Words>}
  */
 const PROBLEMS = {
+  "accidental-comment": () => ({
+    message: "This is read as a note for authors, so the AI would not get it.",
+    help: "",
+  }),
   conflict: ({ key = "", value = "" }) => ({ message: `“${FIELDS[key]}” does not go with “${FIELDS[value]}”.` }),
   "default-is-text": () => ({ help: `“If left empty” is plain text. To leave it out, empty this and ${OPTIONAL}.` }),
   "default-is-word": () => ({ help: `For nothing at all, empty this and ${OPTIONAL}.` }),
@@ -54,7 +60,7 @@ const PROBLEMS = {
   "needs-type": (parts) => ({ help: `Give ${labels(parts)} the kind “${TYPE_LABELS[parts.value ?? ""]}”.` }),
   "new-blank": ({ words }) => ({
     message: `\`${words}\` is not a blank yet.`,
-    help: openFile().kind === "shared" ? "Add it in Settings, as a shared blank or a fixed value." : "",
+    help: openFile().kind === "shared" ? "Add it in Settings, as a shared blank or a fixed value." : IS_GONE,
   }),
   "not-text": () => ({ help: AS_FILE }),
   "office-file": () => ({ help: `Attach a copy as Word, PDF or plain text. ${AS_FILE}` }),
@@ -79,6 +85,9 @@ export function problemInForm(problem) {
   const { code, message, help, parts, unwritten } = problem;
   const words = PROBLEMS[parts.kind ?? ""] ?? PROBLEMS[code] ?? (unwritten ? PROBLEMS.unwritten : undefined);
   const said = { message: withLabels(message, parts), help, ...words?.(parts) };
+  if (isStrayBraces(problem) && quotesCode(said.help)) return { ...said, help: USE_BUTTONS };
+  if (code === "bad-table" && problem.here?.field.at(-1) === "choices_from" && !openFile().scope.tables.length)
+    return { ...said, help: "Add it with “Add a table”, or change this blank's “Choices come from”." };
   const chip = chipOf(problem);
   if (!chip) return said;
   const [plain, advice] = [said.message, said.help].map((text) => aboutChip(text, chip));
@@ -88,13 +97,27 @@ export function problemInForm(problem) {
   };
 }
 
+/**
+ * Whether it is about braces that cannot be read, in the wording of an author who is not shown tags.
+ * @param {Problem} problem
+ */
+export function isStrayBraces({ code, here }) {
+  const isHidden = HAS_CODEMIRROR && !state.showTags;
+  return code === "template-syntax" && isHidden && Boolean(here?.within && isWording(here.field));
+}
+
+/** @param {import("./tree.js").Path} path */
+export const isWording = (path) =>
+  !path.length || ["template", "user", "assistant", "system", "text"].includes(String(path.at(-1)));
+
 /** A table's row, as in `prices[plan]`, and its column if it has one. */
 const CELL = /`([^`[\s]+)\[[^`\]]+\](?:\.([^`\s]+)|\["([^`]+)"\])?`/g;
 /**
  * Whether a sentence quotes code that only somebody who types tags could use.
  * @param {string} text
  */
-const quotesCode = (text) => text.split("`").some((part, n) => n % 2 && /[{}|=(]|\bis (not )?defined/.test(part));
+const quotesCode = (text) =>
+  text.split("`").some((part, n) => n % 2 && /^\.|[{}|=(]|\bin \[|\bis (not )?defined/.test(part));
 
 /**
  * The chip that a mistake is in, with the tag that it stands for. The author has not seen that tag.

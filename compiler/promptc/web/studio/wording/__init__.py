@@ -1,10 +1,11 @@
 """What each tag of the open file's wording means, for the editor's chips, passages and dialogs.
 
 `spans` finds the tags, `forms` takes one apart for its dialog, `sentences` puts it into words, and `trial` says
-whether the preview's values meet a condition.
+whether the preview's values meet a condition. `reading` has the chips for a comparison of two versions.
 """
 
+from .reading import chips
 from .spans import wordings
 from .trial import trial_values
 
-__all__ = ["trial_values", "wordings"]
+__all__ = ["chips", "trial_values", "wordings"]

@@ -59,6 +59,8 @@ class Sentences:
                 return f"{write(_any_case(other.expr))} {verb} {write(clause.expr)}"
             case nodes.Compare():
                 return write(nodes.Compare(_any_case(clause.expr), clause.ops))
+            case nodes.And() | nodes.Or():
+                return f"({write.condition(clause)})"
         return write.condition(clause)
 
     def _instead(self, node: nodes.Node) -> str | None:

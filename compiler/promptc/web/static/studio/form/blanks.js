@@ -64,10 +64,11 @@ export function blanks(title, about) {
 }
 
 /**
- * Resolves to the new blank's name, unless the author cancels.
+ * Resolves to the new blank's name, unless the author cancels. If she `typesOn` after it, the dialog closes without
+ * waiting for the studio, so that it takes none of her keys. A list needs a second dialog, which has to know the blank.
  * @returns {Promise<string | undefined>}
  */
-export function askForBlank(kind = "text", title = "") {
+export function askForBlank(kind = "text", title = "", typesOn = false) {
   return ask({
     title: "New blank",
     answers: { title, kind, choices: "" },
@@ -80,17 +81,18 @@ export function askForBlank(kind = "text", title = "") {
       ),
       KINDS[answers.kind].hasChoices && linesInput("choices", "Choices, one a line"),
     ],
-    actions: { Add: (answers) => addAsked(answers.title.trim(), answers.kind, answers.choices) },
+    actions: { Add: (answers) => addAsked(answers.title.trim(), answers.kind, answers.choices, typesOn) },
   });
 }
 
-/** @type {(title: string, kind: string, lines: string) => Promise<string>} */
-async function addAsked(title, kind, lines) {
+/** @type {(title: string, kind: string, lines: string, typesOn: boolean) => Promise<string>} */
+async function addAsked(title, kind, lines, typesOn) {
   if (!title) throw new Error("Say what people fill in, such as “Customer's name”.");
   const name = nameFor(title);
   const definition = asKind(mapping({ title }), kind);
   if (KINDS[kind].hasChoices) definition.set("choices", splitItems(lines, "\n"));
-  await set(["arguments", name], definition);
+  const added = set(["arguments", name], definition);
+  if (!typesOn || KINDS[kind].type === "list") await added;
   return name;
 }
 

@@ -93,3 +93,21 @@ async function keepAsText(path) {
   const edits = unknowns(text).map(({ from, to }) => ({ from, to, insert: asLiteral(text.slice(from, to)) }));
   await change(setting(path, edited(text, edits)));
 }
+
+/**
+ * Have the braces that open a mistake sent as they are.
+ * @param {import("../state.js").Problem} problem
+ */
+export async function keepBraces({ message }) {
+  await settled();
+  const here = openFile().problems.find((other) => other.message === message)?.here;
+  if (!here?.within) return;
+  const [path, [start]] = [here.field, here.within];
+  const text = path.length ? textAt(path) : openFile().text;
+  const braces = [...text.matchAll(/\{+[{%]/g)].findLast(({ index }) => index <= start);
+  if (!braces) return;
+  const value = edited(text, [
+    { from: braces.index, to: braces.index + braces[0].length, insert: asLiteral(braces[0]) },
+  ]);
+  await change(path.length ? setting(path, value) : { op: "text", value });
+}

@@ -3,9 +3,10 @@
 import { button } from "../../common/controls.js";
 import { h } from "../../common/dom.js";
 import { pastedFiles } from "../attaching.js";
+import { showTagsButton } from "../differences.js";
 import { settled } from "../file.js";
 import { HAS_CODEMIRROR } from "../format.js";
-import { openFile, state, toast, update } from "../state.js";
+import { openFile, state, toast } from "../state.js";
 import {
   makeConditional,
   makeRepeat,
@@ -59,10 +60,7 @@ export function textBox(id, text, enter, props) {
 }
 
 /** Beside the heading of the wording: the switch for its tags, or why they always show. */
-export function tagsSwitch() {
-  const flip = () => update({ showTags: !state.showTags });
-  return Editor && button("Show tags", flip, { class: "plain", "aria-pressed": state.showTags });
-}
+export const tagsSwitch = () => Editor && showTagsButton();
 
 export const whyPlain = () => !Editor && h("p", { class: "elsewhere" }, NO_EDITOR);
 

@@ -4,6 +4,7 @@ import { button } from "../../common/controls.js";
 import { player } from "../../common/conversation.js";
 import { h } from "../../common/dom.js";
 import { count, listed, sentence } from "../../common/words.js";
+import { changedText, fieldHeading } from "../differences.js";
 import { untitled } from "../paths.js";
 import { labelOf } from "../state.js";
 import { badge } from "../widgets.js";
@@ -117,13 +118,7 @@ const headings = () => Object.values(SIDES).map((text) => h("div", { class: "hea
 
 /** @param {Difference[]} fields */
 function sideBySide(fields) {
-  /** @type {(parts: Difference["parts"], own: string) => View} */
-  function side(parts, own) {
-    const shown = parts.filter(([kind]) => kind === "same" || kind === own);
-    const pieces = shown.map(([kind, text]) => (kind === "same" ? text : h(kind, {}, text)));
-    return h("p", { dir: "auto" }, pieces);
-  }
-  const rows = fields.map(({ label, parts }) => [label && h("h4", {}, label), side(parts, "del"), side(parts, "ins")]);
+  const rows = fields.map((field) => [fieldHeading(field), changedText(field, "del"), changedText(field, "ins")]);
   if (!rows.length) return h("p", { class: "quiet" }, "Its text is the same.");
   return h("div", { class: "sides" }, headings(), rows);
 }
@@ -174,7 +169,8 @@ function tableView(columns, rows) {
   const isHeading = (row) => row === ` | ${columns.join(" | ")} |` || cellsOf(row).every((cell) => cell === "---");
   /** @param {string} row */
   const cells = (row) => cellsOf(row).map((cell) => h("td", { dir: "auto" }, marked(row, cell)));
+  const isNew = rows[0] === `+| ${columns.join(" | ")} |`;
   const head = columns.map((column) => h("th", { dir: "auto" }, column));
   const body = rows.filter((row) => !isHeading(row)).map((row) => h("tr", {}, cells(row)));
-  return h("div", { class: "rows", tabindex: 0 }, h("table", {}, h("tr", {}, head), body));
+  return h("div", { class: "rows", tabindex: 0 }, h("table", {}, !isNew && h("tr", {}, head), body));
 }

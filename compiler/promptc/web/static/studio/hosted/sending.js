@@ -8,9 +8,10 @@ import * as api from "../api.js";
 import { answer, ask, failure, note, tell, textInput } from "../dialogs.js";
 import { settled } from "../file.js";
 import { fileChoices, settle, unsavedNote } from "../review.js";
+import { saveFirst } from "../saving.js";
 import { labelOf, state, toast } from "../state.js";
 import { comparisonView } from "./comparison.js";
-import { myReviews, teamStatus } from "./state.js";
+import { hosted, myReviews, teamStatus } from "./state.js";
 import { act, refreshStatus } from "./status.js";
 
 /** @import {Review} from "./state.js" */
@@ -29,6 +30,7 @@ export function approvers() {
  */
 export async function sendForReview({ path, review } = {}) {
   await settled();
+  if (!hosted.screen && !(await saveFirst("Send without them"))) return;
   await refreshStatus();
   const { unsent } = teamStatus();
   if (!unsent.length && !review) {
@@ -123,8 +125,8 @@ export async function withdraw({ number }) {
 /** @param {string[]} paths */
 export async function discardChanges(paths) {
   await settled();
-  const { number } = await act("discard-changes", { paths });
   const what = paths.length === 1 ? `to “${labelOf(paths[0])}” ` : "";
+  const { number } = await act("discard-changes", { paths });
   toast(`Your changes ${what}are discarded. You can get them back under Reviews.`, () => getBack(number));
 }
 

@@ -43,7 +43,7 @@ export async function putBlank(box) {
 export async function putNewBlank(box) {
   const selected = box.text.slice(box.from, box.to);
   const title = selected.length < 40 && !/\{[{%#]/.test(selected) ? selected.replace(/[[\]<>{}]/g, "").trim() : "";
-  const name = await askForBlank("text", title);
+  const name = await askForBlank("text", title, true);
   if (name) await putNamed(box, name);
 }
 

@@ -34,7 +34,8 @@ const JOINTS = [
  * @type {(asked: Asked) => Promise<Answered | undefined>}
  */
 export async function askForCondition(asked) {
-  if (!subjects(asked).length && !canAddBlank()) return void toast("Add a blank first, for the answer to depend on.");
+  if (!subjects(asked).length && !canAddBlank())
+    return void toast("Add a shared blank in Settings first, for this to depend on.");
   let answers = firstAnswers(asked);
   for (let isShown = subjects(asked).length > 0; ; isShown = true) {
     if (isShown) {

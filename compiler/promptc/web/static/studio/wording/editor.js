@@ -50,7 +50,11 @@ export class Editor {
       settings.of([]),
       chips,
       typing,
-      autocompletion({ override: [(/** @type {any} */ context) => this.offers(context)], icons: false }),
+      autocompletion({
+        override: [(/** @type {any} */ context) => this.offers(context)],
+        icons: false,
+        interactionDelay: 0,
+      }),
       keymap.of([
         { key: "Mod-Enter", run: () => this.reopenAt(this.view.state.selection.main) },
         { key: "Enter", run: insertNewline, shift: insertNewline },
