@@ -93,3 +93,8 @@ def test_one_mistake_in_two_chips_is_said_once_and_without_code(page, studio):
     studio.save("a.yaml", "description: d\narguments:\n  n: {type: date}\ntemplate: '{{ n * 2 }} and {{ n * 3 }}'\n")
     expect(card(page, "N")).to_be_visible()
     expect(page.locator(".problem .quiet")).to_have_text(["Click it to change or remove it."])
+
+
+def test_a_calculation_that_fails_is_explained_without_filters(page):
+    Wording(page).fill("{{ 1 / 0 }} or {{ 2 / 0 }}")
+    expect(page.locator(".problem")).to_contain_text("Check each calculation, and how each value prints.")

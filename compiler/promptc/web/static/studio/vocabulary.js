@@ -70,6 +70,7 @@ const PROBLEMS = {
     message: `This field is plain text, so \`${words}\` is sent as it stands.`,
     help: "Write the text itself here.",
   }),
+  "render-failed": () => ({ help: "Check each calculation, and how each value prints. Click a chip to change it." }),
   "required-text": () => ({ help: `Say which answer counts. If it may be left blank, ${OPTIONAL}.` }),
   "says-optional": () => ({ help: `To make it optional, ${OPTIONAL}.` }),
   spreadsheet: () => ({ help: AS_TABLE }),
