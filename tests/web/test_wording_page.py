@@ -304,7 +304,6 @@ def test_the_keyboard_alone_puts_in_a_blank_and_changes_it(page, opening):
     wording, _ = opening("Dear")
     wording.type_at_end(" {{na")
     expect(page.get_by_role("option", name="Name", exact=True)).to_have_attribute("aria-selected", "true")
-    page.get_by_role("option", name="Name", exact=True).evaluate("() => new Promise(requestAnimationFrame)")
     keys(page, "Enter")
     expect(wording.chip("Name")).to_be_visible()
     keys(page, "ControlOrMeta+Enter")

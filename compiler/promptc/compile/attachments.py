@@ -113,7 +113,8 @@ class Attachments:
         if not file and (left_out := next((name for name in chosen if is_left_out(chosen[name])), None)):
             del self.found[before:]
             message = f"`{left_out}` can be left out, and then this names no file."
-            self.found.error("missing-file", span, message, f"Give it a `default`, or add `when: {left_out}`.")
+            help = f"Give it a `default`, or add `when: {left_out}`."
+            self.found.error("missing-file", span, message, help, kind="may-be-left-out", arguments=(left_out,))
         return file
 
     def _index(self, file: model.File) -> int:

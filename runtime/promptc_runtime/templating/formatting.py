@@ -52,7 +52,7 @@ def money(value: Any, code: str) -> str:
         raise RenderError("it gives `money` a currency that is not a code such as `EUR` or `USD`")
     amount, locale = _rounded(to_number(value), notation.currency_places(code)), notation.current.get()
     if isinstance(value, Cell) and (other := notation.other_currency(value, code, locale)):
-        raise RenderError(f"it prints an amount in {other} as {code}. If that is meant, write `| float | money(…)`")
+        raise RenderError(f"it prints an amount in {other} as {code}")
     return notation.format_money(amount, str(code), locale)
 
 

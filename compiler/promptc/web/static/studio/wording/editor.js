@@ -31,6 +31,8 @@ styles.replaceSync(await (await fetch(new URL("editor.css", import.meta.url))).t
 /** Marks a change that came from the file, and so need not go back to it. */
 const fromFile = Annotation.define();
 const settings = new Compartment();
+/** While what is typed fits this, the offers are narrowed at once, so that a quick Enter finds them. */
+const START_OF_A_LABEL = /^(?! )[\p{L}\p{N}_' ]*$/u;
 const KEYS_HINT = "To change a chip, put the cursor beside it and press Control and Enter.";
 
 export class Editor {
@@ -53,6 +55,7 @@ export class Editor {
       autocompletion({
         override: [(/** @type {any} */ context) => this.offers(context)],
         icons: false,
+        activateOnTypingDelay: 0,
         interactionDelay: 0,
       }),
       keymap.of([
@@ -189,7 +192,7 @@ export class Editor {
       apply: replacing((box) => putNamed(box, key)),
     }));
     if (canAddBlank()) options.push({ label: "New blank…", boost: -1, apply: replacing(putNewBlank) });
-    return { from: typed.from + (typed.text[2] === " " ? 3 : 2), options };
+    return { from: typed.from + (typed.text[2] === " " ? 3 : 2), options, validFor: START_OF_A_LABEL };
   }
 }
 
