@@ -7,6 +7,7 @@
 | `set_aside` and `put_back` | `prompts/list` of 1,000 prompts takes 4.2 times the CPU time. |
 | `opt_out_of_idle_tracing`, and messages set aside | `prompts/get` takes 1.07 and 1.04 times, or 1.11 for both. |
 | `Pipes` | `prompts/get` over stdio takes 2.2 times the CPU time, or 1.13 to 1.2 times without only `deliver`. |
+| `deliver` writes bytes | A 15 MB attachment over stdio takes 2.3 times as long. |
 | `forget_afterwards` | 15 idle sessions that each got a 6 MB attachment leave a server at 297 MB, and not 77. |
 
 `tests/runtime/test_shortcuts.py` fails when a library changes under one. The SDK is not imported here, since the first
@@ -26,6 +27,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
+
+from ..model import adapter
 
 if TYPE_CHECKING:
     from mcp.server import CallNext, HandlerResult, Server
@@ -138,17 +141,23 @@ class Pipes:
             yield line.decode(errors="replace")
 
     async def write(self, text: str) -> None:
+        self._write(text.encode())
+
+    def _write(self, *parts: bytes) -> None:
         if self._writer.is_closing():
             raise BrokenPipeError
-        self._writer.write(text.encode())
+        self._writer.writelines(parts)
 
     async def flush(self) -> None:
         await self._writer.drain()
 
     async def deliver(self, item: SessionMessage) -> bool:
-        """Write a message at once, where the SDK would hand it to another task first. False if the pipe is broken."""
+        """Write a message at once. False if the pipe is broken.
+
+        The SDK would hand it to another task first, and copy a large attachment three more times by way of a text.
+        """
         try:
-            await self.write(item.message.model_dump_json(by_alias=True, exclude_unset=True) + "\n")
+            self._write(adapter(type(item.message)).dump_json(item.message, by_alias=True, exclude_unset=True), b"\n")
             await self.flush()
         except ConnectionError:
             return False
