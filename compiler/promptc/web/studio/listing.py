@@ -31,9 +31,11 @@ class Listing:
         """One for each file, with only the keys that say something."""
         marks = dict(sorted(self._marks(), key=lambda pair: _MARKS.index(pair[1])))
         rows = []
-        for path in sorted({SETTINGS, *self.files.found, *self.units}):
-            row = {"path": path, "mark": marks.get(path)} | (_about(self.units[path]) if path in self.units else {})
-            rows.append({key: value for key, value in row.items() if value})
+        for path in sorted({**self.units, **self.files.found, SETTINGS: None}):  # most are in order already
+            row = _prompt_row(self.units[path]) if path in self.units else {"path": path}
+            if path in marks:
+                row["mark"] = marks[path]
+            rows.append(row)
         return rows
 
     def _marks(self) -> Iterator[tuple[str, str]]:
@@ -71,9 +73,15 @@ class Listing:
         return compile_settings(self.files, self._folder_name, None)
 
 
-def _about(unit: Unit) -> Json:
-    title = unit.prompt.entry.get("title") if unit.prompt else unit.title
-    return {"name": unit.name, "title": title, "tags": list(unit.tags), "draft": unit.draft}
+def _prompt_row(unit: Unit) -> Json:
+    row: Json = {"path": unit.path, "name": unit.name}
+    if title := unit.prompt.entry.get("title") if unit.prompt else unit.title:
+        row["title"] = title
+    if unit.tags:
+        row["tags"] = unit.tags
+    if unit.draft:
+        row["draft"] = True
+    return row
 
 
 def _merit(path: str, unit: Unit) -> tuple[bool, bool, bool]:
