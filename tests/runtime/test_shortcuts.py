@@ -28,13 +28,14 @@ assert Prompt.model_validate({"name": "a"}).name == "a"
 """
 COLLECTOR = """
 import atexit, gc, runpy, sys
-usual = gc.get_threshold()
-atexit.register(lambda: print(gc.get_threshold() == usual, gc.isenabled(), gc.get_freeze_count() > 0, file=sys.stderr))
+def report():
+    print(gc.get_threshold()[0] <= 10_000, gc.isenabled(), gc.get_freeze_count() > 0, file=sys.stderr)
+atexit.register(report)
 runpy.run_module("promptc", run_name="__main__")
 """
 
 
-def test_a_server_that_has_started_collects_garbage_as_usual():
+def test_a_server_that_has_started_collects_garbage_again():
     command = [sys.executable, "-c", COLLECTOR, "serve", EXAMPLE, "--no-watch"]
     done = subprocess.run(command, input=json.dumps(hello()) + "\n", capture_output=True, text=True, timeout=DEADLINE)
     assert done.stderr.split() == ["True"] * 3

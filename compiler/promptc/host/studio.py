@@ -1,6 +1,5 @@
 """The studio's process. It answers only the server's process, which says who sent each request."""
 
-import gc
 import os
 import secrets
 import signal
@@ -23,6 +22,7 @@ from starlette.types import Receive, Scope, Send
 
 from promptc_runtime import PromptcError
 from promptc_runtime.server.people import Person
+from promptc_runtime.server.shortcuts import collect_while_serving
 
 from ..editing import change, history
 from ..source import disk, git
@@ -60,7 +60,7 @@ def run(home: Home, listener: socket.socket, token: str, pipe: Connection) -> No
         home.clear_leftovers()
         rules = pipe.recv()
         teams = Teams(home, rules)
-        gc.freeze()
+        collect_while_serving()
         teams.apply(rules)
         threading.Thread(target=_listen, args=[pipe, teams], daemon=True).start()
         anyio.run(_serve, _Studio(teams, token), listener, backend_options={"use_uvloop": sys.platform != "win32"})

@@ -15,7 +15,7 @@ from .handlers import PromptServer
 from .logs import log_names, log_request
 from .options import ServeOptions
 from .people import ANYBODY
-from .shortcuts import collect_as_usual
+from .shortcuts import collect_while_serving
 from .sources import go_live
 
 _FIXED_CATALOG_TTL_MS = 60_000
@@ -53,7 +53,7 @@ class Service:
 
     async def keep_up(self) -> None:
         """The work between requests, until cancelled."""
-        collect_as_usual()
+        collect_while_serving()
         async with anyio.create_task_group() as tasks:
             if self.options.log_requests:
                 tasks.start_soon(log_names, self.live)

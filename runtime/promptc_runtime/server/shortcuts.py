@@ -3,7 +3,7 @@
 | Shortcut | Without it |
 |---|---|
 | `defer_building_models` | A launch takes 1.12 to 1.14 times the CPU time. |
-| `collect_seldom` | A launch takes up to 1.1 times the CPU time. |
+| `collect_seldom`, `collect_while_serving` | A launch takes up to 1.1 times the CPU time, and a request 1.07. |
 | `set_aside` and `put_back` | `prompts/list` of 1,000 prompts takes 4.2 times the CPU time. |
 | `opt_out_of_idle_tracing`, and messages set aside | `prompts/get` takes 1.07 and 1.04 times, or 1.11 for both. |
 | `Pipes` | `prompts/get` over stdio takes 2.2 times the CPU time, or 1.13 to 1.2 times without only `deliver`. |
@@ -42,7 +42,8 @@ AFTERWARDS = "promptc.afterwards"
 
 _FIRST_WITHOUT_SESSIONS = "2026-07-28"
 _OBJECTS_BETWEEN_COLLECTIONS_AT_START = 500_000
-_USUAL_THRESHOLDS = gc.get_threshold()
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+"""More than the requests under way hold. With Python's 700, the collector looks through those again and again."""
 
 _aside: ContextVar[Json | None] = ContextVar("aside", default=None)
 
@@ -57,10 +58,10 @@ def collect_seldom() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS_AT_START)
 
 
-def collect_as_usual() -> None:
+def collect_while_serving() -> None:
     """Call this once the server has started. What it has made so far is not looked at again."""
     gc.freeze()
-    gc.set_threshold(*_USUAL_THRESHOLDS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def opt_out_of_idle_tracing(server: Server[Any]) -> None:
