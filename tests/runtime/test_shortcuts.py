@@ -29,7 +29,7 @@ assert Prompt.model_validate({"name": "a"}).name == "a"
 COLLECTOR = """
 import atexit, gc, runpy, sys
 def report():
-    print(gc.get_threshold()[0] <= 10_000, gc.isenabled(), gc.get_freeze_count() > 0, file=sys.stderr)
+    print(gc.get_threshold()[0] <= 3000, gc.isenabled(), gc.get_freeze_count() > 0, file=sys.stderr)
 atexit.register(report)
 runpy.run_module("promptc", run_name="__main__")
 """

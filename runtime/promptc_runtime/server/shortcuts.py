@@ -42,8 +42,8 @@ AFTERWARDS = "promptc.afterwards"
 
 _FIRST_WITHOUT_SESSIONS = "2026-07-28"
 _OBJECTS_BETWEEN_COLLECTIONS_AT_START = 500_000
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
-"""More than the requests under way hold. With Python's 700, the collector looks through those again and again."""
+_THRESHOLDS_WHILE_SERVING = 3000, 3, 3
+"""The first is above what the requests under way hold. The others keep full collections about as frequent as usual."""
 
 _aside: ContextVar[Json | None] = ContextVar("aside", default=None)
 
@@ -61,7 +61,7 @@ def collect_seldom() -> None:
 def collect_while_serving() -> None:
     """Call this once the server has started. What it has made so far is not looked at again."""
     gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*_THRESHOLDS_WHILE_SERVING)
 
 
 def opt_out_of_idle_tracing(server: Server[Any]) -> None:
