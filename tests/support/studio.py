@@ -102,13 +102,16 @@ def launched():
 
 
 @contextmanager
-def tab(browser, studio, path=None, size=(1280, 720)):
-    """A page with a storage of its own, which must neither fail nor ask any other server for anything."""
+def tab(browser, studio, path=None, size=(1280, 720), refusals=()):
+    """A page with a storage of its own, which must neither fail nor ask any other server for anything.
+
+    `refusals` are those that the test brings about. Firefox reports them as errors although the page has handled them.
+    """
     faults = []
     permissions = [] if IS_FIREFOX else ["clipboard-read", "clipboard-write"]
     with browser.new_context(viewport={"width": size[0], "height": size[1]}, permissions=permissions) as context:
         page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
+        page.on("pageerror", lambda error: (IS_FIREFOX and error.message in refusals) or faults.append(error))
         page.on("request", lambda request: request.url.startswith((studio.url, "data:")) or faults.append(request.url))
         page.goto(studio.url + (f"#file={path}" if path else ""))
         settled(page)

@@ -19,7 +19,7 @@ def studio(tmp_path):
 
 @pytest.fixture
 def page(browser, studio):
-    with tab(browser, studio, "a.yaml") as page:
+    with tab(browser, studio, "a.yaml", refusals=("The studio cannot be reached.", "Not now.")) as page:
         yield page
 
 
