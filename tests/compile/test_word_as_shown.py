@@ -105,6 +105,53 @@ def test_a_header_is_read_unless_it_is_switched_off(kind, start):
     assert (text.text, set(text.unread)) == (start + "Terms\n", set())
 
 
+@pytest.mark.parametrize(
+    ("drawing", "shown"),
+    [("", INVISIBLE), (PICTURE, INVISIBLE), ('<w:r><w:drawing><anchor behindDoc="1"/></w:drawing></w:r>', "White")],
+)
+def test_white_text_in_a_header_needs_a_shape_behind_it(drawing, shown):
+    section = '<w:sectPr><w:headerReference w:type="default" r:id="header"/></w:sectPr>'
+    text = read(word(paragraph("Terms") + section, header=paragraph(drawing + run("White", WHITE))))
+    assert text.text == f"[Page header: {shown}]\n\nTerms\n"
+
+
+@pytest.mark.parametrize(
+    ("fill", "shown"),
+    [
+        ('<schemeClr val="lt1"/>', INVISIBLE),
+        ('<srgbClr val="FFFFFF"/>', INVISIBLE),
+        ('<srgbClr val="203040"/>', "White"),
+    ],
+)
+def test_white_text_in_a_box_needs_a_fill_behind_it(fill, shown):
+    box = f"<txbx><w:txbxContent>{paragraph(run('White', WHITE))}</w:txbxContent></txbx>"
+    shape = f"<w:r><w:drawing><wsp><spPr><solidFill>{fill}</solidFill></spPr>{box}</wsp></w:drawing></w:r>"
+    assert read(word(paragraph(shape))).text == f"{shown}\n"
+
+
+@pytest.mark.parametrize(
+    ("region", "options", "shown"),
+    [
+        ("firstRow", "", "ab"),
+        ("firstRow", '<w:tblLook w:firstRow="0"/>', ""),
+        ("lastRow", "", ""),
+        ("lastRow", '<w:tblLook w:val="0040"/>', "ef"),
+        ("firstCol", "", "ace"),
+        ("band1Horz", "", "cd"),
+        ("band1Horz", '<w:tblLook w:val="0000"/>', "abef"),
+        ("band2Vert", '<w:tblLook w:val="0000"/>', "bdf"),
+        ("nwCell", "", "a"),
+        ("wholeTable", "", "abcdef"),
+    ],
+)
+def test_white_text_in_a_table_shows_only_in_the_cells_that_its_style_shades(region, options, shown):
+    shaded = f'<w:tblStylePr w:type="{region}"><w:tcPr>{DARK}</w:tcPr></w:tblStylePr>'
+    body = table(*([(run(letter, WHITE),) for letter in row] for row in ("ab", "cd", "ef")))
+    body = body.replace("<w:tbl>", f'<w:tbl><w:tblPr><w:tblStyle w:val="T"/>{options}</w:tblPr>')
+    text = read(word(body, styles=f'<w:style w:type="table" w:styleId="T">{shaded}</w:style>')).text
+    assert "".join(filter(str.isalpha, text.replace(INVISIBLE, ""))) == shown
+
+
 def test_the_strict_format_is_read():
     source, strict = zipfile.ZipFile(io.BytesIO(word(paragraph("Terms")))), io.BytesIO()
     with zipfile.ZipFile(strict, "w") as target:

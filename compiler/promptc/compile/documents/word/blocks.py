@@ -1,7 +1,8 @@
 """A Word document's paragraphs, tables, notes, headers and footers, as Markdown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from docx.oxml import parse_xml
@@ -12,10 +13,11 @@ from promptc_runtime.values import markdown_table
 
 from ..errors import too_long
 from ..result import PICTURE_MARK, Unread
+from .backgrounds import UNKNOWN, TableShading, filled, has_shape_behind_text, of_text_box
 from .elements import Element, attribute, child, inside, is_on, name_of, value
 from .inline import Inline
 from .numbering import BULLET, Numbering
-from .styles import UNKNOWN, Setting, Styles, filled
+from .styles import Setting, Styles
 
 MOST_TEXT = 20 * MIB
 
@@ -53,7 +55,7 @@ class Document:
         return Inline(self._styles, links, self.unread, self._text_box, self._cite)
 
     def _text_box(self, box: Element) -> str:
-        return "\n".join(self._blocks(box, Setting(background=UNKNOWN)))
+        return "\n".join(self._blocks(box, Setting(background=of_text_box(box))))
 
     def _cite(self, reference: Element) -> str:
         key = name_of(reference).removesuffix("Reference"), attribute(reference, "id")
@@ -74,7 +76,8 @@ class Document:
         had_pictures, texts = "pictures" in self.unread, []
         for part in dict.fromkeys(self._margin_parts(kind)):
             self._inline = self._reader_of(part)
-            blocks = self._blocks(parse_xml(part.blob), Setting(background=UNKNOWN))
+            root = parse_xml(part.blob)
+            blocks = self._blocks(root, Setting(background=UNKNOWN) if has_shape_behind_text(root) else self._page)
             text = " ".join(" ".join(blocks).replace(PICTURE_MARK, " ").split())
             if any(character.isalpha() for character in text):
                 texts.append(f"[Page {kind}: {text}]")
@@ -144,27 +147,27 @@ class Document:
 
     def _table(self, table: Element, around: Setting) -> str:
         style = value(table, "tblPr", "tblStyle")
-        shadings = [child(table, "tblPr", "shd")]
-        shadings += (shading for each in self._styles.chain(style) for shading in each.iter(qn("w:shd")))
-        is_shaded = any(filled(around.background, shading) != around.background for shading in shadings)
-        setting = Setting(table_style=style, background=UNKNOWN if is_shaded else around.background)
+        setting = Setting(table_style=style, background=around.background)
+        kept = [row for row in inside(table, "tr") if child(row, "trPr", "del") is None]
+        shading = TableShading(table, self._styles.chain(style), len(kept))
         rows: list[list[str]] = []
-        for row in inside(table, "tr"):
-            if child(row, "trPr", "del") is None:
-                rows.append(self._cells(row, rows[-1] if rows else [], setting))
-                if is_on(child(row, "trPr", "hidden")):
-                    rows.pop()
+        for number, row in enumerate(kept):
+            rows.append(self._cells(row, rows[-1] if rows else [], setting, partial(shading.of, number)))
+            if is_on(child(row, "trPr", "hidden")):
+                rows.pop()
         if not any(map(any, rows)):
             return ""
         width = max(map(len, rows))
         self._take(4 * width * len(rows))
         return markdown_table([row + [""] * (width - len(row)) for row in rows])
 
-    def _cells(self, row: Element, above: list[str], around: Setting) -> list[str]:
+    def _cells(
+        self, row: Element, above: list[str], around: Setting, shading_at: Callable[[int, int], Element]
+    ) -> list[str]:
         """A short cell that is merged counts in each of its rows and columns. A title, alone in its row, stays one."""
         cells = [""] * min(int(value(row, "trPr", "gridBefore") or 0), _WIDEST_TABLE)
         own = list(inside(row, "tc"))
-        for cell in own:
+        for column, cell in enumerate(own):
             merge = child(cell, "tcPr", "vMerge")
             if child(cell, "tcPr", "cellDel") is not None:
                 text = ""
@@ -172,7 +175,8 @@ class Document:
                 text = above[len(cells)]
                 text = self._spend(text) if len(text) <= _LONGEST_REPEATED else _AS_ABOVE
             else:
-                background = filled(around.background, child(cell, "tcPr", "shd"))
+                shading = child(cell, "tcPr", "shd")
+                background = filled(around.background, shading_at(column, len(own)) if shading is None else shading)
                 text = "\n".join(self._blocks(cell, around._replace(background=background)))
             again = text if len(own) > 1 and len(text) <= _LONGEST_REPEATED else ""
             more = min(int(value(cell, "tcPr", "gridSpan") or 1), _WIDEST_TABLE) - 1

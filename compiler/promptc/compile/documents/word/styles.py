@@ -3,16 +3,14 @@
 from typing import NamedTuple
 
 from ..colours import look_alike
+from .backgrounds import NO_FILL, WHITE, filled
 from .elements import Element, attribute, by_id, child, is_on, value
 
 _MOST_BASES = 30
 _UNREADABLE_SIZES = ("1", "2", "3", "4")
 """In half points."""
-_NO_FILL = ("", "auto", "none")
-_WHITE, _BLACK = "ffffff", "000000"
-_HIGHLIGHTS = {"white": _WHITE, "black": _BLACK}
-UNKNOWN = "unknown"
-"""A background that may have any colour."""
+_BLACK = "000000"
+_HIGHLIGHTS = {"white": WHITE, "black": _BLACK}
 
 
 class Setting(NamedTuple):
@@ -20,7 +18,7 @@ class Setting(NamedTuple):
 
     paragraph_style: str = ""
     table_style: str = ""
-    background: str = _WHITE
+    background: str = WHITE
     """The colour behind it."""
 
 
@@ -36,19 +34,11 @@ class Look(NamedTuple):
     font: str
 
 
-def filled(background: str, shading: Element) -> str:
-    """The background, once a shading lies on it."""
-    if attribute(shading, "val") not in ("", "clear", "nil"):
-        return UNKNOWN
-    fill = attribute(shading, "fill").lower()
-    return background if fill in _NO_FILL else fill
-
-
 def _is_invisible(colour: str, highlight: str, background: str) -> bool:
     """Word makes text of no set colour white on a dark shading, but not on a dark highlight."""
-    if highlight in _NO_FILL:
+    if highlight in NO_FILL:
         return look_alike(colour, background)
-    return (_BLACK if colour in _NO_FILL else colour) == _HIGHLIGHTS.get(highlight)
+    return (_BLACK if colour in NO_FILL else colour) == _HIGHLIGHTS.get(highlight)
 
 
 class Styles:
