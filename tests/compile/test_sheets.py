@@ -112,6 +112,8 @@ ONE_READING = {
     "a title whose unit the table shows": ("Prices in EUR\nItem,Price\nLamp,30 €\n", "Item|Price Lamp|30 €"),
     "a title with a unit above words": ("Thousands of names\nName,Team\nAnn,Sales\n", "Name|Team Ann|Sales"),
     "one column with decimal commas": ("Preis\n1,5\n2,25\n", "Preis 1,5 2,25"),
+    "years as headings": ("Item,2026,2027\nLamp,3,2\n", "Item|2026|2027 Lamp|3|2"),
+    "prices that count down": ("A,B\nL,30\nM,20\nS,10\n", "A|B L|30 M|20 S|10"),
     "prices that count up": ("A,B\nS,10\nM,20\nL,30\n", "A|B S|10 M|20 L|30"),
 }
 
@@ -174,11 +176,16 @@ QUESTIONS = {
     ),
     "a title above quantities": (book([["Tiers"], ["Item", 10, 50], ["Lamp", 3, 2]]), ["Item|10|50 Lamp|3|2"]),
     "a price in the header": (book([["Lamp", "$30"], ["Desk", "$200"]]), ["Lamp|$30 Desk|$200"]),
+    "a whole number in it": (book([["Lamp", 30], ["Desk", 200]]), ["Lamp|30 Desk|200"]),
     "a title with a unit": (book([["In TEUR"], *GOODS]), ["Item|Price (In TEUR) Lamp|30 Desk|200", READ]),
     "a note with a unit": (book([["Currency:", "USD"], *GOODS]), ["Item|Price (Currency: USD) Lamp|30 Desk|200", READ]),
     "a total at the top": (
         book([GOODS[0], ["Total", 230], *GOODS[1:]]),
         [READ, "Item|Price Total|230 Lamp|30 Desk|200"],
+    ),
+    "one by another name": (
+        book([GOODS[0], ["All goods", 230], *GOODS[1:]]),
+        [READ, "Item|Price All goods|230 Lamp|30 Desk|200"],
     ),
     "tax between totals": (book([*GOODS, ["Subtotal", 230], ["VAT", 46], ["Total", 276]]), [READ, f"{READ} VAT|46"]),
     "a section in the second column": (
@@ -333,6 +340,33 @@ def test_a_hidden_column_reaches_only_what_names_it(tmp_path):
     catalog = promptc_runtime.load(tmp_path / "dist/c.promptc")
     assert catalog.text("cost", {"x": "Lamp"}) == "| Item | Price |\n| --- | --- |\n| Lamp | 30 | 7777"
     assert "7777" not in catalog.text("all", {"x": "Cost"})
+
+
+@pytest.mark.parametrize(
+    ("template", "is_named"),
+    [
+        ("{{ open.Lamp.Cost }}", False),
+        ("{{ open.Lamp.get('Cost') }} {{ open | sum(attribute='Cost') }}", False),
+        ("{{ limits.Cost }}", False),
+        ("{% for row in open %}{{ row['Cost'] }}{% endfor %}", False),
+        ("{{ open.Lamp.Cost }} {{ t | sum(attribute='Cost') }}", True),
+        ("{% macro cost(row) %}{{ row.Cost }}{% endmacro %}{{ cost(open.Lamp) }} {{ cost(t.Lamp) }}", True),
+        ("{% for each in [open, t] %}{{ each.Lamp.Cost }}{% endfor %}", True),
+        ("{% set row = open.Lamp %}{% if today %}{% set row = t.Lamp %}{% endif %}{{ row.Cost }}", True),
+        ("{{ (open.Lamp if today.year < 2000 else t.Lamp).Cost }}", True),
+    ],
+)
+def test_the_same_heading_on_something_else_does_not_name_a_hidden_column(tmp_path, template, is_named):
+    settings = "tables: {t: {file: t.xlsx, key: Item}, open: {file: o.csv, key: Item}}\nvariables: {limits: {Cost: 5}}"
+    files = {
+        "promptc.yaml": settings,
+        "t.xlsx": book([["Item", "Price", "Cost"], ["Lamp", 30, 7777]], hide="C"),
+        "o.csv": "Item,Cost\nLamp,4\n",
+        "p.yaml": "description: d\ntemplate: |\n  {{ t }} " + template,
+    }
+    inline("build", write(tmp_path / "c", files), cwd=tmp_path)
+    assert (b"7777" in (tmp_path / "dist/c.promptc").read_bytes()) == is_named
+    assert ("7777" in promptc_runtime.load(tmp_path / "dist/c.promptc").text("p")) == is_named
 
 
 def test_a_rounded_cell_is_the_same_number_in_a_skill_and_in_a_diff(tmp_path):

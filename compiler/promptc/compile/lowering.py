@@ -55,7 +55,7 @@ class Lowering:
         body: model.Json = {"messages": messages, "variables": {}}
         for name in sorted(self.scope.used):
             if isinstance(value := self.scope.variable(name), Table):
-                body.setdefault("tables", {})[name] = store_table(self.templates, value)
+                body.setdefault("tables", {})[name] = store_table(self.templates, self.scope, value)
             elif value is not None:
                 body["variables"][name] = self.templates.store(model.encode(value))
         return body

@@ -21,6 +21,7 @@ from ..source.files import SETTINGS
 from ..source.nodes import Node, Scalar
 from . import tables
 from .analysis.scope import Scope
+from .analysis.shapes import UNKNOWN
 from .analysis.templates import Templates
 
 _REFERENCE = re.compile(r"""\s*([^.\[]*?)\s*(?:\.(.*?)|\[["'](.*)["']\])?\s*""", re.DOTALL)
@@ -90,36 +91,39 @@ def _report(found: Findings, name: str, node: Node, message: str, error: tables.
     found.error("bad-table", (node.child(error.key) or node.at("file")).span, message, error.help, fixes)
 
 
-def store_table(templates: Templates, table: runtime.Table) -> str:
+def store_table(templates: Templates, scope: Scope, table: runtime.Table) -> str:
     """Add a table to a prompt's content, and give its digest. A hidden column goes in only if a template names it."""
-    named = set(_names(templates)) if table.hidden else set()
+    named = set()
+    for node, name in _names(templates) if table.hidden else ():
+        if any(owner.may_be_row_of(table) for owner in scope.owners.get(id(node), [UNKNOWN])):
+            named.add(name)
     digest, content = tables.stored_form(table, named)
     templates.blobs[digest] = content
     return digest
 
 
-def _names(templates: Templates) -> Iterator[object]:
+def _names(templates: Templates) -> Iterator[tuple[nodes.Node, object]]:
     """What may be a column's heading: `row.Cost`, `row["Cost"]`, `row.get("Cost")` or `sort(attribute="Cost")`."""
     for tree in (parsed.tree for parsed in templates.seen if parsed.tree):
         for node in tree.find_all((nodes.Getattr, nodes.Getitem, nodes.Call, nodes.Filter)):
             match node:
                 case nodes.Getattr(attr=name) | nodes.Getitem(arg=nodes.Const(value=name)):
-                    yield name
-                case nodes.Call(node=nodes.Getattr(attr="get"), args=[nodes.Const(value=name), *_]):
-                    yield name
+                    yield node, name
+                case nodes.Call(node=nodes.Getattr(attr="get") as method, args=[nodes.Const(value=name), *_]):
+                    yield method, name
                 case nodes.Filter():
                     yield from _attributes(node)
 
 
-def _attributes(node: nodes.Filter) -> Iterator[object]:
+def _attributes(node: nodes.Filter) -> Iterator[tuple[nodes.Node, object]]:
     """The headings that a filter is given."""
     given = [keyword.value for keyword in node.kwargs if keyword.key == "attribute"]
     if node.name in ("selectattr", "rejectattr", "groupby", "sum"):
         given += node.args[:1]
     for attribute in given:
         if isinstance(attribute, nodes.Const):
-            yield attribute.value
-            yield from str(attribute.value).split(",")
+            for name in (attribute.value, *str(attribute.value).split(",")):
+                yield attribute, name
 
 
 def ask_about_columns(scope: Scope, root: Node) -> None:

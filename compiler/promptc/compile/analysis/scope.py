@@ -70,6 +70,8 @@ class Scope:
         """The columns whose values are needed and not known, each as its table's digest and its heading."""
         self.calculated_columns: set[tuple[str, str]] = set()
         """The columns that are needed as numbers or dates, so that taking them as text would not do."""
+        self.owners: dict[int, list[Shape]] = {}
+        """What each key is looked up in, by the id of the node that names it."""
         self._shapes: dict[str, Shape | None] = {}
 
     def __iter__(self) -> Iterator[str]:

@@ -111,6 +111,11 @@ class Shape:
         column: Shape = memo[heading]
         return column.picked() if self.is_picked else column
 
+    def may_be_row_of(self, table: Table) -> bool:
+        if self.table is not None:
+            return self.kind == "mapping" and self.table.digest == table.digest
+        return not (self.origin == "variable" and self.values)
+
     def without_values(self) -> "Shape":
         return replace(self, values=(), argument=None, item=None, table=None)
 

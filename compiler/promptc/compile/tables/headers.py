@@ -19,7 +19,6 @@ _NO_VALUE = {
     *("gratis", "kostenlos", "inklusive", "unbegrenzt", "auf anfrage", "sur demande"),
 }
 """What people write in the place of a number."""
-_PRICE = re.compile(r"\D*[\d.,' ]*\d[.,]\d\d\D{0,4}|[€$£₹] ?\d[\d.,']*")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _ROWS = re.compile(r"(\d{1,7})(?: ?- ?(\d{1,7}))?")
 
@@ -59,8 +58,9 @@ def find(sheet: Sheet, is_expected: IsExpected) -> list[Row]:
 
 
 def _check_not_data(sheet: Sheet, row: Row) -> None:
-    """A sheet may have no header at all. Years, dates and quantities can be headings, but prices hardly."""
-    if row.number not in sheet.bold_rows and any(is_value(cell) and _PRICE.fullmatch(cell) for cell in row.cells):
+    """A sheet may have no header at all. Years and dates are headings, but other numbers may be either."""
+    values = [cells.read(cell, None) for cell in row.cells if is_value(cell)]
+    if row.number not in sheet.bold_rows and any(value and value.kind == "number" for value in values):
         help = f"Add a row of headings above it, or write `header: {row.number}` if these are the headings."
         raise TableError(
             f"Row {row.number}, {quoted(row.label)}, may be data and not the header.", help, [choosing([row])]

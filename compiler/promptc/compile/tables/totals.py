@@ -37,7 +37,18 @@ def find(sheet: Sheet, rows: list[Row], locale: str | None) -> dict[int, bool]:
         above.section = len(above.rows)
     if any(found.values()):
         found |= _extras(above)
+    if not found and _is_sum_of_the_rest(rows, locale):
+        found[rows[0].number] = False
     return found
+
+
+def _is_sum_of_the_rest(rows: list[Row], locale: str | None) -> bool:
+    """Whether the first row is such as `All regions`, `600`."""
+    if len(rows) < 3 or len(_words(rows[0])) > 1 or headers.is_value(rows[0].label):
+        return False
+    rest = _Above(locale)
+    rest.rows = rows[:0:-1]
+    return not _counts_up(rest.rows) and rest.sums_since(rows[0], 0)
 
 
 def _extras(above: "_Above") -> dict[int, bool]:

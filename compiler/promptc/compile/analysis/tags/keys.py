@@ -38,6 +38,7 @@ _MOST_ROWS = 1000
 
 
 def field(here: Context, node: Lookup, owner: Shape, key: str, names: Locals, *, may_be_absent: bool) -> Shape:
+    _note_owner(here, node, owner)
     shape = owner.field(key)
     if shape is None:
         return _report_missing(here, node, key, _key_word(owner), _advice(here, node, owner, key))
@@ -55,6 +56,7 @@ def field(here: Context, node: Lookup, owner: Shape, key: str, names: Locals, *,
 
 
 def method(here: Context, node: nodes.Getattr, owner: Shape) -> Shape:
+    _note_owner(here, node, owner)
     if shape := owner.field(node.attr):
         return shape
     if node.attr in _METHODS.get(owner.kind, ()):
@@ -138,6 +140,7 @@ def position(here: Context, node: nodes.Getitem, owner: Shape, key: Shape, names
 
 def attribute(here: Context, named: nodes.Const, subject: nodes.Expr, item: Shape) -> Shape:
     """The key that a filter is told to look at in each item."""
+    _note_owner(here, named, item)
     if item.kind != "mapping" or (item.table is None and "." in named.value):
         return UNKNOWN
     if shape := item.field(named.value):
@@ -149,6 +152,10 @@ def attribute(here: Context, named: nodes.Const, subject: nodes.Expr, item: Shap
     fix = here.fix.write(named, in_quotes(guess), sure=is_respelt) if guess else None
     here.error("unknown-field", here.parsed.word_at(named.lineno, named.value), message, help, fix)
     return UNKNOWN
+
+
+def _note_owner(here: Context, naming: nodes.Expr, owner: Shape) -> None:
+    here.scope.owners.setdefault(id(naming), []).append(owner)
 
 
 def _key_word(owner: Shape) -> str:
