@@ -36,6 +36,14 @@ def test_words_keep_their_meaning():
     assert cells(read(pdf("BT /F 10 Tf 40 Tc 50 700 Td (123) Tj ET ")).text) == [["1", "2", "3"]]
 
 
+def test_any_covered_digits_of_a_number_leave_a_mark():
+    number, width = "90417285", 5.56
+    spans = [(start, start + length) for length in (1, 2, 3) for start in range(len(number) - length + 1)]
+    covers = [f"{grey} g {50 + a * width} 695 {(b - a) * width} 16 re f " for grey in (0, 1) for a, b in spans]
+    text = read(pdf(*(placed(number) + cover for cover in covers))).text
+    assert text.strip().split("\n\n") == 2 * [f"{number[:a]}…{number[b:]}" for a, b in spans]
+
+
 def test_words_with_a_line_through_them_are_marked_and_those_on_other_lines_are_not():
     words = placed("30") + placed("14 days", 61.2)
     pages = {
@@ -85,7 +93,8 @@ def test_a_filled_form_is_read_but_not_its_hidden_fields():
     notes += widget("c", 300, "/FT /Btn /F 4 /V /Yes /AS /Yes /AP <</N <</Yes <<>>>>>>") + widget(
         "d", 400, "/FT /Btn /F 4"
     )
-    assert cells(read(pdf(placed("City:"), notes=notes)).text) == [["City:", "Oslo", "☒", "☐"]]
+    notes += widget("e", 450, "/FT /Ch /F 4 /Opt [(Rail) [(a) (By air)] (Sea)] /V (a)")
+    assert cells(read(pdf(placed("City:"), notes=notes)).text) == [["City:", "Oslo", "☒", "☐", "By air"]]
 
 
 def test_a_character_without_a_meaning_is_marked():

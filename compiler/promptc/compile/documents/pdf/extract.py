@@ -35,12 +35,18 @@ _ENOUGH = bytes(contrast >= _LEAST_CONTRAST for contrast in range(256))
 _MOST_LAYERS = 5
 _MOST_MISSED = 2
 """So few characters in a row may only be too thin to find."""
+_BLUR = 1 / _PIXELS_A_POINT
+"""In points. So far can a letter's ink reach into its neighbour's box."""
 _LARGE_PICTURE = 0.15
 """The share of a page from which a picture may be more than a logo."""
 _MOST_PATHS = 5000
+_THINNEST_COVER = 2
 _THICKEST_LINE = 3
 _HIGHEST_STRIKE = 12
 """In points above the line on which a word stands."""
+_CHOICES = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON, raw.FPDF_FORMFIELD_LISTBOX)
+_LIST_LINE = 12
+"""Its height, in points."""
 _TURNED_LAM_ALEF = re.compile("[\u0622\u0623\u0625\u0627]\u0644")
 
 Box = tuple[float, float, float, float]
@@ -82,6 +88,21 @@ class _Piece(NamedTuple):
 
 
 Run = list[_Piece]
+
+
+class _TextObject(NamedTuple):
+    raw: Any
+    covers: list[Box]
+    """All of the page's pictures and filled shapes, in the order in which they are drawn."""
+    first_cover: int
+    """The first of them that is drawn after this text."""
+
+    def covers_on(self, box: Box) -> list[Box]:
+        left, bottom, right, top = box
+        later = self.covers[self.first_cover : _MOST_PATHS]
+        return [
+            cover for cover in later if cover[1] < top and bottom < cover[3] and cover[0] < right and left < cover[2]
+        ]
 
 
 class _Canvas:
@@ -139,17 +160,21 @@ class _Canvas:
         return bool(pixels) and max(pixels) - min(pixels) >= 4 * _LEAST_CONTRAST
 
 
-def _read_page(page: Any, ticks: list[Word]) -> Page:
+def _read_page(page: Any, choices: list[Word]) -> Page:
     canvas, objects, pictures = _Canvas(page), {}, []
     has_drawings = False
     paths: list[Box] = []
+    covers: list[Box] = []
     for each in page.get_objects():
         if each.type == raw.FPDF_PAGEOBJ_TEXT:
-            objects[_address(each.raw)] = each.raw
+            objects[_address(each.raw)] = _TextObject(each.raw, covers, len(covers))
         elif each.type == raw.FPDF_PAGEOBJ_IMAGE:
             pictures.append(_bounds(each))
+            covers.append(pictures[-1])
         elif each.type == raw.FPDF_PAGEOBJ_PATH and len(paths) < _MOST_PATHS:
             paths.append(_bounds(each))
+            if _can_cover(each, paths[-1]):
+                covers.append(paths[-1])
         has_drawings |= each.type not in (raw.FPDF_PAGEOBJ_FORM, raw.FPDF_PAGEOBJ_TEXT)
     words, shown, unseen = [], [], set()
     with closing(page.get_textpage()) as text_page:
@@ -169,7 +194,7 @@ def _read_page(page: Any, ticks: list[Word]) -> Page:
     unread = [picture for picture in large if not any(_holds(picture, box) for box in shown)]
     if not words and has_drawings and (pictures or len(set(canvas.draw())) > 2):
         unread = [page.get_bbox()]
-    return Page(_with_strikes(words, paths) + ticks, unread, bool(unseen - {word.text for word in words}))
+    return Page(_with_strikes(words, paths) + choices, unread, bool(unseen - {word.text for word in words}))
 
 
 def _with_strikes(words: list[Word], paths: list[Box]) -> list[Word]:
@@ -189,6 +214,14 @@ def _with_strikes(words: list[Word], paths: list[Box]) -> list[Word]:
         if max(abs(start - left), abs(end - right)) < 0.5 * crossed[0].size:
             struck.update(crossed)
     return [word._replace(is_struck=True) if word in struck else word for word in words]
+
+
+def _can_cover(path: Any, box: Box) -> bool:
+    """Whether it is filled, and more than a line."""
+    if min(box[2] - box[0], box[3] - box[1]) < _THINNEST_COVER:
+        return False
+    raw.FPDFPath_GetDrawMode(path.raw, fill := ctypes.c_int(), ctypes.c_int())
+    return bool(fill.value != raw.FPDF_FILLMODE_NONE)
 
 
 def _address(pointer: Any) -> int:
@@ -309,7 +342,7 @@ def _goes_on(last: _Piece, character: _Piece) -> bool:
     return last.owner == character.owner and gap < 0.6 * max(right - left, top - bottom, box[3] - box[1])
 
 
-def _seen_parts(canvas: _Canvas, text: _Text, objects: dict[int, Any], runs: list[Run]) -> list[Run]:
+def _seen_parts(canvas: _Canvas, text: _Text, objects: dict[int, _TextObject], runs: list[Run]) -> list[Run]:
     """For each run, what shows of it. Text objects that lie on each other are drawn in turn."""
     by_owner: dict[int, list[Run]] = {}
     for run in runs:
@@ -328,28 +361,42 @@ def _seen_parts(canvas: _Canvas, text: _Text, objects: dict[int, Any], runs: lis
     return [parts[run[0].number] for run in runs]
 
 
-def _switch(objects: dict[int, Any], owners: Iterable[int], *, on: bool) -> None:
+def _switch(objects: dict[int, _TextObject], owners: Iterable[int], *, on: bool) -> None:
     for owner in owners:
         if owner in objects:
-            raw.FPDFPageObj_SetIsActive(objects[owner], on)
+            raw.FPDFPageObj_SetIsActive(objects[owner].raw, on)
 
 
-def _seen_part(canvas: _Canvas, drawing: bytes, text: _Text, run: Run, drawn_by: Any) -> Run:
+def _seen_part(canvas: _Canvas, drawing: bytes, text: _Text, run: Run, drawn_by: _TextObject | None) -> Run:
     """The run itself if it shows. One that is cut short gets an ellipsis, or half a number would pass for a whole."""
-    if len(run) == 1 and canvas.differs_all_along(drawing, run[0].box, len(run[0].text)):
+    covers = drawn_by.covers_on(_around(run)) if drawn_by else []
+    is_plain = len(run) == 1 and canvas.differs_all_along(drawing, run[0].box, len(run[0].text))
+    if is_plain and not covers:
         return run
     characters = run if len(run) > 1 else list(text.characters(run[0].number, run[0].text))
     if all(top - bottom < 0.02 for _, _, (_, bottom, _, top), _ in characters):  # this machine lacks the font
         return run if canvas.rows(_around(run))[0] and not _is_invisible(drawn_by) else []
-    seen = {character for character in characters if _shows(canvas, drawing, character)}
+    covered = {character for character in characters if _is_covered(canvas, drawing, character.box, covers)}
+    seen = {character for character in characters if is_plain or _shows(canvas, drawing, character)} - covered
     if not seen:
         is_thin = len(characters) <= _MOST_MISSED and _shows_nearby(canvas, drawing, text, characters[0])
         return run if is_thin else []
     part: Run = []
     for is_seen, group in groupby(characters, seen.__contains__):
         stretch = list(group)
-        part += stretch if is_seen or len(stretch) <= _MOST_MISSED else [stretch[0]._replace(text="…")]
+        is_thin = len(stretch) <= _MOST_MISSED and covered.isdisjoint(stretch)
+        part += stretch if is_seen or is_thin else [stretch[0]._replace(text="…")]
     return run if part == characters else part
+
+
+def _is_covered(canvas: _Canvas, drawing: bytes, box: Box, covers: list[Box]) -> bool:
+    """Whether a cover lies on a character, and lets no ink through. That of a thin one may be just outside its box."""
+    left, bottom, right, top = box
+    if min(right - left, top - bottom) < 3 * _BLUR:
+        inked = left - _BLUR, bottom - _BLUR, right + _BLUR, top + _BLUR
+    else:
+        inked = left + _BLUR, bottom, right - _BLUR, top
+    return any(_holds(cover, box) for cover in covers) and not canvas.differs(drawing, inked)
 
 
 def _shows(canvas: _Canvas, drawing: bytes, character: _Piece) -> bool:
@@ -357,6 +404,8 @@ def _shows(canvas: _Canvas, drawing: bytes, character: _Piece) -> bool:
     left, bottom, right, top = character.box
     if character.text.isascii() and character.text.isalnum():
         edge = (right - left) / 4
+        if top - bottom < 2 * _BLUR < right - left:  # an `l` on its side, which may be drawn just outside its box
+            return canvas.differs(drawing, (left + edge, bottom - _BLUR, right - edge, top + _BLUR))
         return canvas.differs(drawing, (left + edge, bottom, right - edge, top), trim=0.25)
     return canvas.differs(drawing, (left, bottom - 0.5, right, top + 0.5))
 
@@ -370,8 +419,8 @@ def _shows_nearby(canvas: _Canvas, drawing: bytes, text: _Text, character: _Piec
     return canvas.differs(drawing, (room[0] - 0.5, bottom - 0.5, room[2] + 0.5, top + 0.5))
 
 
-def _is_invisible(text_object: Any) -> bool:
-    return bool(raw.FPDFTextObj_GetTextRenderMode(text_object) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+def _is_invisible(text_object: _TextObject | None) -> bool:
+    return bool(text_object and raw.FPDFTextObj_GetTextRenderMode(text_object.raw) == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
 
 
 def _is_on_scanned_ink(canvas: _Canvas, run: Run, pictures: list[Box]) -> bool:
@@ -406,27 +455,42 @@ def _spelt(run: Run) -> str:
 
 
 def _flatten(document: Any, number: int) -> list[Word]:
-    """Make a page's form fields and notes part of its content, and give its check boxes, whose ticks are drawings."""
-    ticks, has_more = [], False
+    """Make a page's form fields and notes part of its content, and give the choices that are only drawn."""
+    choices, has_more = [], False
     with closing(document[number]) as page:
         for index in reversed(range(raw.FPDFPage_GetAnnotCount(page))):
             note = raw.FPDFPage_GetAnnot(page, index)
             is_shown = not raw.FPDFAnnot_GetFlags(note) & (raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW)
             kind = raw.FPDFAnnot_GetFormFieldType(document.formenv, note) if document.formenv else None
-            is_tick = kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
-            if is_shown and is_tick:
-                raw.FPDFAnnot_GetRect(note, box := raw.FS_RECTF())
-                sign = "☒" if raw.FPDFAnnot_IsChecked(document.formenv, note) else "☐"
-                height = max(abs(box.top - box.bottom), 1)
-                ticks.append(Word(sign, box.left, box.right, min(box.bottom, box.top) + 0.2 * height, height))
-            is_kept = is_shown and not is_tick and raw.FPDFAnnot_GetSubtype(note) != raw.FPDF_ANNOT_LINK
+            if is_shown and kind in _CHOICES:
+                choices.append(_choice(document.formenv, note, kind))
+            is_kept = is_shown and kind not in _CHOICES and raw.FPDFAnnot_GetSubtype(note) != raw.FPDF_ANNOT_LINK
             if not is_kept:
                 raw.FPDFAnnot_SetFlags(note, raw.FPDF_ANNOT_FLAG_HIDDEN)
             has_more |= is_kept
             raw.FPDFPage_CloseAnnot(note)
         if has_more:
             raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
-    return ticks
+    return [choice for choice in choices if choice.text]
+
+
+def _choice(form: Any, field: Any, kind: int) -> Word:
+    """A box with its tick, or the lines that are marked in a list."""
+    raw.FPDFAnnot_GetRect(field, box := raw.FS_RECTF())
+    height = max(abs(box.top - box.bottom), 1)
+    if kind != raw.FPDF_FORMFIELD_LISTBOX:
+        text = "☒" if raw.FPDFAnnot_IsChecked(form, field) else "☐"
+    else:
+        options = range(raw.FPDFAnnot_GetOptionCount(form, field))
+        text = ", ".join(_label(form, field, n) for n in options if raw.FPDFAnnot_IsOptionSelected(form, field, n))
+        height = min(height, _LIST_LINE)
+    return Word(text, box.left, box.right, max(box.bottom, box.top) - 0.8 * height, height)
+
+
+def _label(form: Any, field: Any, option: int) -> str:
+    label = ctypes.create_string_buffer(raw.FPDFAnnot_GetOptionLabel(form, field, option, None, 0))
+    raw.FPDFAnnot_GetOptionLabel(form, field, option, ctypes.cast(label, ctypes.POINTER(raw.FPDF_WCHAR)), len(label))
+    return " ".join(label.raw[:-2].decode("utf-16-le", "replace").split())
 
 
 def _pages(data: bytes) -> list[Page] | str:
@@ -439,9 +503,9 @@ def _pages(data: bytes) -> list[Page] | str:
             return "long"
         for number in range(len(document)):
             faulthandler.dump_traceback_later(SECONDS_A_PAGE, exit=True)
-            ticks = _flatten(document, number)
+            choices = _flatten(document, number)
             with closing(document[number]) as page:
-                pages.append(_read_page(page, ticks))
+                pages.append(_read_page(page, choices))
     except pdfium.PdfiumError as error:
         is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         return "locked" if is_locked else "damaged"
