@@ -8,6 +8,8 @@ from support.author import card, click, expect_sent, field
 from support.studio import Wording, held_back, running, settled, tab
 
 PROMPT = "description: d\ntemplate: Hello\n"
+FAULT = "Something went wrong in the studio."
+GIVEN_UP = f"{FAULT} Your last change is not kept. Copy its text before you go on."
 
 
 @pytest.fixture
@@ -19,7 +21,9 @@ def studio(tmp_path):
 
 @pytest.fixture
 def page(browser, studio):
-    with tab(browser, studio, "a.yaml", refusals=("The studio cannot be reached.", "Not now.")) as page:
+    with tab(
+        browser, studio, "a.yaml", refusals=("The studio cannot be reached.", "Not now.", FAULT, GIVEN_UP)
+    ) as page:
         yield page
 
 
@@ -45,6 +49,25 @@ def test_what_was_typed_during_a_break_in_the_network_is_saved_and_outlasts_open
         page.locator(f"[role=treeitem][title='{name}.yaml']").click()
         expect(page.locator("#path")).to_have_text(f"{name}.yaml")
     expect_sent(page, "Hello one two")
+
+
+def test_a_change_outlasts_a_passing_fault_and_she_is_told_of_one_that_always_fails(page, studio):
+    failure = "Promise.resolve(new Response('', {status: 500}))"
+    type_unheard(page, "!", failure)
+    click(page, "Save")
+    expect(page.locator("#state")).to_have_text("Saved")
+    assert "Hello!" in (studio.folder / "a.yaml").read_text()
+
+    page.evaluate(f"""() => {{
+        window.fetch = (to, options) => (options?.body?.includes?.("!?") ? {failure} : realFetch(to, options));
+    }}""")
+    Wording(page).type_at_end("?")
+    for _ in range(2):
+        settled(page)
+        page.locator("[role=treeitem][title='b.yaml']").click()
+    expect(page.get_by_text(GIVEN_UP)).to_be_visible()
+    page.locator("[role=treeitem][title='b.yaml']").click()
+    expect(page.locator("#path")).to_have_text("b.yaml")
 
 
 def test_a_file_that_could_not_be_opened_opens_at_the_next_click(page):

@@ -6,6 +6,9 @@ export class Refusal extends Error {}
 /** No answer came. */
 export class Offline extends Refusal {}
 
+/** The studio failed, which may pass or may happen each time. */
+export class Fault extends Refusal {}
+
 // A mapping travels as its pairs, because an object would put keys such as `2` and `1` in another order.
 /** @type {(key: string, value: any) => unknown} */
 const pack = (_, value) => (value instanceof Map ? { "=": [...value] } : value);
@@ -38,7 +41,7 @@ async function respond(address, options) {
   const reason = (await response?.json().catch(() => null))?.error;
   if (response?.status === 503) throw new Offline(reason ?? STOPPED);
   if (reason && response?.status !== 401) throw new Refusal(reason);
-  throw response?.status === 500 ? new Refusal("Something went wrong in the studio.") : new Offline(STOPPED);
+  throw response?.status === 500 ? new Fault("Something went wrong in the studio.") : new Offline(STOPPED);
 }
 
 /**

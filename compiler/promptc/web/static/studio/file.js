@@ -13,6 +13,9 @@ import { changed, find } from "./tree.js";
  */
 
 const MOST_STEPS = 500;
+/** A change on which the studio fails so often in a row is given up, or it would hold up all that comes after it. */
+const MOST_FAULTS = 3;
+let faults = 0;
 
 /** @type {Map<number, string>} */
 const fieldOfStep = new Map();
@@ -158,9 +161,14 @@ async function exchange(file) {
   const changes = file.pending.splice(0, ofLaterStep < 0 ? Infinity : ofLaterStep);
   const sent = { path: file.path, text: file.seen, base: file.base, changes, trial: trialOf(file.path) };
   const { view, edited, refusal, drafts } = await api.post("file", sent).catch((error) => {
-    if (error instanceof api.Offline) file.pending.unshift(...changes);
+    if (error instanceof api.Fault && changes.length && ++faults === MOST_FAULTS) {
+      faults = 0;
+      throw new api.Refusal(`${error.message} Your last change is not kept. Copy its text before you go on.`);
+    }
+    if (error instanceof api.Offline || error instanceof api.Fault) file.pending.unshift(...changes);
     throw error;
   });
+  faults = 0;
   if (changes.length && changes[0].op !== "revert") record(file.path, changes[0].step, file.seen, edited);
   if (file.pending.length) {
     // What has been typed since was typed over this page's own text, so it is not given other people's changes yet.
