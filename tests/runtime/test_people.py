@@ -2,13 +2,14 @@
 
 import csv
 import json
+from contextlib import nullcontext
 
 import anyio
 import pytest
 from mcp import MCPError
 
 from promptc.connect.keys import make_key, revoke_keys
-from promptc_runtime.server.access_file import AccessFile, read_rules
+from promptc_runtime.server.access_file import AccessFile, AccessFileError, read_rules
 from promptc_runtime.server.people import Identity
 from promptc_runtime.server.rules import key_digest
 from support import DEADLINE, ERAS, text_of, write
@@ -340,3 +341,21 @@ async def test_keys_that_are_made_at_once_are_all_kept(tmp_path):
         for number in range(8):
             tasks.start_soon(anyio.to_thread.run_sync, make_key, tmp_path / "a.toml", f"program-{number}")
     assert len(read_rules(tmp_path / "a.toml").key_owners) == 8
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_one"),
+    [
+        ("git@example.com:acme/prompts.git", "https://example.com/Acme/prompts/", True),
+        ("ssh://git@example.com:2222/acme/prompts", "https://bot:secret@example.com/acme/prompts.git", True),
+        ("/srv/git/prompts/.git", "file:///srv/git/prompts", True),
+        ("../prompts.git", "./../prompts.git", True),
+        ("git@example.com:acme/prompts.git", "git@example.com:acme/prompts-hr.git", False),
+        ("git@example.com:acme/prompts.git", "git@example.org:acme/prompts.git", False),
+    ],
+)
+def test_two_teams_cannot_share_a_repository_by_spelling_it_differently(tmp_path, first, second, is_one):
+    text = f'[teams.a]\nrepository = "{first}"\n[teams.b]\nrepository = "{second}"\nfolder = "b"'
+    write(tmp_path, {"access.toml": text})
+    with pytest.raises(AccessFileError, match="would share files") if is_one else nullcontext():
+        assert list(read_rules(tmp_path / "access.toml").teams) == ["a", "b"]

@@ -1,5 +1,7 @@
 """Reading the access file, and following it while the server runs."""
 
+import posixpath
+import re
 import tomllib
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -20,6 +22,8 @@ from .rules import ListedPerson, Rules, Section, SignIn, Team
 Location = Sequence[str | int]
 
 _SECTIONS: dict[str | int, type[Section]] = {"sign_in": SignIn, "teams": Team, "people": ListedPerson}
+_WAY_IN = re.compile(r"^(?:\w[\w+]*://(?:[^/]*@)?([^/:]*)(?::\d+)?|(?:[^/]*@)?([^/:]+):)/*")
+"""The start of a repository's address, up to its path. Of that, only the host says which repository it is."""
 _EXPECTED = {
     "missing": "is missing",
     "string_type": "must be text, in quotes",
@@ -168,8 +172,10 @@ def _check_folders(rules: Rules) -> None:
 
 
 def _place_of(team: Team) -> list[str]:
-    repository = team.repository.rstrip("/").removesuffix(".git")
-    return [repository, *filter(None, team.folder.split("/"))]
+    """The same for each way to write it, such as `git@example.com:a/b.git` and `https://example.com/a/b`."""
+    address = _WAY_IN.sub(r"\1\2/", team.repository)
+    repository = posixpath.normpath(address).removesuffix(".git").rstrip("/").casefold()
+    return [repository, *(step for step in team.folder.split("/") if step not in ("", "."))]
 
 
 def _check_people(people: dict[str, Any]) -> None:
