@@ -328,6 +328,7 @@ def test_a_copy_of_the_folder_of_a_killed_host_starts_elsewhere_with_everything_
             assert str(tmp_path).encode() not in file.read_bytes() and file.name != ".env"
             write(tmp_path / "second", {file.relative_to(tmp_path / "first"): file.read_bytes()})
     shutil.move(tmp_path / "first", tmp_path / "gone")
+    Home(tmp_path / "second").bundle("main").write_bytes(b"Damaged, and made again from git")
     with hosting(tmp_path / "second", "--from", catalog) as host:
         admin, ana = admin.at(host=host), ana.at(host=host)
         assert (ana.gets("a"), ana.text("a.yaml"), ana.unsent()) == ("Two", prompt("Typed"), ["saved.yaml"])

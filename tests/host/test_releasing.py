@@ -244,10 +244,14 @@ def test_the_last_release_is_bundled_again_at_a_start_while_main_does_not_build(
 def test_a_repository_takes_the_place_of_the_sample_prompts_and_may_be_pushed_to_by_force(tmp_path):
     opened(tmp_path / "host")
     engineers = Engineers(tmp_path)
+    assert not engineers.team.notice
     assert approve(engineers.team, sent(engineers.team, {"b.yaml": "Ana's"})).state == "published"
     git(engineers.clone, "push", "-q", "--force", "origin", "main")
     approving.follow(engineers.team)
     assert (engineers.team.problems, served(engineers.team)) == ([], OLD)
+    assert "was rewritten, and no longer has `" in engineers.team.notice
+    assert approve(engineers.team, sent(engineers.team, {"b.yaml": "Again"})).state == "published"
+    assert not engineers.team.notice
 
 
 @pytest.mark.parametrize("answer", ["push", "give up"])

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import anyio
 import anyio.to_thread
 from starlette.types import ASGIApp
 
-from promptc_runtime import PromptcError
+from promptc_runtime import BundleError, Catalog, PromptcError
 from promptc_runtime.server import process
 from promptc_runtime.server.access_file import read_rules
 from promptc_runtime.server.auth import Access
@@ -67,6 +68,18 @@ class _Bundle(Source):
 
     _loaded: object = None
 
+    def __init__(self, path: Path, label: str, studio: Supervisor) -> None:
+        super().__init__(path, label)
+        self._studio = studio
+
+    def read(self) -> Catalog:
+        """At a start, a damaged bundle is waited out, since the studio writes each one again."""
+        if self.catalog is None:
+            with suppress(BundleError):
+                return super().read()
+            self._studio.wait_until_open()
+        return super().read()
+
     async def changes(self) -> AsyncIterator[None]:
         yield  # a new team's bundle is there before anything follows it
         async for _ in super().changes():
@@ -102,7 +115,7 @@ class _Options(ServeOptions):
     """By team."""
 
     def open(self, path: Path, label: str) -> Source:
-        self.bundles[team_of(label)] = _Bundle(path, label)
+        self.bundles[team_of(label)] = _Bundle(path, label, self.studio)
         return self.bundles[team_of(label)]
 
     def app_tools(self, live: Live) -> list[Tool]:

@@ -39,7 +39,7 @@ class Supervisor:
         self.port: int = self._listener.getsockname()[1]
         self.token = secrets.token_urlsafe(32)
         """Other users of this machine can reach the port too."""
-        self._is_stopped = False
+        self._is_stopped = self._is_open = False
         self._start()
 
     def _start(self) -> None:
@@ -54,7 +54,9 @@ class Supervisor:
     def wait_until_open(self) -> None:
         """Returns once the studio has opened each team, and written its bundle."""
         try:
-            self._pipe.recv()
+            if not self._is_open:
+                self._pipe.recv()
+                self._is_open = True
         except (EOFError, OSError):
             raise PromptcError("The studio could not start.") from None
 

@@ -17,7 +17,7 @@ from promptc_runtime import PromptcError
 from promptc_runtime.bundle import write_bundle
 from promptc_runtime.model import encode
 from promptc_runtime.server.rules import Team as Settings
-from promptc_runtime.words import count, quoted
+from promptc_runtime.words import count, listed, quoted
 
 from ..editing.scaffold import init_catalog
 from ..source import disk
@@ -30,6 +30,7 @@ from .repository import BRANCH, EMPTY, UNPUSHED, Repository, Signature
 from .reviews import Reviews
 
 _LABEL_CHARACTERS = 10
+_MOST_DROPPED = 100
 
 
 class Release(NamedTuple):
@@ -54,6 +55,8 @@ class Team:
         """None if the team has no `repository`, or if that did not answer the last time."""
         self.cause = ""
         """Why not, for the log."""
+        self.notice = ""
+        """A sentence for the page about what the last push has dropped. It holds nothing up."""
         self._remote_problem = self._build_problem = self._disk_problem = ""
         self._examined: tuple[str | None, str] = (None, "")
         """The commit and folder that were last served, or found not to build."""
@@ -102,7 +105,7 @@ class Team:
             else:
                 self.repository.point(UNPUSHED, commit)
             self.repository.point(BRANCH, commit)
-        self._examined, self._build_problem = (commit, self.release.folder), ""
+        self._examined, self._build_problem, self.notice = (commit, self.release.folder), "", ""
         self.release = Release(commit, self.release.folder, tree, workspace)
         self._write_down()
 
@@ -145,8 +148,9 @@ class Team:
         tip = self.repository.look_up(BRANCH)
         if tip and (tip, folder) != self._examined:
             try:
+                notice = self._dropped_by(tip)
                 self._take_up(tip, folder)
-                self._build_problem = ""
+                self._build_problem, self.notice = "", notice
             except PromptcError as error:
                 self._build_problem = (
                     f"The team's newest version cannot be served. {error} "
@@ -159,6 +163,17 @@ class Team:
             self._write_down()
         elif self._disk_problem:
             self._write_down()
+
+    def _dropped_by(self, tip: str) -> str:
+        """Says which approved change a forced push takes out of the release, if any."""
+        served = self.release.commit
+        commits = self.repository.log(f"{tip}..{served}", "", most=_MOST_DROPPED) if served not in ("", tip) else []
+        if not (approved := [commit.sentence for commit in commits if commit.approver]):
+            return ""
+        return (
+            f"The history of the team's repository was rewritten, and no longer has {listed(approved, 'and', 3)}. "
+            "Check that the prompts still say what was approved."
+        )
 
     def _drop_fetched(self) -> None:
         """Takes out of `main` what a former `repository` brought and was never served. It may be another team's."""
