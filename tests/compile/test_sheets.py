@@ -146,6 +146,7 @@ QUESTIONS = {
         ["Room|Item|Price Hall|Lamp|30 Den|Desk|200", "Room|Item|Price Hall|Lamp|30 Den|Desk|200 |Bed|230"],
     ),
     "a rate below a marked table": (book([*GOODS, [], ["VAT", 19]], marked=[("A1:B3", 0)]), [READ, f"{READ} VAT|19"]),
+    "a rate below rows as wide": (book([*GOODS, [], ["VAT", 19]]), [READ, f"{READ} VAT|19"]),
     "a rate below wider rows": (
         book([["Item", "Net", "Gross"], ["Lamp", 1, 2], [], ["VAT", 19]]),
         ["Item|Net|Gross Lamp|1|2", "Item|Net|Gross Lamp|1|2 VAT|19|"],
