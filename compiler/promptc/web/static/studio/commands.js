@@ -4,7 +4,7 @@ import { h } from "../common/dom.js";
 import { count, sentence } from "../common/words.js";
 import * as api from "./api.js";
 import { ask, checkInput, note, radioInput, tell, textInput } from "./dialogs.js";
-import { open, request } from "./file.js";
+import { open, refresh, request } from "./file.js";
 import { textAt } from "./form/places.js";
 import { undelete } from "./history.js";
 import { hosted } from "./hosted/state.js";
@@ -79,8 +79,7 @@ export async function rename() {
       Rename: ({ name, ...rest }) => request("rename", { ...rest, name: name === old ? null : name }),
     },
   });
-  const trial = state.trials.get(path);
-  if (renamed && trial) state.trials.set(renamed.path, trial);
+  if (renamed) await refresh(); // follows the file, whether or not the folder's notice has come yet
   await goTo(renamed);
 }
 

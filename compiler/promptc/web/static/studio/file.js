@@ -142,9 +142,20 @@ export async function refresh() {
     file.queued = false;
     await exchange(file);
     await sendPending(file);
-    if (file.path !== path) state.histories.set(file.path, historyOf(path));
-    if (file.path !== path && linkedPath() === path) history.replaceState(null, "", linkTo(file.path));
+    if (file.path !== path) followRename(path, file.path);
   });
+}
+
+/**
+ * Take a file's undo history, its preview's values and the page's address along to its new path.
+ * @type {(path: string, target: string) => void}
+ */
+function followRename(path, target) {
+  state.histories.set(target, historyOf(path));
+  state.trials.set(target, trialOf(path));
+  state.histories.delete(path);
+  state.trials.delete(path);
+  if (linkedPath() === path) history.replaceState(null, "", linkTo(target));
 }
 
 /**
