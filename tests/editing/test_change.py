@@ -91,6 +91,14 @@ def test_the_next_command_after_a_kill_finds_the_catalog_as_it_was_but_for_what_
     assert visible(tmp_path) == files | {"_note.md": b"Edited since"}
 
 
+def test_a_save_after_another_process_was_killed_first_takes_back_its_half_change(tmp_path):
+    before = {"promptc.yaml": b"variables: {company: Acme}", "p.yaml": b"description: d", "_note.md": b"Old"}
+    files = Files(write(tmp_path, before))
+    assert subprocess.run([sys.executable, "-c", KILLED, tmp_path], timeout=DEADLINE).returncode == 9
+    change.create(files, "other.md", "Mine")
+    assert visible(tmp_path) == before | {"other.md": b"Mine"}
+
+
 def test_a_list_of_steps_that_came_with_a_copy_moves_nothing_outside_the_catalog(tmp_path):
     folder = write(tmp_path / "catalog", {"a.md": "a"})
     info = (folder / "a.md").stat()

@@ -136,6 +136,26 @@ def test_a_disk_that_fills_up_during_a_release_leaves_the_old_or_the_new(tmp_pat
     check_whole(team, number)
 
 
+def test_a_review_that_is_sent_again_while_its_approval_is_checked_is_not_published(tmp_path, monkeypatch):
+    team = started(tmp_path)
+    number = sent(team, {"a.yaml": "First"})
+    with monkeypatch.context() as patch, pytest.raises(approving.Outdated, match="has just changed this review"):
+        patch.setattr(approving, "check_builds", lambda _: sent(team, {"a.yaml": "Second"}))
+        approve(team, number)
+    assert served(team) == OLD
+    approve(team, number)
+    assert served(team) == {"a": "Second"}
+
+
+def test_a_commit_that_was_never_released_cannot_be_rolled_back_to(tmp_path):
+    team = started(tmp_path)
+    review, release = team.reviews.get(sent(team, {"a.yaml": "Not approved"})), team.release
+    stray = team.repository.commit(release.commit, release.folder, review.tree, review.author, review.author, "Stray")
+    with pytest.raises(PromptcError, match="no such release"):
+        approving.roll_back(team, stray, approving.of_review(team, review).version, ANA)
+    assert served(team) == OLD
+
+
 def test_a_release_after_a_restart_holds_neither_drafts_nor_earlier_wording(tmp_path):
     files = {"a.yaml": prompt("Old"), "b.yaml": prompt("Kept"), "c.yaml": prompt("Unfinished") + "draft: yes\n"}
     begin(Repository(Home(tmp_path / "host").repository("main")), Files(write(tmp_path / "c", files)))

@@ -116,6 +116,12 @@ def test_a_code_needs_its_own_client_verifier_and_address(office, browser, app):
     assert app.names(app.redeem(code)) == ["note"]
 
 
+def test_a_refresh_token_needs_its_own_client(office, browser, app):
+    tokens = app.redeem(app.code(browser))
+    assert App(office.origin).refresh(tokens)["error"] == "invalid_grant"
+    assert app.names(app.refresh(tokens)) == ["note"]
+
+
 def test_a_code_or_a_refresh_token_that_is_used_twice_ends_the_sign_in(office, browser, app):
     code = app.code(browser)
     tokens = app.redeem(code)
