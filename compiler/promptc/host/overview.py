@@ -31,7 +31,7 @@ def status(visit: Visit, request: object) -> Json:
         "may_approve": person.may("approve", team.name),
         "needs_second_approver": team.settings.second_approver,
         "approvers": team.approvers,
-        "problems": [*team.problems, *filter(None, [team.notice, visit.desk.problem])],
+        "problems": [*team.messages, *filter(None, [visit.desk.problem])],
         "release": team.release.tree,
         "unsent": _unsent(visit),
         "clashes": [clash.path for clash in copy.clashes],

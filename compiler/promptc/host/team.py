@@ -73,8 +73,13 @@ class Team:
 
     @property
     def problems(self) -> list[str]:
-        """Sentences for the page."""
+        """Why the newest version may not be the one that is served."""
         return [*filter(None, (self._remote_problem, self._build_problem, self._disk_problem))]
+
+    @property
+    def messages(self) -> list[str]:
+        """Sentences for the page and the log."""
+        return [*self.problems, self.notice] if self.notice else self.problems
 
     def follow(self) -> None:
         """Fetches the remote, and serves `main` if it is new and builds."""

@@ -64,7 +64,7 @@ class Teams:
                 if name in self._rules:
                     team = self.open(name)
                     approving.follow(team)
-                    self._report(name, [*team.problems, *filter(None, [team.notice, team.cause])])
+                    self._report(name, [*team.messages, *filter(None, [team.cause])])
                     if time.monotonic() - tidied_at > _TIDY_SECONDS:
                         tidied_at = time.monotonic()
                         approving.tidy(team)
@@ -74,8 +74,7 @@ class Teams:
 
     def _problems_opening(self, name: str) -> list[str]:
         try:
-            team = self.open(name)
-            return [*team.problems, *filter(None, [team.notice])]
+            return self.open(name).messages
         except Exception as error:
             return [_sentence(error)]
 

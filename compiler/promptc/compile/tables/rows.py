@@ -152,7 +152,7 @@ def _set_apart(sheet: Sheet, header: Row, body: list[Row], options: Options) -> 
         return []
     is_outside = any(area.top == header.number and area.bottom < last[0].number for area in sheet.areas)
     is_narrow = all(row.width == 2 < body[gaps[0] - 1].width for row in last)
-    is_alone = len(last) == 1 < gaps[0] and last[0].width == 2
+    is_alone = len(last) == 1 and last[0].width == 2 and gaps[0] > 1
     return last if is_outside or is_narrow or is_alone else []
 
 

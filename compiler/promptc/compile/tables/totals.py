@@ -47,7 +47,7 @@ def _is_sum_of_the_rest(rows: list[Row], locale: str | None) -> bool:
     if len(rows) < 3 or len(_words(rows[0])) > 1 or headers.is_value(rows[0].label):
         return False
     rest = _Above(locale)
-    rest.rows = rows[:0:-1]
+    rest.rows = list(reversed(rows[1:]))
     return not _counts_up(rest.rows) and rest.sums_since(rows[0], 0)
 
 
