@@ -147,6 +147,10 @@ QUESTIONS = {
     ),
     "a rate below a marked table": (book([*GOODS, [], ["VAT", 19]], marked=[("A1:B3", 0)]), [READ, f"{READ} VAT|19"]),
     "a rate below rows as wide": (book([*GOODS, [], ["VAT", 19]]), [READ, f"{READ} VAT|19"]),
+    "two rates below more rows": (
+        book([*GOODS, ["Sofa", 900], [], ["VAT", 19], ["Discount", 5]]),
+        [f"{READ} Sofa|900", f"{READ} Sofa|900 VAT|19 Discount|5"],
+    ),
     "a rate below wider rows": (
         book([["Item", "Net", "Gross"], ["Lamp", 1, 2], [], ["VAT", 19]]),
         ["Item|Net|Gross Lamp|1|2", "Item|Net|Gross Lamp|1|2 VAT|19|"],

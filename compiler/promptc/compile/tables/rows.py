@@ -151,9 +151,9 @@ def _set_apart(sheet: Sheet, header: Row, body: list[Row], options: Options) -> 
     if len(last) > _LONGEST_FOOTER or last[0].label in options.keep:
         return []
     is_outside = any(area.top == header.number and area.bottom < last[0].number for area in sheet.areas)
-    is_narrow = all(row.width == 2 < body[gaps[0] - 1].width for row in last)
-    is_alone = len(last) == 1 and last[0].width == 2 and gaps[0] > 1
-    return last if is_outside or is_narrow or is_alone else []
+    are_pairs = all(row.width == 2 for row in last)
+    is_smaller = len(last) < gaps[0] or body[gaps[0] - 1].width > 2
+    return last if is_outside or (are_pairs and is_smaller) else []
 
 
 def _is_sentence(text: str) -> bool:
