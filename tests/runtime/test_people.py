@@ -348,6 +348,8 @@ async def test_keys_that_are_made_at_once_are_all_kept(tmp_path):
     [
         ("git@example.com:acme/prompts.git", "https://example.com/Acme/prompts/", True),
         ("ssh://git@example.com:2222/acme/prompts", "https://bot:secret@example.com/acme/prompts.git", True),
+        ("git@github.com-work:acme/prompts.git", "https://www.github.com/acme/prompts", True),
+        ("ssh://git@[::1]/acme/prompts.git", "ssh://git@[::1]/acme/prompts", True),
         ("/srv/git/prompts/.git", "file:///srv/git/prompts", True),
         ("../prompts.git", "./../prompts.git", True),
         ("git@example.com:acme/prompts.git", "git@example.com:acme/prompts-hr.git", False),

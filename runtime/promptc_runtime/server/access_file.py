@@ -1,7 +1,6 @@
 """Reading the access file, and following it while the server runs."""
 
 import posixpath
-import re
 import tomllib
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from .. import git_address
 from ..errors import PromptcError
 from ..terminal import say, shown
 from ..words import closest, listed, quoted
@@ -22,8 +22,6 @@ from .rules import ListedPerson, Rules, Section, SignIn, Team
 Location = Sequence[str | int]
 
 _SECTIONS: dict[str | int, type[Section]] = {"sign_in": SignIn, "teams": Team, "people": ListedPerson}
-_WAY_IN = re.compile(r"^(?:\w[\w+]*://(?:[^/]*@)?([^/:]*)(?::\d+)?|(?:[^/]*@)?([^/:]+):)/*")
-"""The start of a repository's address, up to its path. Of that, only the host says which repository it is."""
 _EXPECTED = {
     "missing": "is missing",
     "string_type": "must be text, in quotes",
@@ -173,7 +171,8 @@ def _check_folders(rules: Rules) -> None:
 
 def _place_of(team: Team) -> list[str]:
     """The same for each way to write it, such as `git@example.com:a/b.git` and `https://example.com/a/b`."""
-    address = _WAY_IN.sub(r"\1\2/", team.repository)
+    remote = git_address.parse(team.repository)
+    address = f"{remote.host}/{remote.path}" if remote else team.repository.removeprefix("file://")
     repository = posixpath.normpath(address).removesuffix(".git").rstrip("/").casefold()
     return [repository, *(step for step in team.folder.split("/") if step not in ("", "."))]
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
-_ADDRESS = re.compile(r"(?:(\w[\w+]*)://)?(?:[^/]*@)?([\w.-]+)(?(1)(:\d+)?/|:/?)([^?#]+?)(?:\.git)?/*")
+from promptc_runtime import git_address
+
 _PAGES = {
     "github.com": "compare/{target}...{branch}?expand=1",
     "gitlab.com": "-/merge_requests/new?merge_request%5Bsource_branch%5D={branch}"
@@ -25,18 +26,16 @@ def link(addresses: Iterable[str], target: str, branch: str, said: str = "") -> 
 
 
 def _page(address: str) -> str | None:
-    if not (parts := _ADDRESS.fullmatch(address)):
+    if not (parts := git_address.parse(address)):
         return None
-    scheme, host, port, path = parts[1], parts[2].lower(), parts[3] or "", quote(parts[4], safe="/%")
-    is_web = scheme in ("http", "https")
-    for site, page in _PAGES.items():
-        # People with two accounts give a site a second name in ssh's settings, such as `github.com-work`.
-        is_second_name = not is_web and re.fullmatch(rf"{re.escape(site)}[-_][\w-]+", host)
-        if is_second_name or host in (site, f"www.{site}", f"ssh.{site}", f"altssh.{site}"):
-            return f"https://{site}/{path}/{page}"
-        if site in _OWN_SERVERS and re.search(_OWN_SERVERS[site], host):
-            if is_web:
-                return f"{scheme}://{host}{port}/{path}/{page}"
+    web_scheme, host, port, path = parts
+    path = quote(path, safe="/%")
+    if host in _PAGES:
+        return f"https://{host}/{path}/{_PAGES[host]}"
+    for site, pattern in _OWN_SERVERS.items():
+        if re.search(pattern, host):
+            if web_scheme:
+                return f"{web_scheme}://{host}{port}/{path}/{_PAGES[site]}"
             if "." in host:  # or it may be a name that only ssh knows
-                return f"https://{host}/{path}/{page}"
+                return f"https://{host}/{path}/{_PAGES[site]}"
     return None
