@@ -96,6 +96,8 @@ def _if_not_text(place: Place) -> str:
     """How to write what a list or keys may be meant as, where text belongs."""
     if place.location == ("template",):
         return f"Several messages go under another key, as in `{_EXAMPLES['messages']}`."
+    if "user" in place.parent.slot.keys and set(place.keys) & set(_ATTACHMENTS):
+        return "An attachment is a message of its own, as in `messages: [user: Read this., resource: a.pdf]`."
     if "choices" in place.slot.keys:
         return "A menu is written as `choices: [small, large]`, indented below the argument's name."
     if place.name == "choices":

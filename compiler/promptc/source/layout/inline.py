@@ -24,8 +24,8 @@ _BAD_ESCAPE = re.compile(
 _LIST_HELP = f'{LIST_HELP} Quotes go round an item that is more than plain words, as in `["#billing", sales]`.'
 _STARTS_LIKE_A_KEY = re.compile(r"(?:- )?[\w-]+:(?: |$)")
 _KEY_OR_MESSAGE_BELOW = re.compile(r"\n *(?:- )?[a-z_]+:(?: |\n|$)")
-_MAY_BE_YAML = re.compile(r"[&*][\w-]+(?:\s|$)|![!\w]|\||- \w+:|\[.*,.*\]$|(?s:.*)(?: # |  #).*$")
-"""An anchor, a tag, a message, a list or a comment, which its author may not have meant as text."""
+_MAY_BE_YAML = re.compile(r"[&*][\w-]+(?:\s|$)|![!\w]|\||- \w+:|[\[{]\s*\w+:\s|\[.*,.*\]$|(?s:.*)(?: # |  #).*$")
+"""An anchor, a tag, a message, keys, a list or a comment, which its author may not have meant as text."""
 
 
 def _alone(text: str) -> Node | None:
