@@ -592,6 +592,20 @@ def test_a_choice_that_is_overwritten_takes_its_condition_and_its_default_along(
     assert file.read_text() == text.replace("@", "kind")
 
 
+def test_a_choice_that_is_overwritten_is_followed_while_others_come_and_go(hello):
+    page, file = hello
+    text = HELLO + "  {% if tone == '@' %}Smile.{% endif %}\narguments:\n  tone: {choices: [#], default: @}\n"
+    file.write_text(text.replace("@", "warm").replace("#", "dry, warm, cool"))
+    card(page, "Tone").get_by_text("tone", exact=True).click()
+    field(page, "Choices").press("ControlOrMeta+Home")
+    for key in ("Shift+ArrowDown", "Delete", "Enter", "ArrowUp", *"new", "ArrowDown", "End", *"er", "Enter", *"hot"):
+        page.keyboard.press(key)
+    page.keyboard.press("ControlOrMeta+s")
+    Wording(page).expect(re.compile("tone == 'warmer'"))
+    settled(page)
+    assert file.read_text() == text.replace("@", "warmer").replace("#", "new, warmer, hot, cool")
+
+
 def test_a_deleted_prompt_whose_name_is_taken_asks_for_another(browser, studio):
     studio.add({"mine/twice.yaml": HELLO.replace("Hello", "The first")})
     studio.call("delete", path="mine/twice.yaml")

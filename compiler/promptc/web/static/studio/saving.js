@@ -96,12 +96,13 @@ export async function rename(path, name) {
 
 /**
  * For a list of choices that somebody has finished editing. Each line that was overwritten counts as renamed.
+ * `before` has what each of the lines was.
  * @type {(path: import("./tree.js").Path, before: string[], after: string[]) => Promise<void>}
  */
 export async function followChoices(path, before, after) {
   const changed = [...before.keys()].filter((n) => before[n] !== after[n]);
   const areRenamed = changed.every((n) => !after.includes(before[n]) && !before.includes(after[n]));
-  if (!changed.length || before.length !== after.length || !areRenamed) return;
+  if (!changed.length || !areRenamed) return;
   /** @type {import("./tree.js").Change} */
   const undone = { op: "set", path, value: before };
   state.typed = null;

@@ -9,6 +9,7 @@ import { followChoices, rename as renameAll } from "../saving.js";
 import { state, toast, update } from "../state.js";
 import { changeAndSay } from "../undo.js";
 import { menu } from "../widgets.js";
+import { formerItems, typedList, withLines } from "./lines.js";
 import { get, idOf, isYes, nameFrom, removing, set, stepsAt, takenNames, textAt, unset, written } from "./places.js";
 
 /**
@@ -100,8 +101,8 @@ export const splitItems = (text, separator) =>
     .map((item) => item.trim())
     .filter(Boolean);
 
-/** The list that is being typed in, as it was when the typing began. */
-let listBefore = /** @type {{id: string, items: string[]} | null} */ (null);
+/** The list that is being typed in. */
+let typed = /** @type {import("./lines.js").TypedList | null} */ (null);
 
 /**
  * A list of texts: one a line with `lines`, and otherwise with commas between them.
@@ -114,13 +115,14 @@ export function listField(path, label, looks = {}) {
   const shown = items.join(looks.lines ? "\n" : ", ");
   /** @param {string} text */
   function enter(text) {
-    if (listBefore?.id !== idOf(path)) listBefore = { id: idOf(path), items: items.map(String) };
+    if (typed?.id !== idOf(path)) typed = typedList(idOf(path), items.map(String));
+    typed = withLines(typed, text.split(separator));
     return set(path, splitItems(text, separator));
   }
   /** @param {string} text */
   function leave(text) {
-    const [before, after] = [listBefore?.items, splitItems(text, separator)];
-    listBefore = null;
+    const [before, after] = [typed && formerItems(typed), splitItems(text, separator)];
+    typed = null;
     if (before && path[0] === "arguments" && path[2] === "choices") return followChoices(path, before, after);
     return after.length || looks.keep || unset(path);
   }
