@@ -3,12 +3,14 @@
 import pytest
 
 from promptc.web.studio.differences import differences
+from promptc.workspace import Workspace
+from support import write
 
 BLANKS = "arguments:\n  a: {title: Plan}\n  b: x\n  c: x\n"
 
 
 def wording(old, new):
-    [field] = differences("p.yaml", *(f"{BLANKS}template: |\n  {text}\n" for text in (old, new)))
+    [field] = differences(None, "p.yaml", *(f"{BLANKS}template: |\n  {text}\n" for text in (old, new)))
     return field
 
 
@@ -32,3 +34,16 @@ def test_a_tag_is_marked_and_shortened_whole():
     assert parts[1:] == [("del", "{{ b }}"), ("ins", "{{ c }}")]
     assert "[…]" in parts[0][1]
     assert not set(parts[0][1].replace("{{ a }}", "")) & set("{}")
+
+
+def test_shared_text_has_chips_with_the_labels_of_a_prompt_and_an_attached_text_has_none(tmp_path):
+    old, new = "Dear {{ a }}\n", "Dear {{ a }}{% if b %}!{% endif %}\n"
+    prompt = "description: x\narguments:\n  a: {title: Customer}\n  b: {type: boolean, title: Urgent}\n"
+    prompt += "messages:\n  - user: '{% include \"_shared.md\" %}'\n  - resource: _attached.md\n"
+    workspace = Workspace(write(tmp_path, {"p.yaml": prompt, "_shared.md": new, "_attached.md": new}))
+    workspace.refresh()
+    assert not workspace.errors()
+    [shared], [attached] = (differences(workspace, path, old, new) for path in ("_shared.md", "_attached.md"))
+    assert list(shared["chips"]["del"].values()) == ["Customer"]
+    assert list(shared["chips"]["ins"].values()) == ["Customer", "Only if Urgent is yes", "End"]
+    assert "chips" not in attached

@@ -469,6 +469,14 @@ def test_a_renamed_choice_is_followed_by_its_chip_and_the_preview_and_so_is_its_
     expect(page.locator("#example option")).to_have_text(["Example 1", "Example 2", "My own values"])
 
 
+def test_a_tables_value_stays_a_chip_while_the_table_cannot_be_read(page, opening):
+    wording, file = opening("{{ prices[plan].Price }}")
+    file.write_text(file.read_text().replace("prices.csv", "gone.csv"))
+    expect(page.locator("#editor")).to_contain_text("gone.csv")
+    wording.chip("Price for Plan in Prices").click()
+    expect(page.locator("#toast")).to_contain_text("Its table has a mistake.")
+
+
 def test_a_drop_down_that_becomes_yes_or_no_gets_its_choices_back(page, opening):
     _, file = opening("{{ plan }}")
     click(card(page, "Plan"), re.compile("^Plan"))

@@ -10,7 +10,7 @@ BLANKS = [
     {"name": "b", "label": "Plan", "type": "text", "choices": [{"value": "x", "label": "Extra"}]},
     {"name": "d", "label": "Due", "type": "date", "choices": None},
 ]
-SCOPE = {"blanks": BLANKS, "variables": ["v.w"], "tables": [{"name": "t"}], "locale": ""}
+SCOPE = {"blanks": BLANKS, "variables": ["v.w"], "tables": [{"name": "t"}], "unread_tables": [], "locale": ""}
 VALUES = {"a": 3, "b": "x"}
 
 ATOMS = [

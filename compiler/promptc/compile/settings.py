@@ -68,7 +68,7 @@ def _define(reader: Reader, validated: Validated[SettingsFile], folder_name: str
     declare(scope := Scope(reader, Settings(info)), validated)
     variables = {name: value for name, value in scope.variables.items() if value is not None}
     arguments = {name: argument for name, argument in scope.own.items() if argument}
-    return Settings(info, variables, arguments, locale=scope.locale)
+    return Settings(info, variables, arguments, locale=scope.locale, unread_tables=scope.unread_tables())
 
 
 def _is_about_a_table(mistake: Diagnostic, root: Map) -> bool:

@@ -95,7 +95,7 @@ def _files(repository: Repository, release: Release, changes: Changes, workspace
             "mime_type": media.sniff(new or old or b""),
         }
         if place < FILES_AT_FIRST:
-            file["fields"] = wording(path, old, new)
+            file["fields"] = wording(workspace, path, old, new)
         listed.append(file)
     return listed
 
@@ -106,12 +106,12 @@ def what_happens(was_there: bool, is_there: bool) -> str:
     return "Changed" if is_there else "Deleted"
 
 
-def wording(path: str, old: bytes | None, new: bytes | None) -> list[Json] | None:
+def wording(workspace: Workspace, path: str, old: bytes | None, new: bytes | None) -> list[Json] | None:
     """How a file's text differs. None for a table or a document, whose rows or text are among the attachments."""
     before, after = storage.as_text(old or b""), storage.as_text(new or b"")
     if before is None or after is None or path.lower().endswith(_TABLES):
         return None
-    fields = differences(path, before, after)
+    fields = differences(workspace, path, before, after)
     return [field | {"parts": [(kind, _visible(text)) for kind, text in field["parts"]]} for field in fields]
 
 

@@ -83,7 +83,7 @@ def _compared(visit: Visit, proposal: Proposal) -> Json:
 def wording(visit: Visit, request: Compared) -> Json:
     before = content(visit, request, request.was or request.path, "before")
     after = content(visit, request, request.path, "after")
-    return {"fields": comparison.wording(request.path, before, after)}
+    return {"fields": comparison.wording(_proposal(visit, request).workspace, request.path, before, after)}
 
 
 def content(visit: Visit, subject: Subject, path: str, side: Side) -> bytes | None:

@@ -144,13 +144,13 @@ def _discard(visit: Visit, request: Chosen) -> Json:
 
 
 def _get_back(visit: Visit, request: Numbered) -> Json:
-    return shown_clashes(sending.get_back(visit.copy, request.number, request.keep))
+    return shown_clashes(visit.copy.workspace, sending.get_back(visit.copy, request.number, request.keep))
 
 
 def _keep(visit: Visit, request: Keeping) -> Json:
     """Settles the clashes that it is told how to, and shows the rest."""
     visit.copy.catch_up(request.keep)
-    return shown_clashes(visit.copy.clashes)
+    return shown_clashes(visit.copy.workspace, visit.copy.clashes)
 
 
 def _check(visit: Visit, request: Nothing) -> Json:

@@ -46,6 +46,8 @@ class Settings:
     provides: dict[str, str] = field(default_factory=dict)
     """A fingerprint for each `Aspect` and `ValueName`."""
     locale: str | None = None
+    unread_tables: list[str] = field(default_factory=list)
+    """The names of the tables that have a mistake."""
 
     def note_use(self, reader: Reader, key: Aspect | ValueName) -> None:
         reader.uses[key] = self.provides.get(key)
@@ -137,6 +139,11 @@ class Scope:
 
     def is_variable(self, name: str) -> bool:
         return self.variable(name) is not None
+
+    def unread_tables(self) -> list[str]:
+        """The names of the file's own tables and of the shared ones, where they have a mistake."""
+        own = [name for name, value in self.variables.items() if value is None]
+        return [*own, *filter(self._is_shared, self.settings.unread_tables)]
 
     def arguments(self) -> list[model.Argument]:
         """The prompt's own, and then the shared ones that it uses."""

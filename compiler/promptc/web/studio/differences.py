@@ -7,10 +7,12 @@ from typing import Any
 
 from promptc_runtime.model import Json
 
+from ...compile.unit import Unit
 from ...source import edits
 from ...source.files import SETTINGS, is_prompt
 from ...source.line_diff import gaps
-from .wording import chips
+from ...workspace import Workspace
+from .wording import prompt_chips, shared_text_chips
 
 Part = tuple[str, str]
 """`same`, `del` or `ins`, and the text."""
@@ -41,19 +43,39 @@ _LEAST_SHARED = 0.6
 """Two passages that share less of their words are shown whole, one after the other."""
 
 
-def differences(path: str, old: str, new: str) -> list[Json]:
+def differences(workspace: Workspace, path: str, old: str, new: str) -> list[Json]:
     """Each has the `parts` of the text as it is written, and for a wording the `chips` of its old and its new tags."""
     if path == SETTINGS or is_prompt(path):
         with suppress(edits.CannotEdit):
             if changed := list(_changed_fields(old, new)):
                 return changed
-    return [{"label": "", "parts": _parts(old, new)}] if old != new else []
+    if old == new:
+        return []
+    field: Json = {"label": "", "parts": _parts(old, new)}
+    if unit := _including(workspace, path):
+        arguments = unit.untested.entry["arguments"] if unit.untested else []
+        gone, come = shared_text_chips(old, arguments), shared_text_chips(new, arguments)
+        if gone or come:
+            field |= {"label": "Wording", "chips": {"del": gone, "ins": come}}
+    return [field]
+
+
+def both_sides(workspace: Workspace, path: str, base: str, mine: str, theirs: str) -> Json:
+    """What each of two people has done to a file."""
+    return {"mine": differences(workspace, path, base, mine), "theirs": differences(workspace, path, base, theirs)}
+
+
+def _including(workspace: Workspace, path: str) -> Unit | None:
+    """The file's first user, if that takes it as shared text. In a file that is only attached, braces are just text."""
+    user = next((unit for unit in workspace.units.values() if unit.reads.get(path) and unit.path != path), None)
+    unit = user and workspace.preview(user.path, {})
+    return unit if unit and any(found.path == path and found.is_included for found in unit.mentions) else None
 
 
 def _changed_fields(old: str, new: str) -> Iterator[Json]:
     old_tree, new_tree = edits.tree(old), edits.tree(new)
     before, after = dict(_fields(old_tree.data())), dict(_fields(new_tree.data()))
-    old_chips, new_chips = chips(old_tree, old), chips(new_tree, new)
+    old_chips, new_chips = prompt_chips(old_tree, old), prompt_chips(new_tree, new)
     for label in after | before:
         gone, come = before.get(label, ""), after.get(label, "")
         if gone == come:

@@ -16,7 +16,7 @@ from ...editing.merging import Clash
 from ...source.files import SETTINGS, is_prompt
 from ...source.git import top_of
 from ...workspace import Workspace
-from .differences import differences
+from .differences import both_sides
 from .listing import Listing
 from .session import Session
 
@@ -130,7 +130,8 @@ def send(session: Session, request: Sending) -> Json:
         try:
             sent = review.send(standing, request.paths, request.sentence, request.keep, request.keep_in_update)
         except review.Clashes as error:
-            return shown_clashes(error.clashes) | {"is_update": isinstance(error, review.UpdateClashes)}
+            is_update = isinstance(error, review.UpdateClashes)
+            return shown_clashes(session.workspace, error.clashes) | {"is_update": is_update}
         return sent._asdict()
 
 
@@ -141,7 +142,7 @@ def latest(session: Session, request: Keeping) -> Json:
         try:
             changed = review.get_latest(standing, request.keep)
         except review.Clashes as error:
-            return shown_clashes(error.clashes)
+            return shown_clashes(session.workspace, error.clashes)
     if not changed:
         return {"changed": [], "broken": []}
     after = Workspace(before.folder, like=before)
@@ -164,10 +165,10 @@ def _standing(session: Session, *, afresh: bool = False) -> Iterator[review.Stan
         _under_way.release()
 
 
-def shown_clashes(clashes: Iterable[Clash]) -> Json:
+def shown_clashes(workspace: Workspace, clashes: Iterable[Clash]) -> Json:
     """For `settle` in review.js."""
     shown = []
     for path, texts, deleted_by, their_path in clashes:
-        sides = texts and {"mine": differences(path, *texts[:2]), "theirs": differences(path, *texts[::2])}
+        sides = texts and both_sides(workspace, path, *texts)
         shown.append({"path": path, "sides": sides, "deleted_by": deleted_by, "their_path": their_path})
     return {"clashes": shown}

@@ -39,6 +39,7 @@ def scope(session: Session, file: Working, unit: Unit | None) -> Json:
         "blanks": filling.fields(filter(None, (names.argument(name) for name in known if name not in values))),
         "variables": list(islice(_dotted(texts), _MOST_NAMES)),
         "tables": [_table(name, value) for name, value in values.items() if isinstance(value, Table)],
+        "unread_tables": names.unread_tables(),
         "locale": names.locale or settings.locale or "",
     }
 

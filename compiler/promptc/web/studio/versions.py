@@ -12,7 +12,7 @@ from ...editing.merging import Side, clashing_texts, merge_text
 from ...source.files import is_prompt
 from . import working
 from .actions import stem_for
-from .differences import differences
+from .differences import both_sides, differences
 from .session import File, Session
 
 _WHAT = {
@@ -65,8 +65,7 @@ def clash(session: Session, request: File) -> Json:
     file = working.load(session, request.path)
     base = (file.draft and file.draft.base) or ""
     before, mine, theirs = clashing_texts(file.path, base, file.text or "", file.saved or "")
-    sides = {"mine": differences(file.path, before, mine), "theirs": differences(file.path, before, theirs)}
-    return {**sides, "version": file.version}
+    return {**both_sides(session.workspace, file.path, before, mine, theirs), "version": file.version}
 
 
 def versions(session: Session, request: File) -> Json:
@@ -105,8 +104,8 @@ def version(session: Session, request: Kept) -> Json:
     wording = restoring.earlier_wording(session.workspace, path, request.id, now) or ""
     return {
         "text": wording,
-        "made": differences(path, earlier or "", text),
-        "restoring": differences(path, now, wording),
+        "made": differences(session.workspace, path, earlier or "", text),
+        "restoring": differences(session.workspace, path, now, wording),
     }
 
 

@@ -4,8 +4,8 @@
 whether the preview's values meet a condition. `reading` has the chips for a comparison of two versions.
 """
 
-from .reading import chips
+from .reading import prompt_chips, shared_text_chips
 from .spans import wordings
 from .trial import trial_values
 
-__all__ = ["chips", "trial_values", "wordings"]
+__all__ = ["prompt_chips", "shared_text_chips", "trial_values", "wordings"]

@@ -1,19 +1,34 @@
-"""The chips of a prompt that is only read, as in a review. They are worked out from its file alone."""
+"""The chips of a wording that is only read, as in a review."""
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
-from promptc_runtime.model import Json
+from promptc_runtime.model import Argument, Json
 
 from ....source.nodes import Node
 from .sentences import spoken
 from .spans import wordings
 
+Chips = dict[str, str]
+"""The words for each tag. A tag has none unless it means the same wherever it stands in its wording."""
 
-def chips(prompt: Node, text: str) -> dict[str, dict[str, str]]:
-    """For each wording, the words for its tags. A tag has none unless it means the same wherever it stands there."""
+
+def prompt_chips(prompt: Node, text: str) -> dict[str, Chips]:
+    """For each wording of a prompt. They are worked out from its file alone."""
+    return _chips(prompt, _scope(text, _section(prompt, "arguments"), _section(prompt, "tables")))
+
+
+def shared_text_chips(text: str, arguments: Iterable[Argument]) -> Chips:
+    """`arguments` are those of a prompt that includes the text."""
+    blanks = {argument["name"]: argument for argument in arguments}
+    [chips] = _chips(text, _scope(text, blanks, {})).values()
+    return chips
+
+
+def _chips(source: Node | str, scope: Json) -> dict[str, Chips]:
     found = {}
-    for wording, spans in wordings(prompt, _scope(prompt, text), {}):
+    for wording, spans in wordings(source, scope, {}):
         units = wording.encode("utf-16-le")
         tags = Counter(
             (units[2 * span["start"] : 2 * span["end"]].decode("utf-16-le"), span["words"]) for span in spans
@@ -29,13 +44,13 @@ def _is_readable(words: str) -> bool:
     return bool(words) and words.isprintable()
 
 
-def _scope(prompt: Node, text: str) -> Json:
-    """A table of the settings is known only by the rows that are looked up in it."""
-    blanks = _section(prompt, "arguments")
-    tables = {*_section(prompt, "tables"), *re.findall(r"\b(\w+)\[", text)} - blanks.keys()
+def _scope(text: str, blanks: Json, own_tables: Json) -> Json:
+    """A table of another file is known only by the rows that are looked up in it."""
+    tables = {*own_tables, *re.findall(r"\b(\w+)\[", text)} - blanks.keys()
     return {
         "blanks": [_blank(name, keys) for name, keys in blanks.items()],
-        "tables": [{"name": name} for name in tables],
+        "tables": [],
+        "unread_tables": list(tables),
         "variables": [],
         "locale": "",
     }

@@ -23,7 +23,7 @@ def spoken(name: str) -> str:
 class Sentences:
     def __init__(self, scope: Json) -> None:
         self._blanks = {blank["name"]: blank for blank in scope["blanks"]}
-        self.tables = [table["name"] for table in scope["tables"]]
+        self.tables = [table["name"] for table in scope["tables"]] + scope["unread_tables"]
         self._write = English(scope["blanks"], self.tables).writer(self._instead)
         self._items: Mapping[str, str] = {}
         self._choices: dict[str, str] = {}

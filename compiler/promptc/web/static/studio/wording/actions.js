@@ -166,6 +166,8 @@ export async function reopen(box, span) {
 /** @type {(box: Box, span: Span) => Promise<void>} */
 async function reopenChip(box, span) {
   const { kind, made, start, end } = span;
+  if (kind === "value" && hasUnreadTable(made))
+    return toast("Its table has a mistake. Mend that first, and then you can change this value.");
   if (kind === "value" && isList(made)) return reopenList(box, span);
   let tag;
   if (kind === "value") tag = await askForValue("Change this value", made, loopsAt(box, start), true);
@@ -173,6 +175,9 @@ async function reopenChip(box, span) {
   if (kind === "note") tag = await askForNote(made);
   if (tag !== undefined) box.edit([tag ? retagged(box.text, span, tag) : removal(box.text, start, end)]);
 }
+
+/** @param {import("./values.js").Made} made */
+const hasUnreadTable = ({ steps }) => steps.some(({ operand }) => operand.row && !tableNamed(operand.what));
 
 /** @param {import("./values.js").Made} made */
 function isList({ steps, printed }) {
