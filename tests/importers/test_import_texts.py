@@ -71,6 +71,33 @@ def test_a_label_keeps_its_vowel_signs_and_a_description_is_only_the_text(tmp_pa
     assert result.entry("trim")["description"] == "Trim it."
 
 
+@pytest.mark.parametrize(
+    ("section", "text"),
+    [
+        ("Translate this:\n> {{text}}", "Translate this:\n> x"),
+        ("Review this:\n```\n{{text}}\n```", "Review this:\n```\nx\n```"),
+        ("> Reply to {{text}}.\nOffer no refund.", "Reply to x.\nOffer no refund."),
+    ],
+)
+def test_the_words_beside_a_quoted_prompt_stay_in_it_if_they_belong_to_it(tmp_path, section, text):
+    result = Imported(tmp_path, {"prompts.md": f"# Prompts\n\n## One\n{section}\n\n## Two\n> Say hello.\n"})
+    assert (result.text("one", text="x"), result.text("two")) == (text, "Say hello.")
+
+
+@pytest.mark.parametrize("ending", ["\n### Findings\n### Risks", "\n\n### Findings\n\n### Risks", "\n# of words: 100"])
+def test_headings_with_nothing_under_them_stay_in_their_prompt(tmp_path, ending):
+    source = f"# Prompts\n\n## Mail\n\n### Reply\nWrite a reply.\n\n## Report\nWrite a report.{ending}\n"
+    result = Imported(tmp_path, {"prompts.md": source})
+    assert (result.text("reply"), result.text("report")) == ("Write a reply.", f"Write a report.{ending}")
+
+
+@pytest.mark.parametrize("tag", ["{{topic: the weather}}", "{{1}}", "{% if vip %}"])
+def test_a_tag_that_is_neither_a_blank_nor_offered_as_one_is_named(tmp_path, tag):
+    result = Imported(tmp_path, {"a.md": f"Write to {{{{name}}}} of {{{{first name}}}} on {tag}."})
+    assert f"`{tag}` is sent as it stands" in result.report
+    assert result.text(name="x") == f"Write to x of {{{{first name}}}} on {tag}."
+
+
 def cell(tmp_path, text, *options):
     return Imported(tmp_path, {"t.csv": as_csv([["title", "prompt"], ["A", text]])}, *options)
 

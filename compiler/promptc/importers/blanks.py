@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from promptc_runtime.words import quoted
 
+from ..compile import placeholders
 from ..compile.placeholders import Code
 from .chat import split_at_tags
 from .declarations import declare, values
@@ -24,6 +25,7 @@ _BLANK = re.compile(  # `re` is several times quicker if each alternative starts
     rf"|:(?P<options>[^{{}}|\n]++(?:\|[^{{}}|\n]++)+))\}}\}}"
     rf"|\{{\{{ *+(?P<sign>\$?)(?P<plain>[^\s{{}}]{{1,80}}+) *\}}\}}"
 )
+_TAG = re.compile(r"\{\{[^{}\n]{1,80}\}\}|\{%[^{}\n]{1,80}%\}")
 _FOREIGN_BLOCK = re.compile(r"\{\{-? *+(?:#\w|(?:if|range|with) )")
 _FROM_THE_APP = re.compile(
     r"(?i:current_(?:user|datetime|time|timezone|weekday)|iso_datetime)|CLIPBOARD|USER_(?:NAME|EMAIL|LANGUAGE|LOCATION)"
@@ -38,14 +40,29 @@ def add(definition: Definition, role: str, text: str, *, is_form: bool = False) 
     for part_role, part in split_at_tags(role, text):
         blanks = _Blanks(definition, part, is_form)
         definition.add(part_role, fill(part, _BLANK, blanks.replace), part)
+        blanks.note_other_tags(part)
 
 
 class _Blanks:
     def __init__(self, definition: Definition, text: str, is_form: bool) -> None:
         self.definition, self.is_form, self.code = definition, is_form, Code(text)
         self._has_blocks = _FOREIGN_BLOCK.search(text)
+        self._replaced: set[int] = set()
+        """Where each blank ends."""
 
     def replace(self, match: re.Match[str]) -> str | None:
+        if tag := self._tag_for(match):
+            self._replaced.add(match.end())
+        return tag
+
+    def note_other_tags(self, text: str) -> None:
+        """Name the first tag that is sent as it stands, and that `lookalikes` does not offer either."""
+        for tag in _TAG.finditer(text):
+            if not (tag.end() in self._replaced or self.code.around(tag.start()) or placeholders.find(tag[0])):
+                self.definition.note(f"{quoted(tag[0])} is sent as it stands. If it is meant as a blank, make it one.")
+                return
+
+    def _tag_for(self, match: re.Match[str]) -> str | None:
         if match["plain"]:
             return self._plain(match["plain"], match)
         if match["typed"]:

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from ..compile import placeholders
@@ -12,7 +13,8 @@ from .prose import SPEAKS_TO_THE_MODEL, is_prose, split_at, without_blank_ends
 
 _HEADING = re.compile(r"(?m)^(#{1,6}) +(.{1,200})$")
 _UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))(\w.{0,200})\n(?:(={3,})|-{3,})$")
-_QUOTATION = re.compile(r"(?m)(?:^ {0,3}>.*\n?)++")
+_QUOTATION = re.compile(r"(?m)(?:^ {0,3}>.*\n?(?:^(?![>#]|[-*+] |\d+[.)] |---|```|~~~)\S.*\n?)*+)++")
+"""As in Markdown, a line of text directly below one belongs to it."""
 _PLAIN_FENCE = re.compile(r"(?i)[ \t]*[`~]+ *(?:text|txt|plain(?:text)?|markdown|md|prompt)? *\n")
 _MANY = re.compile(r"(?i)\bprompts\b(?!\.\w)|prompt.(?:library|collection|list|pack)|提示词|プロンプト集")
 _PART_OF_A_PROMPT = re.compile(
@@ -98,6 +100,7 @@ def outline(text: str, file_name: str) -> Outline:
     titles = [file_name.replace("_", " "), *(heading[2] for heading in headings[:1])]
     says_many = any(map(_MANY.search, titles)) or any(heading[2] == "Prompts" for heading in headings)
     cuts = _cuts(headings, may_be_either=says_many and not is_readme)
+    cuts = _without_wording(cuts, text)
     has_title = bool(headings) and all(len(other[1]) > len(headings[0][1]) for other in headings[1:])
     sections = []
     for cut, line, body in _between(cuts, text):
@@ -159,6 +162,18 @@ def _cuts(headings: list[re.Match[str]], *, may_be_either: bool) -> list[re.Matc
     return sorted({*headings} - {*parts}, key=re.Match.start)
 
 
+def _without_wording(cuts: list[re.Match[str]], text: str) -> list[re.Match[str]]:
+    """Leave out the headings that have nothing under them and go on from a prompt, such as those of a report."""
+    kept = cuts[:1]
+    for cut, following in zip_longest(cuts[1:], cuts[2:]):
+        above, below = text[kept[-1].end() : cut.start()], text[cut.end() : following.start() if following else None]
+        is_empty = not below.strip() and not (following and len(following[1]) > len(cut[1]))
+        goes_on = len(cut[1]) > len(kept[-1][1]) or not above.endswith("\n\n")
+        if not (is_empty and goes_on and above.strip()):
+            kept.append(cut)
+    return kept
+
+
 def _title(heading: str) -> str:
     return re.sub(r"\[([^\]]*)\]\([^)]*\)|^\d+[.)] +", r"\1", heading).strip(" #*_`")
 
@@ -173,7 +188,15 @@ def _quoted(body: str) -> tuple[list[str], str]:
             prose, position = prose + body[position : block.start()], block.end()
     prose += body[position:]
     is_sample = len(prose) > max(_LONGEST_INTRODUCTION, 3 * sum(map(len, found)))
-    return ([], body) if is_sample else (found, prose.strip())
+    if is_sample:
+        return [], body
+    if any(map(_is_only_a_blank, found)):  # the block marks where the input goes, and the prose says what to do
+        return [body], ""
+    return found, prose.strip()
+
+
+def _is_only_a_blank(text: str) -> bool:
+    return any(text[blank.start : blank.end] == text.strip() for blank in placeholders.find(text[:200]))
 
 
 def _inside(block: str) -> str:
