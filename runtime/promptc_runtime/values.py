@@ -70,7 +70,9 @@ class AmbiguousNumber(TypedText, AmbiguousText):
 
 
 def cut_from(source: object, result: Any) -> Any:
-    """The result of a filter or a method, which stays a caller's text if its source was that."""
+    """The result of a filter or a method, which stays a caller's text or a left-out value if its source was that."""
+    if is_left_out(source) and type(result) in (str, list) and not result:
+        return NO_TEXT if type(result) is str else NO_ITEMS
     if not isinstance(source, TypedText):
         return result
     if type(result) is str:

@@ -134,8 +134,8 @@ def _filter(function: Function, prepare: Function = _same, forecast: Function = 
     """`function` on a budget. Taking the context also keeps Jinja from calling it while compiling."""
 
     @pass_context
-    def guarded(context: Context, value: Any, /, *args: Any, **kwargs: Any) -> Any:
-        value = prepare(value)
+    def guarded(context: Context, given: Any, /, *args: Any, **kwargs: Any) -> Any:
+        value = prepare(given)
         reserve(forecast(value, *args, **kwargs))
         result = context.call(function, value, *args, **kwargs)
         if isinstance(result, Iterator):
@@ -143,7 +143,7 @@ def _filter(function: Function, prepare: Function = _same, forecast: Function = 
         # Jinja returns HTML-safe strings from a few filters, and those would escape whatever is joined to them.
         if isinstance(result, str) and hasattr(result, "__html__"):
             result = str.__str__(result)
-        return result if result is value else cut_from(value, spend(result))
+        return result if result is given else cut_from(given, spend(result))
 
     guarded.__wrapped__ = function  # type: ignore[attr-defined]
     return guarded

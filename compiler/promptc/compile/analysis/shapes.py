@@ -178,6 +178,7 @@ Operand = tuple[nodes.Expr, Shape]
 
 UNKNOWN, TEXT, NUMBER, BOOLEAN, LIST = Shape(), Shape("text"), Shape("number"), Shape("boolean"), Shape("list")
 PRINTED_NUMBER = Shape("text", is_printed_number=True)
+PRINTED_DATE = Shape("text")
 DATE = Shape("date", exports=dict.fromkeys(dates.KEYS, NUMBER))
 _LOOP_KEYS = {key: NUMBER if "index" in key or key == "length" else UNKNOWN for key in LOOP_KEYS}
 LOOP = Shape("loop", exports=_LOOP_KEYS | {"first": BOOLEAN, "last": BOOLEAN})

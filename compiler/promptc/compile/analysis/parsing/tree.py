@@ -149,7 +149,7 @@ class Parsed:
         if isinstance(node, nodes.Test):
             return n + 2 if tokens[n + 1].value == "not" else n + 1
         if isinstance(node, nodes.Filter) and n + 1 < len(tokens) and tokens[n + 1].type == "lparen":
-            return n + 1
+            return n + 1 if self.tag_at(offsets[n]) == self.tag_at(offsets[n + 1]) else n
         return n + 1 if isinstance(node, nodes.Getattr) else n
 
     def extent(self, node: nodes.Node) -> tuple[int, int]:

@@ -44,9 +44,12 @@ def _is_unused(here: Context, name: str) -> bool:
 
 
 def _report_unused(here: Context, placeholder: Placeholder, name: str) -> None:
-    """Nothing else uses the argument, so a clear form has one meaning. In `${price}`, the `$` may be wording."""
+    """Nothing else uses the argument, so a clear form has one meaning.
+
+    In `${price}`, the `$` may be wording, and `[NAME]` may be a marker for the model.
+    """
     has_dollar = here.text.value.startswith("$", placeholder.start)
-    is_sure = not (placeholder.is_weak or placeholder.is_in_code or has_dollar)
+    is_sure = not (placeholder.is_weak or placeholder.style == "square" or placeholder.is_in_code or has_dollar)
     _report_declared(here, placeholder, name, is_error=True, is_sure=is_sure)
 
 

@@ -17,7 +17,7 @@ from . import numbers
 def check(here: Context, node: nodes.BinExpr, left: Operand, right: Operand) -> Shape:
     sign, shapes = node.operator, (left[1], right[1])
     kinds = {shape.kind for shape in shapes}
-    if _report_range(here, node) or _report_filtered_term(here, node, left[1]):
+    if _report_range(here, node) or _report_slash(here, node) or _report_filtered_term(here, node, left[1]):
         return UNKNOWN
     if (sign in "+-" and "date" in kinds) or (sign == "-" and _are_dates_as_text(*shapes)):
         return _with_dates(here, node, left, right)
@@ -65,16 +65,31 @@ def _report_range(here: Context, node: nodes.BinExpr) -> bool:
         return False
     if not all(isinstance(end.value, int | Decimal) for end in (low, high)) or low.value >= high.value:
         return False
-    start, end = here.parsed.extent(node)
-    before, after = here.text.value[:start].rstrip(), here.text.value[end:].lstrip()
-    is_bracketed = before.endswith("(") and after.startswith(")")
-    if is_bracketed or isinstance(parent, nodes.Add | nodes.Sub):
+    if _is_bracketed(here, node) or isinstance(parent, nodes.Add | nodes.Sub):
         return False
     typed = here.parsed.typed(node)
     message = f"`{typed}` is a subtraction here, which gives {low.value - high.value}."
     help = "A range looks like `10 <= seats <= 50`, text has quotes, and a subtraction that is meant has brackets."
     here.error("two-readings", node, message, help, _readings_of_range(here, node))
     return True
+
+
+def _report_slash(here: Context, node: nodes.BinExpr) -> bool:
+    """In `seats == 10/20`, the slash may mean "or". Between brackets, it is the division."""
+    parent = here.parsed.parent(node)
+    if not (isinstance(node, nodes.Div) and isinstance(parent, nodes.Compare)):
+        return False
+    are_numbers = isinstance(node.left, nodes.Const) and isinstance(node.right, nodes.Const)
+    if parent.ops[0].op not in ("eq", "ne") or not are_numbers or _is_bracketed(here, node):
+        return False
+    help = "One of several looks like `seats in [10, 20]`, text has quotes, and a division that is meant has brackets."
+    here.error("two-readings", node, f"`{here.parsed.typed(node)}` is a division here.", help)
+    return True
+
+
+def _is_bracketed(here: Context, node: nodes.Expr) -> bool:
+    start, end = here.parsed.extent(node)
+    return here.text.value[:start].rstrip().endswith("(") and here.text.value[end:].lstrip().startswith(")")
 
 
 def _readings_of_range(here: Context, node: nodes.Sub) -> list[Fix | None]:
@@ -99,7 +114,8 @@ def _report_filtered_term(here: Context, node: nodes.BinExpr, left: Shape) -> bo
         return False
     shapes_a_number = last.name in ("round", "abs", "decimals", "money") and _may_be_an_amount(left)
     prints_a_date = last.name == "date" and last.args and left.kind == "date"
-    if not (shapes_a_number or prints_a_date):
+    changes_nothing = last.name == "int" and isinstance(last.node, nodes.Const) and type(last.node.value) is int
+    if not (shapes_a_number or prints_a_date or changes_nothing):
         return False
     if here.text.value[: here.parsed.extent(last)[0]].rstrip().endswith("("):
         return False

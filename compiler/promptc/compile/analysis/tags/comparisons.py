@@ -11,7 +11,7 @@ from promptc_runtime.words import closest, listed, quoted
 
 from ..context import Context
 from ..parsing.tree import in_quotes
-from ..shapes import KIND_WORDS, Operand, Shape, can_be_left_out, of_values
+from ..shapes import KIND_WORDS, PRINTED_DATE, Operand, Shape, can_be_left_out, of_values
 from ..tag_fixes import Advice
 from . import columns, numbers
 from .conditions import ONE_OF_SEVERAL
@@ -30,16 +30,18 @@ _SEPARATOR = re.compile(r",? or |[,;/|]")
 
 
 def check(here: Context, sign: str, left: Operand, right: Operand) -> None:
-    kinds = {left[1].kind, right[1].kind}
+    kinds, is_order = {left[1].kind, right[1].kind}, sign not in ("eq", "ne")
     if isinstance(left[0], nodes.Const) and isinstance(right[0], nodes.Const) and not left[1].origin:
         _two_constants(here, left[0], right[0])
     elif sign in ("in", "notin"):
         _membership(here, left, right)
-    elif columns.check_comparison(here, left, right, is_order=sign not in ("eq", "ne")):
+    elif is_order and (printed := [operand for operand in (left, right) if _is_printed(operand[1])]):
+        _order_of_printed(here, *printed[0])
+    elif columns.check_comparison(here, left, right, is_order=is_order):
         return
     elif kinds == {"date", "text"}:
-        _with_date(here, *(right if left[1].kind == "date" else left), is_order=sign not in ("eq", "ne"))
-    elif sign in ("eq", "ne"):
+        _with_date(here, *(right if left[1].kind == "date" else left), is_order=is_order)
+    elif not is_order:
         _equality(here, *((left, right) if left[1].origin or not right[1].origin else (right, left)))
     elif len(kinds) == 2 and "number" in kinds:
         numbers.check(here, *(left if right[1].kind == "number" else right))
@@ -56,6 +58,18 @@ def _two_constants(here: Context, left: nodes.Const, right: nodes.Const) -> None
             message = f"Between quotes, {here.named(node)} is a word and not a name, so this never changes."
             return here.error("constant-condition", node, message, HOW_TO_COMPARE["text"])
     return None
+
+
+def _is_printed(shape: Shape) -> bool:
+    return shape.is_printed_number or shape is PRINTED_DATE
+
+
+def _order_of_printed(here: Context, node: nodes.Expr, shape: Shape) -> None:
+    """As text, `€100.00` comes before `€20.00`, and April before January."""
+    if shape.is_printed_number:
+        return numbers.check(here, node, shape)
+    message = f"{here.named(node)} is text, so it is compared by the alphabet."
+    return here.error("text-as-number", node, message, "Compare the dates themselves, as in `due < start`.")
 
 
 def _order_of_texts(here: Context, left: Operand, right: Operand) -> None:

@@ -10,7 +10,7 @@ from promptc_runtime.templating import library
 
 from .. import descriptions
 from ..context import Context
-from ..shapes import DATE, LIST, NUMBER, PRINTED_NUMBER, TEXT, UNKNOWN, Locals, Shape
+from ..shapes import DATE, LIST, NUMBER, PRINTED_DATE, PRINTED_NUMBER, TEXT, UNKNOWN, Locals, Shape
 from . import calls, columns, comparisons, conditions, keys, loops, numbers
 
 _TAKE_NUMBERS = ("truncate", "center", "wordwrap", "round", "batch", "slice", "decimals")
@@ -117,7 +117,7 @@ def _result(node: nodes.Filter, subject: Shape, items: Shape) -> Shape:
     if name in ("decimals", "money"):
         return PRINTED_NUMBER
     if name == "date":
-        return TEXT if node.args or node.kwargs else DATE
+        return PRINTED_DATE if node.args or node.kwargs else DATE
     if name in ("default", "d") and (subject.origin == "variable" or subject.is_free_text):
         return subject
     if name in ("lower", "upper", "trim") and subject.kind == "text" and subject.origin and not node.args:
