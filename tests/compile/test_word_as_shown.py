@@ -72,6 +72,8 @@ SHOWN = {
     ),
     "Once upon": paragraph("O", '<w:framePr w:dropCap="drop"/>') + paragraph("nce upon"),
     "One sentence": paragraph("One ", "<w:rPr><w:del/></w:rPr>") + paragraph("sentence"),
+    "## Fees.\n\nPay now.": paragraph("Fees.", '<w:outlineLvl w:val="1"/><w:rPr><w:vanish/><w:specVanish/></w:rPr>')
+    + paragraph("Pay now."),
     "\tindented": paragraph("<w:r><w:tab/></w:r>" + run("indented")),
     "Automatic": paragraph("Automatic", '<w:shd w:val="clear" w:fill="000000"/>'),
     "Lit": paragraph(run("Lit", WHITE + '<w:highlight w:val="black"/>')),

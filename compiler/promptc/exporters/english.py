@@ -62,7 +62,7 @@ _FILTERS = {
     ("default", 1): "{}, or {} if that is not given",
     ("d", 1): "{}, or {} if that is not given",
     ("float", 0): "{} as a number",
-    ("int", 0): "{} as a whole number",
+    ("int", 0): "{} with its decimals cut off",
     ("date", 0): "{} as a date",
     ("date", 1): "{} as a {} date",
     ("money", 1): "{} as an amount in the currency {}",

@@ -117,6 +117,8 @@ class Document:
     def _runs_on(self, paragraph: Element, setting: Setting) -> bool:
         """Whether it is a drop cap, or the mark that ends it is deleted or hidden."""
         own = child(paragraph, "pPr")
+        if is_on(child(own, "rPr", "specVanish")):  # a heading that runs in keeps its own number and style
+            return False
         if attribute(child(own, "framePr"), "dropCap") in ("drop", "margin"):
             return True
         if child(own, "rPr", "del") is not None or child(own, "rPr", "moveFrom") is not None:
