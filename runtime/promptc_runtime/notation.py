@@ -21,6 +21,18 @@ if TYPE_CHECKING:
 Order = Literal["day first", "month first"]
 
 DATE_STYLES = ("short", "long")
+CURRENCY_WORDS = {
+    **dict.fromkeys(("Fr", "SFr"), ("CHF",)),
+    "Rs": ("INR", "LKR", "MUR", "NPR", "PKR"),
+    "Euro": ("EUR",),
+    "kr": ("DKK", "ISK", "NOK", "SEK"),
+    "zł": ("PLN",),
+    "Kč": ("CZK",),
+    "Ft": ("HUF",),
+    "円": ("JPY",),
+    "元": ("CNY", "HKD", "TWD"),
+}
+"""The currencies that each word beside an amount can stand for."""
 
 current: ContextVar[str | None] = ContextVar("locale", default=None)
 """The locale of the prompt that is being rendered."""
@@ -170,11 +182,13 @@ def is_currency(code: object) -> bool:
 
 
 def other_currency(amount: str, code: str, locale: str | None) -> str | None:
-    """A sign or a code in an amount's text with which the currency `code` is not written, such as `$` for `EUR`."""
+    """A mark in an amount's text with which the currency `code` is not written, such as `$` or `Rs` for `EUR`."""
     own = " ".join([code, *(_data(each).currency_symbols.get(code, "") for each in (None, locale))])
     signs = [sign for sign in amount if unicodedata.category(sign) == "Sc"]
     codes = filter(is_currency, re.findall("[A-Z]{3}", amount))
-    return next((mark for mark in (*signs, *codes) if mark not in own), None)
+    dollars = [mark for mark in re.findall(r"\b[A-Z]{1,2}\$", amount) if not code.startswith(mark[:-1])]
+    words = [word for word in re.findall(r"[^\W\d]+", amount) if code not in CURRENCY_WORDS.get(word, [code])]
+    return next((mark for mark in (*dollars, *signs, *codes, *words) if mark not in own), None)
 
 
 def currency_places(code: str) -> int:

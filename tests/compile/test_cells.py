@@ -3,7 +3,7 @@
 import pytest
 
 import promptc
-from promptc_runtime import PromptcError
+from promptc_runtime import PromptcError, notation
 from support import write
 
 
@@ -84,8 +84,33 @@ def test_a_column_of_dates_or_numbers_is_sorted_as_such_with_other_cells_last(tm
         (["04. Mrz", "01. Apr"], "no clear order"),
         (["March 4", "April 1"], "no clear order"),
         (["Q4 2026", "Q1 2027"], "no clear order"),
+        (["10/21/2027 8:00 AM EST", "12/15/2026 10:00 AM EST"], "no clear order"),
+        (["April 2 2027 at 8:00", "December 15 2026 at 9:00"], "no clear order"),
+        (["2027年10月", "2027年4月"], "no clear order"),
+        (["14h00", "9h30"], "no clear order"),
+        (["10-14 Tage", "2-3 Tage"], "no clear order"),
     ],
 )
 def test_dates_whose_order_is_in_doubt_are_not_sorted(tmp_path, cells, cause):
     with pytest.raises(PromptcError, match=cause):
         rendered(tmp_path, IN_ORDER, *cells)
+
+
+def test_part_numbers_are_sorted_as_text(tmp_path):
+    assert rendered(tmp_path, IN_ORDER, "12-346-A", "12-345-B") == "12-345-B | 12-346-A to 12-346-A"
+
+
+@pytest.mark.parametrize(
+    ("amount", "own", "other"),
+    [
+        ("Rs. 1200", "INR", "USD"),
+        ("Fr. 12.50", "CHF", "EUR"),
+        ("1200円", "JPY", "CNY"),
+        ("R$ 12", "BRL", "USD"),
+        ("US$ 12", "USD", "CAD"),
+        ("12 kr", "SEK", "EUR"),
+    ],
+)
+def test_an_amount_is_printed_in_its_own_currency_alone(amount, own, other):
+    assert notation.other_currency(amount, own, None) is None
+    assert notation.other_currency(amount, other, None) in amount

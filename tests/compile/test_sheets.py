@@ -69,7 +69,16 @@ ONE_READING = {
     "a date above the header": (book([["Valid from", datetime.date(2027, 1, 1)], *GOODS]), READ),
     "the same in a CSV": (as_csv([["Valid from", "2027-01-01"], ["Version", "3"], *GOODS]), READ),
     "a name above a wider header": ("By,Ann\nItem,Price,Unit\nLamp,30,each\n", "Item|Price|Unit Lamp|30|each"),
-    "a name above a bold header": (book([["By", "Ann"], *GOODS], bold=["A2"]), READ),
+    "a name above a bold header": (book([["By", "Ann"], *GOODS], bold=["A2", "B2"]), READ),
+    "a bold first column": (
+        book([["Q", "A"], ["Why?", "So."], ["How?", "Thus."]], bold=["A2"]),
+        "Q|A Why?|So. How?|Thus.",
+    ),
+    "subtotals beside their group": (
+        "Area,Rep,Sum\nN,Ann,10\nN,Bob,25\nN,Total,35\nS,Cy,8\nS,Total,8\n",
+        "Area|Rep|Sum N|Ann|10 N|Bob|25 S|Cy|8",
+    ),
+    "plans whose prices happen to add up": ("A,B\nF,0\nS,10\nM,20\nL,30\nX,90\n", "A|B F|0 S|10 M|20 L|30 X|90"),
     "a title above words": ("Staff\nName,Team\nAnn,Sales\n", "Name|Team Ann|Sales"),
     "a merged date above": (
         book([["Valid from", "2027-01-01"], ["Item", "Net", "Gross"], ["Lamp", 1, 2]], merge=["B1:C1"]),
@@ -192,6 +201,16 @@ QUESTIONS = {
         book([GOODS[0], ["All goods", 230], *GOODS[1:]]),
         [READ, "Item|Price All goods|230 Lamp|30 Desk|200"],
     ),
+    "a subtotal beside its group that is no sum": (
+        book([["Room", *GOODS[0]], ["Hall", *GOODS[1]], ["Hall", "Total", 31]]),
+        ["Room|Item|Price Hall|Lamp|30", "Room|Item|Price Hall|Lamp|30 Hall|Total|31"],
+    ),
+    "an invoice's last lines": (
+        book([*GOODS, ["Bed", 70], ["Net amount", 300], ["VAT", 60], ["Amount due", 360]]),
+        [f"{READ} Bed|70", f"{READ} Bed|70 Net amount|300 VAT|60 Amount due|360"],
+    ),
+    "a unit in Japanese": (book([["単位:千円"], *GOODS]), ["Item|Price (単位:千円) Lamp|30 Desk|200", READ]),
+    "a unit in brackets": (book([["Plan (£bn)"], *GOODS]), ["Item|Price (Plan (£bn)) Lamp|30 Desk|200", READ]),
     "tax between totals": (book([*GOODS, ["Subtotal", 230], ["VAT", 46], ["Total", 276]]), [READ, f"{READ} VAT|46"]),
     "a section in the second column": (
         book([["No", "Item", "Price"], [None, "Office"], [1, "Lamp", 30], [2, "Desk", 200]]),
@@ -303,17 +322,13 @@ def test_a_cell_that_a_rule_or_its_format_makes_white_is_named():
             read(edited(GOODS, change))
 
 
-def test_conditional_colours_excuse_white_text_only_where_they_apply():
-    def ruled(cells):
-        def change(sheet):
-            sheet["B2"].font = Font(color="FFFFFF")
-            sheet.conditional_formatting.add(cells, FormulaRule(["TRUE"], fill=PatternFill(bgColor="000080")))
+def test_a_conditional_format_does_not_excuse_white_text():
+    def change(sheet):
+        sheet["B2"].font = Font(color="FFFFFF")
+        sheet.conditional_formatting.add("A2:B3", FormulaRule(["B2>100"], fill=PatternFill(bgColor="000080")))
 
-        return edited(GOODS, change)
-
-    assert read(ruled("A1 B2:B3")) == READ
     with pytest.raises(tables.TableError, match=r"B2 .* its background"):
-        read(ruled("A1:A3"))
+        read(edited(GOODS, change))
 
 
 def test_a_workbook_shows_its_numbers_and_months_as_the_locale_has_them():

@@ -53,7 +53,6 @@ _SAME_CURRENCY = {
     **dict.fromkeys(("Rs", "Rs.", "INR"), "₹"),
     **dict.fromkeys(("EUR", "Euro"), "€"),
 }
-_CURRENCY_WORDS = {"kr", "kr.", "zł", "Kč", "Ft", "円", "元", *_SAME_CURRENCY}
 _LIMITS = ("<", ">", "≤", "≥", "<=", ">=", "~", "from", "up to", "over", "under", "ab", "bis", "ca.", "max.", "min.")
 _UNITS = {
     *("kg", "g", "mg", "lb", "lbs", "oz", "mm", "cm", "km", "ft", "l", "ml", "m²", "m³", "kw", "kwh", "mb", "gb", "tb"),
@@ -179,7 +178,8 @@ def _is_currency(word: str) -> bool:
     if unicodedata.category(word[-1]) == "Sc":
         country = word[:-1]
         return not country or (word[-1] != "€" and country.isupper() and country not in ("K", "M", "T", "B"))
-    return word in _CURRENCY_WORDS or (len(word) == 3 and word.isupper() and notation.is_currency(word))
+    is_known = word in _SAME_CURRENCY or word.removesuffix(".") in notation.CURRENCY_WORDS
+    return is_known or (len(word) == 3 and word.isupper() and notation.is_currency(word))
 
 
 def _moment(text: str, locale: str | None) -> Readings | None:

@@ -1,5 +1,6 @@
 """A column's one type and one convention, and the value that they give each of its cells."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from promptc_runtime.words import quoted
 
 from . import cells
 from .cells import CONVENTIONS, Kind, Readings
-from .grid import Answer, Options, TableError
+from .grid import SAMPLE_ROWS, Answer, Options, TableError
 from .table import Table
 
 _EXAMPLES = {
@@ -19,6 +20,10 @@ _EXAMPLES = {
     cells.DAY_FIRST: "31.12.2030",
     cells.MONTH_FIRST: "12/31/2030",
 }
+_SEVERAL_NUMBERS = re.compile(r"^\W{0,2}\d[\d.,]*+\D{1,5}\d|\d:\d\d")
+"""As in `14h00`, `10-14 days` and `April 2 at 8:00`."""
+_YEAR_OR_TIME = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|\d:\d\d")
+_LONGEST_DATE = 40
 
 
 @dataclass
@@ -39,7 +44,7 @@ def column_of(table: Table, index: int, options: Options) -> Column:
     texts = [row[index] for row in table.rows]
     found = _read_all(texts, options.locale)
     if not any(found):
-        return Column()
+        return _without_values(heading, texts)
     samples = _samples(found)
     if _has_one_unit(samples):
         found = [readings and readings._replace(kind="number") for readings in found]
@@ -58,6 +63,28 @@ def column_of(table: Table, index: int, options: Options) -> Column:
         column.values[kind] = [each.under(convention) if each and each.kind == kind else None for each in found]
     _set_type(column, heading, texts, found, samples, answer)
     return column
+
+
+def _without_values(heading: str, texts: Sequence[str]) -> Column:
+    """Text, unless most cells seem to be dates, times or ranges in a form that is not read. Those have no order."""
+    filled = [text.strip() for text in texts[:SAMPLE_ROWS] if text.strip()]
+    unread = [text for text in filled if _SEVERAL_NUMBERS.search(text[:_LONGEST_DATE])]
+    if 2 * len(unread) <= len(filled) or max(map(len, unread)) > _LONGEST_DATE or _are_codes(unread):
+        return Column()
+    return Column("mixed", question=_no_clear_order(heading, unread[:1]))
+
+
+def _are_codes(texts: Sequence[str]) -> bool:
+    """Whether all have their digits in the same places and hold no year or time, as part numbers do."""
+    shapes = {re.sub(r"\D", "x", re.sub(r"\d", "0", text)) for text in texts}
+    return len(shapes) == 1 and not any(map(_YEAR_OR_TIME.search, texts))
+
+
+def _no_clear_order(heading: str, texts: Sequence[str]) -> TableError:
+    examples = " and ".join(quoted(text.strip()) for text in texts)
+    message = f"The column {quoted(heading)} has no clear order, with cells such as {examples}."
+    help = "Write each cell as a number in the same unit, with the unit in the heading, or as a whole date."
+    return TableError(message, help, [_as_text(heading)])
 
 
 def _read_all(texts: Sequence[str], locale: str | None) -> list[Readings | None]:
@@ -152,10 +179,7 @@ def _set_type(
         column.type = "unclear"
     elif kind == "measure" or unlike:
         column.type = "mixed"
-        examples = " and ".join(quoted(texts[n].strip()) for n in unlike or [min(samples)])
-        message = f"The column {quoted(heading)} has no clear order, with cells such as {examples}."
-        help = "Write each cell as a number in the same unit, with the unit in the heading, or as a whole date."
-        column.question = TableError(message, help, [_as_text(heading)])
+        column.question = _no_clear_order(heading, [texts[n] for n in unlike or [min(samples)]])
     else:
         column.type = kind
 

@@ -128,6 +128,8 @@ class Sheet:
     """The last index that a cell covers if it is merged across columns, by its row number and index."""
     bold_rows: set[int] = field(default_factory=set)
     """Those whose first cell is bold."""
+    partly_bold_rows: set[int] = field(default_factory=set)
+    """Those of them that also have a plain cell, as the rows beside a bold first column do."""
     total_rows: set[int] = field(default_factory=set)
     """Those that the workbook marks as totals."""
     sum_rows: set[int] = field(default_factory=set)

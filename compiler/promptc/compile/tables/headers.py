@@ -171,9 +171,10 @@ def _is_note(sheet: Sheet, row: Row, below: Row) -> bool:
         return row.width == below.width == 2 and has_values(row) and _is_above_labels(sheet, below)
     if has_values(row):
         return sheet.has_gap(row, below) or _stands_out(sheet, below, sheet.rows[:SAMPLE_ROWS])
-    if row.width == 2 and sheet.is_bolder(below, row):
+    is_bolder = sheet.is_bolder(below, row) and below.number not in sheet.partly_bold_rows
+    if row.width == 2 and is_bolder:
         return True
-    return sheet.has_gap(row, below) and (row.width < below.width or sheet.is_bolder(below, row))
+    return sheet.has_gap(row, below) and (row.width < below.width or is_bolder)
 
 
 def _may_be_a_note(sheet: Sheet, row: Row, below: Row) -> bool:

@@ -56,10 +56,11 @@ def _starts_a_table(sheet: Sheet, header: Row, body: Sequence[Row], n: int) -> b
 
 
 def names_of(row: Row, key: int | None) -> list[str]:
-    """What `leave_out` and `keep` know a row by: its key, and its first cell."""
+    """What `leave_out` and `keep` know a row by: its key, its first cell, and the cell that calls it a total."""
+    names = [row.label, totals.label(row)]
     if key is None or not row.at(key).strip():
-        return [row.label]
-    return [one_line(row.at(key)), row.label]
+        return names
+    return [one_line(row.at(key)), *names]
 
 
 def data(sheet: Sheet, header: list[Row], body: list[Row], key: int | None, options: Options) -> list[Row]:
@@ -100,7 +101,7 @@ def _check_left_out(given: Sequence[str], names: set[str]) -> None:
 def _question(doubtful: list[Row], notes: set[int], options: Options) -> TableError:
     first = doubtful[0]
     is_note = first.number in notes
-    labels = list(dict.fromkeys(row.label for row in doubtful if (row.number in notes) == is_note))
+    labels = list(dict.fromkeys(totals.label(row) for row in doubtful if (row.number in notes) == is_note))
     what = "a heading or a note" if is_note else "a total"
     message = f"Row {first.number}, {quoted(labels[0])}, may be {what} and not data."
     if len(labels) > 1:

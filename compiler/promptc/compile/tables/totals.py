@@ -1,5 +1,6 @@
 """The rows of a table that are totals, or may be."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
 from decimal import Decimal
@@ -11,12 +12,16 @@ _TOTALS = {
     *("total", "totals", "subtotal", "sub-total", "sub total", "grand total", "grand-total", "grandtotal", "sum"),
     *("summe", "gesamt", "gesamtsumme", "gesamtbetrag", "zwischensumme", "gesamtergebnis", "ergebnis", "insgesamt"),
     *("totaal", "subtotaal", "totale", "subtotale", "totalt", "summa", "suma", "somme", "sous-total", "total général"),
-    *("razem", "итого", "合計", "合计", "小計", "कुल"),
+    *("soma", "gesamtkosten", "razem", "итого", "合計", "合计", "小計", "कुल"),
 }
 _AVERAGES = {"average", "avg", "mean", "durchschnitt", "mittelwert", "moyenne", "promedio", "gemiddelde"}
 _WORDS = _TOTALS | _AVERAGES
 _MOST_EXTRAS = 3
 """So many rows after a total may be tax, shipping or a discount. More are data."""
+_NAMING_CELLS = 3
+"""A subtotal's name may stand after that of its group, as in `North`, `Total`, `350`."""
+_LONGEST_SECTION = 500
+"""After so many rows with no total, a row with an ordinary name is no longer tested for being their sum."""
 
 
 def find(sheet: Sheet, rows: list[Row], locale: str | None) -> dict[int, bool]:
@@ -26,12 +31,15 @@ def find(sheet: Sheet, rows: list[Row], locale: str | None) -> dict[int, bool]:
     marked = sheet.total_rows | sheet.sum_rows | sheet.derived_rows
     for row in rows:
         words = row.cells[0].casefold().replace(":", " ").split()
-        is_ordinary = words and _WORDS.isdisjoint(words) and row.number not in marked and row is not rows[-1]
-        verdict = None if is_ordinary else _verdict(sheet, row, above, is_last=row is rows[-1])
+        is_ordinary = words and _WORDS.isdisjoint(words) and not _total_word(row) and row.number not in marked
+        if is_ordinary and row is not rows[-1]:
+            verdict = False if _sums_its_section(row, above) else None
+        else:
+            verdict = _verdict(sheet, row, above, is_last=row is rows[-1])
         if verdict is None:
             above.rows.append(row)
             continue
-        if found and verdict and not above.sums_since(row, above.section):
+        if found and not above.sums_since(row, above.section):
             found |= _extras(above)
         found[row.number] = verdict
         above.section = len(above.rows)
@@ -40,6 +48,14 @@ def find(sheet: Sheet, rows: list[Row], locale: str | None) -> dict[int, bool]:
     if not found and _is_sum_of_the_rest(rows, locale):
         found[rows[0].number] = False
     return found
+
+
+def _sums_its_section(row: Row, above: "_Above") -> bool:
+    """Whether a row such as `Net amount`, `395` is the sum of three or more amounts. That of two is often chance."""
+    if not 3 <= len(above.rows) - above.section <= _LONGEST_SECTION or not above.sums_since(row, above.section):
+        return False
+    amounts = [other for other in above.rows[above.section :] if re.search("[1-9]", other.at(row.filled[-1]))]
+    return len(amounts) >= 3 and len(_words(row)) == 1 and not headers.is_value(row.label)
 
 
 def _is_sum_of_the_rest(rows: list[Row], locale: str | None) -> bool:
@@ -59,8 +75,23 @@ def _extras(above: "_Above") -> dict[int, bool]:
     return {row.number: False for row in rows}
 
 
+def _total_word(row: Row) -> str:
+    """A cell after the first that says nothing but that the row is a total, or else nothing."""
+    for cell in row.cells[1:_NAMING_CELLS]:
+        if cell.strip(": ").casefold() in _TOTALS:
+            return one_line(cell)
+    return ""
+
+
+def label(row: Row) -> str:
+    """What a question calls a row. A subtotal's first cell may be that of its whole group."""
+    return _total_word(row) or row.label
+
+
 def _words(row: Row) -> list[str]:
     """Its cells that hold no value. The first is its name, also where a serial number stands before it."""
+    if word := _total_word(row):
+        return [word]
     first, *others = (row.cells[index] for index in row.filled)
     words = [one_line(cell) for cell in others if not cells.read(cell, None)]
     return words if headers.is_value(first) else [row.label, *words]

@@ -10,7 +10,8 @@ from .grid import SAMPLE_ROWS, Answer, Options, Row, Sheet, TableError, one_line
 
 _SCALE = re.compile(
     r"\b(?:thousands?|millions?|billions?|lakhs?|lacs|crores?|cents?|tausend|millionen|tsd|mio|mrd|milliers|000s"
-    r"|[tkm](?:eur|chf|usd))\b|\b[tkm][€$£]|[€$£₹][km]\b|['\u2019(€$£₹]000\b",
+    r"|milhares|milhões|millones|migliaia|milioni|[tkm](?:eur|chf|usd))\b"
+    r"|\b[tkm][€$£]|[€$£₹] ?(?:[km]|mm|bn|mil)\b|['\u2019(€$£₹]000\b|[千万億亿][円元]",
     re.IGNORECASE,
 )
 _CURRENCY = re.compile(
@@ -42,7 +43,8 @@ def with_units(sheet: Sheet, header: list[Row], headings: dict[int, str], option
 
 
 def _text(row: Row) -> str:
-    return one_line(" ".join(dict.fromkeys(row.cells))).strip("()")
+    text = one_line(" ".join(dict.fromkeys(row.cells)))
+    return text[1:-1] if text.startswith("(") and text.endswith(")") else text
 
 
 def _columns_of_numbers(body: Sequence[Row], headings: dict[int, str], options: Options) -> list[int]:

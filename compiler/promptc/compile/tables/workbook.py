@@ -242,8 +242,6 @@ class _Cells(_Strings):
         self._found = Sheet([], name)
         self._hidden_columns = bytearray(_LAST_COLUMN)
         self._invisible: list[tuple[int, int]] = []
-        self._ruled: list[Area] = []
-        """Where conditional formatting may give a cell other colours."""
         self._rule_range = ""
         self._hidden_by_rules: list[Area] = []
         self.table_ids: list[str] = []
@@ -279,7 +277,6 @@ class _Cells(_Strings):
             self.table_ids += [value for key, value in attributes.items() if key.endswith(":id")]
         elif tag == "conditionalFormatting":
             self._rule_range = attributes.get("sqref", "")
-            _add_areas(self._ruled, self._rule_range)
         elif tag == "cfRule" and attributes.get("dxfId") in self._book.hiding_formats:
             _add_areas(self._hidden_by_rules, self._rule_range)
 
@@ -290,8 +287,6 @@ class _Cells(_Strings):
             self._keep_cell()
         elif tag == "f":
             self._note_formula("".join(self.parts))
-        elif tag.endswith(":sqref"):  # of a rule that only newer versions of Excel know
-            _add_areas(self._ruled, "".join(self.parts))
         else:
             super().end(tag)
 
@@ -338,6 +333,8 @@ class _Cells(_Strings):
             return
         if style.is_bold and self._number not in self._rows:
             self._found.bold_rows.add(self._number)
+        elif not style.is_bold and self._number in self._found.bold_rows:
+            self._found.partly_bold_rows.add(self._number)
         self._rows.setdefault(self._number, {})[self._column] = text
 
     def _shown(self, style: styles.Style) -> str:
@@ -393,13 +390,13 @@ class _Cells(_Strings):
         return replace(self._found, rows=rows, columns=columns, faults=faults, hidden_columns=hidden)
 
     def _refuse_invisible(self) -> None:
-        """Text in its background's colour. A rule or a table's style may give the cell another background."""
+        """Text in its background's colour. A table's style gives its header another background.
+
+        A conditional format may do so too, but only Excel can tell for which cells.
+        """
         headers = {area.top for area in self._found.areas}
         for number, column in self._invisible:
-            is_ruled = any(
-                top <= number <= bottom and left <= column <= right for top, bottom, left, right in self._ruled
-            )
-            if number not in headers and not is_ruled:
+            if number not in headers:
                 help = "Give it a colour that can be seen, empty it, or hide its row or column."
                 place = cell_name(number, column, self._name)
                 self._faults[number, column] = TableError(
