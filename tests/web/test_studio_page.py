@@ -592,18 +592,25 @@ def test_a_choice_that_is_overwritten_takes_its_condition_and_its_default_along(
     assert file.read_text() == text.replace("@", "kind")
 
 
-def test_a_choice_that_is_overwritten_is_followed_while_others_come_and_go(hello):
+@pytest.mark.parametrize(
+    ("keys", "choices"),
+    [
+        ("Shift+ArrowDown Delete Enter ArrowUp a ArrowDown End e r Enter b", "a, warmer, b, cool"),
+        ("Shift+ArrowDown Delete End e r ArrowDown End Enter b", "warmer, cool, b"),
+        ("ArrowDown a Enter End e r", "dry, a, warmer, cool"),
+    ],
+)
+def test_a_choice_that_is_overwritten_is_followed_while_others_come_and_go(hello, keys, choices):
     page, file = hello
     text = HELLO + "  {% if tone == '@' %}Smile.{% endif %}\narguments:\n  tone: {choices: [#], default: @}\n"
     file.write_text(text.replace("@", "warm").replace("#", "dry, warm, cool"))
     card(page, "Tone").get_by_text("tone", exact=True).click()
     field(page, "Choices").press("ControlOrMeta+Home")
-    for key in ("Shift+ArrowDown", "Delete", "Enter", "ArrowUp", *"new", "ArrowDown", "End", *"er", "Enter", *"hot"):
+    for key in (*keys.split(), "ControlOrMeta+s"):
         page.keyboard.press(key)
-    page.keyboard.press("ControlOrMeta+s")
     Wording(page).expect(re.compile("tone == 'warmer'"))
     settled(page)
-    assert file.read_text() == text.replace("@", "warmer").replace("#", "new, warmer, hot, cool")
+    assert file.read_text() == text.replace("@", "warmer").replace("#", choices)
 
 
 def test_a_deleted_prompt_whose_name_is_taken_asks_for_another(browser, studio):

@@ -12,7 +12,8 @@
 export const typedList = (id, items) => ({ id, items, lines: items, origins: items });
 
 /**
- * The list after one more keystroke or paste. If that adds or removes lines, all that it touches count as new.
+ * The list after one more keystroke or paste. If that adds or removes lines, those that it touches count as new,
+ * unless they read as an item did that no other line stands for.
  * @type {(list: TypedList, lines: string[]) => TypedList}
  */
 export function withLines(list, lines) {
@@ -23,19 +24,17 @@ export function withLines(list, lines) {
   while (above < most && old[above] === lines[above]) above++;
   let below = 0;
   while (above + below < most && old.at(-1 - below) === lines.at(-1 - below)) below++;
-  const touched = Array(lines.length - above - below).fill(null);
-  return {
-    ...list,
-    lines,
-    origins: [...list.origins.slice(0, above), ...touched, ...list.origins.slice(old.length - below)],
-  };
+  const [first, last] = [list.origins.slice(0, above), list.origins.slice(old.length - below)];
+  const free = list.items.filter((item) => !first.includes(item) && !last.includes(item));
+  const touched = lines.slice(above, lines.length - below).map((line) => (free.includes(line) ? line : null));
+  return { ...list, lines, origins: [...first, ...touched, ...last] };
 }
 
 /**
  * What each of the present items was before the typing. A new one stands for itself.
  * @param {TypedList} list
  */
-export function formerItems({ items, lines, origins }) {
+export function formerItems({ lines, origins }) {
   const filled = [...lines.keys()].filter((n) => lines[n].trim());
-  return filled.length === items.length ? items : filled.map((n) => origins[n] ?? lines[n].trim());
+  return filled.map((n) => origins[n] ?? lines[n].trim());
 }
