@@ -264,7 +264,7 @@ def test_moving_a_branch_into_a_partial_is_a_change_if_it_can_leave_a_blank_line
     ("changed", "gone", "said"),
     [
         ({"p.yaml": None, "q.yaml": prompt(aliases=["p", "was"])}, [], "1 prompt changed. Nothing breaks."),
-        ({"p.yaml": None, "q.yaml": prompt(aliases=["p"])}, ["was"], "gave the prompt `p`"),
+        ({"p.yaml": None, "q.yaml": prompt(aliases=["p"])}, ["was"], "Its former name, `p`, still works."),
         ({"p.yaml": None, "q.yaml": prompt()}, ["p", "was"], "If it was renamed to `q`"),
         ({"p.yaml": prompt(name="P", aliases=["was"])}, ["p"], "1 breaking change"),
         ({"p.yaml": prompt(draft="true")}, ["p", "was"], "a draft now"),

@@ -98,7 +98,7 @@ def _compare(found: Findings, example: Example, text: str, node: Node, n: int, l
     for key, should_hold in (("contains", True), ("not_contains", False)):
         for wanted in node.at(key).scalars() if node.child(key) else ():
             if wanted.value and (wanted.value in text) != should_hold:
-                message = f"{label} gives text that {'lacks' if should_hold else 'holds'} this."
+                message = f"{label} gives text that {'lacks' if should_hold else 'holds'} {quoted(wanted.value)}."
                 near = text.casefold().find(wanted.value.casefold().strip()[:20])
                 help = _both(
                     "Expected somewhere" if should_hold else "Not expected", wanted.value, text, 0, max(near, 0)

@@ -126,7 +126,7 @@ class _Comparison:
         changes = changes or [self._removed(prompt.entry["name"], usable)]
         for name in _names(prompt) if usable else ():
             if name not in self.new.by_name:
-                message = f"The name `{name}` is gone, and no alias stands for it."
+                message = f"The name `{name}` is gone, and no prompt has it as a former name."
                 changes[0].breaks.append(Break("name-removed", message))
         for change in changes:
             if not usable:
@@ -144,7 +144,8 @@ class _Comparison:
                 change.notes.append(f"It gained the tag `{tag}`. People who get the prompts with that tag now get it.")
         if old and old.entry["name"] != change.name:
             change.old_name = old.entry["name"]
-            change.notes.append(f"The name `{called}` gave the prompt `{change.old_name}`, and now gives this one.")
+            note = f"The name `{called}` gave the prompt `{change.old_name}`, and now gives this one."
+            change.notes.append(f"Its former name, `{called}`, still works." if called == change.old_name else note)
         return change
 
     def _removed(self, name: str, old: Prompt | None) -> Change:

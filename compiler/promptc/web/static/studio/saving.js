@@ -23,7 +23,7 @@ export async function save() {
   if (!saved) return resolveClash();
   listVersions();
   if (file.problems.some(({ severity }) => severity === "error")) {
-    toast("Saved. Apps get this change only once the mistakes are mended.");
+    toast("Saved. Nobody can get this change until its mistakes are mended.");
   }
   return true;
 }
