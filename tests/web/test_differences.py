@@ -47,3 +47,5 @@ def test_shared_text_has_chips_with_the_labels_of_a_prompt_and_an_attached_text_
     assert list(shared["chips"]["del"].values()) == ["Customer"]
     assert list(shared["chips"]["ins"].values()) == ["Customer", "Only if Urgent is yes", "End"]
     assert "chips" not in attached
+    [unused] = differences(workspace, "_unused.md", old, new)
+    assert list(unused["chips"]["del"].values()) == ["A"]

@@ -4,6 +4,8 @@ import posixpath
 import re
 from contextlib import suppress
 
+TEMPLATE_EXTENSIONS = (".md", ".txt", ".jinja", ".j2")
+"""Those of the files that the studio takes for shared text, unless a prompt attaches them."""
 TEXT_TYPES = {
     **dict.fromkeys((".md", ".markdown"), "text/markdown"),
     **dict.fromkeys((".txt", ".log"), "text/plain"),

@@ -13,6 +13,7 @@ from ..diff.sides import Side
 from ..editing import storage
 from ..editing.merging import find_renames
 from ..web.studio.differences import differences
+from ..web.studio.wording import shared_text_chips
 from ..workspace import Workspace
 from .repository import Changes, Repository
 from .team import Release
@@ -41,7 +42,7 @@ def _effects(old: Workspace, new: Workspace) -> Json:
     return {
         "mistakes": [],
         "breaks": [{"title": titles[name], "message": each.message} for name, each in report.breaks],
-        "prompts": [_prompt(change, titles, place) for place, change in enumerate(report.changes)],
+        "prompts": [_prompt(change, titles, place, new) for place, change in enumerate(report.changes)],
         "attachments": [_attachment(attachment, titles, new) for attachment in report.attachments],
     }
 
@@ -50,16 +51,21 @@ def title_of(unit: Unit) -> str:
     return (unit.prompt and unit.prompt.entry.get("title")) or unit.title or unit.name
 
 
-def _prompt(change: Change, titles: Mapping[str, str], place: int) -> Json:
+def _prompt(change: Change, titles: Mapping[str, str], place: int, workspace: Workspace) -> Json:
     """Its `rows` are what the model gets, with shared text, fixed values and single cells of a table filled in."""
     has_rows = change.status == "changed" and place < PROMPTS_WITH_ROWS
-    return {
+    shown: Json = {
         "name": change.name,
         "title": titles[change.name],
         "status": change.status,
         "notes": change.notes,
         "rows": [*map(visible, change.messages.rows[:MOST_ROWS])] if has_rows else [],
     }
+    if shown["rows"]:
+        arguments = workspace.catalog.by_name[change.name].entry["arguments"]
+        sides = {"del": change.messages.before, "ins": change.messages.after}
+        shown["chips"] = {side: shared_text_chips("\n".join(parts.lines(sides[side])), arguments) for side in sides}
+    return shown
 
 
 def _attachment(attachment: Attachment, titles: Mapping[str, str], workspace: Workspace) -> Json:

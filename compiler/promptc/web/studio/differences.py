@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from promptc_runtime.model import Json
+from promptc_runtime.model import Argument, Json
 
-from ...compile.unit import Unit
+from ...compile import media
 from ...source import edits
 from ...source.files import SETTINGS, is_prompt
 from ...source.line_diff import gaps
@@ -52,8 +52,8 @@ def differences(workspace: Workspace, path: str, old: str, new: str) -> list[Jso
     if old == new:
         return []
     field: Json = {"label": "", "parts": _parts(old, new)}
-    if unit := _including(workspace, path):
-        arguments = unit.untested.entry["arguments"] if unit.untested else []
+    arguments = _arguments_of_shared_text(workspace, path)
+    if arguments is not None:
         gone, come = shared_text_chips(old, arguments), shared_text_chips(new, arguments)
         if gone or come:
             field |= {"label": "Wording", "chips": {"del": gone, "ins": come}}
@@ -65,11 +65,15 @@ def both_sides(workspace: Workspace, path: str, base: str, mine: str, theirs: st
     return {"mine": differences(workspace, path, base, mine), "theirs": differences(workspace, path, base, theirs)}
 
 
-def _including(workspace: Workspace, path: str) -> Unit | None:
-    """The file's first user, if that takes it as shared text. In a file that is only attached, braces are just text."""
+def _arguments_of_shared_text(workspace: Workspace, path: str) -> list[Argument] | None:
+    """Those of its first user. None if the file is no shared text, so that its braces are just text."""
     user = next((unit for unit in workspace.units.values() if unit.reads.get(path) and unit.path != path), None)
-    unit = user and workspace.preview(user.path, {})
-    return unit if unit and any(found.path == path and found.is_included for found in unit.mentions) else None
+    if not user:
+        return [] if media.extension(path) in media.TEMPLATE_EXTENSIONS else None
+    unit = workspace.preview(user.path, {})
+    if not any(mention.path == path and mention.is_included for mention in unit.mentions):
+        return None
+    return unit.untested.entry["arguments"] if unit.untested else []
 
 
 def _changed_fields(old: str, new: str) -> Iterator[Json]:

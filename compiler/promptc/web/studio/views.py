@@ -26,7 +26,6 @@ from .wording import trial_values, wordings
 from .working import Working
 
 _MOST_USERS = 200
-_TEMPLATE_EXTENSIONS = (".md", ".txt", ".jinja", ".j2")
 
 
 class Trial(BaseModel):
@@ -128,7 +127,7 @@ def _kind(file: Working, unit: Unit | None) -> str:
         return "settings" if file.path == SETTINGS else "prompt"
     mentions = [mention for mention in unit.mentions if mention.path == file.path] if unit else []
     is_template = any(m.is_included for m in mentions) if mentions else not unit or not unit.untested
-    return "shared" if is_template and media.extension(file.path) in _TEMPLATE_EXTENSIONS else "text"
+    return "shared" if is_template and media.extension(file.path) in media.TEMPLATE_EXTENSIONS else "text"
 
 
 def _why_locked(file: Working) -> str:

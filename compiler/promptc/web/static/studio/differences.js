@@ -51,7 +51,7 @@ export function changedText({ parts, chips }, side) {
 }
 
 /** @type {(text: string, chips?: Record<string, string>) => View} */
-function withChips(text, chips = {}) {
+export function withChips(text, chips = {}) {
   const tags = Object.keys(chips).map((tag) => tag.replace(/[^\w\s]/g, "\\$&"));
   if (state.showTags || !tags.length) return text;
   const pieces = text.split(new RegExp(`(${tags.join("|")})`));

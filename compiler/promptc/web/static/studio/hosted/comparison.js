@@ -4,7 +4,7 @@ import { button } from "../../common/controls.js";
 import { player } from "../../common/conversation.js";
 import { h } from "../../common/dom.js";
 import { count, listed, sentence } from "../../common/words.js";
-import { changedText, fieldHeading } from "../differences.js";
+import { changedText, fieldHeading, withChips } from "../differences.js";
 import { untitled } from "../paths.js";
 import { labelOf } from "../state.js";
 import { badge } from "../widgets.js";
@@ -14,7 +14,8 @@ import { badge } from "../widgets.js";
  * @import {View} from "../../common/dom.js"
  * @import {Difference} from "../differences.js"
  * @typedef {{path: string, title: string | null, what: string, was?: string, mime_type: string, fields?: Difference[] | null}} File
- * @typedef {{name: string, title: string, status: "added" | "changed" | "removed", notes: string[], rows: string[]}} Touched
+ * @typedef {{name: string, title: string, status: "added" | "changed" | "removed", notes: string[], rows: string[], chips?: Chips}} Touched
+ * @typedef {Difference["chips"]} Chips
  * @typedef {object} Attached A table, or a file that prompts attach.
  * @property {string} kind
  * @property {string} path
@@ -67,14 +68,14 @@ function faults(heading, found) {
 
 /** @param {Touched[]} prompts */
 function touchedView(prompts) {
-  const items = prompts.map(({ title, status, notes, rows }) =>
+  const items = prompts.map(({ title, status, notes, rows, chips }) =>
     h(
       "li",
       {},
       h("b", {}, title),
       badge(TOUCHED[status][0], TOUCHED[status][1]),
       notes.map((text) => h("p", { class: "quiet" }, sentence(text))),
-      rows.length > 0 && h("details", {}, h("summary", {}, "Compare what the AI is sent"), rowsView(rows)),
+      rows.length > 0 && h("details", {}, h("summary", {}, "Compare what the AI is sent"), rowsView(rows, chips)),
     ),
   );
   const heading = prompts.length ? `Colleagues see a difference in ${count(prompts.length, "prompt")}` : "";
@@ -143,15 +144,17 @@ function attachedView({ kind, path, columns, about, rows, row_count, prompts }) 
   );
 }
 
-/** @param {string[]} rows */
-const rowsView = (rows) => h("div", { class: "rows", tabindex: 0 }, rows.map(rowView));
-
-/** @param {string} row */
-const rowView = (row) => h("p", { dir: "auto" }, row === SKIPPED ? "…" : marked(row, row.slice(1)));
+/** @type {(rows: string[], chips?: Chips) => View} */
+function rowsView(rows, chips) {
+  /** @param {string} row */
+  const text = (row) => withChips(row.slice(1), chips?.[row[0] === "-" ? "del" : "ins"]);
+  const lines = rows.map((row) => h("p", { dir: "auto" }, row === SKIPPED ? "…" : marked(row, text(row))));
+  return h("div", { class: "rows", tabindex: 0 }, lines);
+}
 
 /**
  * A row's first character tells whether it goes, comes or stays.
- * @type {(row: string, text: string) => View}
+ * @type {(row: string, text: View) => View}
  */
 function marked(row, text) {
   const tag = { "-": "del", "+": "ins" }[row[0]];
