@@ -184,6 +184,34 @@ def test_discarded_changes_are_private_and_come_back_merged_with_what_was_publis
     assert (team.ana.text("a.yaml"), team.ana.text("new.yaml")) == (LINES.format("Mine", "Ben's"), prompt("New"))
 
 
+def test_what_was_typed_and_not_saved_comes_back_with_the_discarded_changes(team):
+    team.ana.save("a.yaml", prompt("Saved"))
+    team.ana.type("a.yaml", prompt("Typed"))
+    number = team.ana.call("discard-changes", paths=["a.yaml"])["number"]
+    assert team.ana.text("a.yaml") is None
+    team.ana.call("get-back", number=number)
+    assert team.ana.text("a.yaml") == prompt("Typed")
+
+
+@pytest.mark.parametrize(("side", "reviews"), [("theirs", 0), ("mine", 1)])
+def test_a_review_that_keeping_their_lines_leaves_empty_is_withdrawn(team, side, reviews):
+    team.publish(team.ana, {"a.yaml": LINES.format("One", "Five")})
+    team.ben.save("a.yaml", LINES.format("Ben's", "Five"))
+    team.ben.send()
+    team.publish(team.ana, {"a.yaml": LINES.format("Ana's", "Five")})
+    assert len(team.ben.call("keep")["clashes"]) == len(team.ben.call("status")["reviews"]) == 1
+    assert team.ben.call("keep", keep={"a.yaml": side})["clashes"] == []
+    assert len(team.ben.call("status")["reviews"]) == reviews
+
+
+def test_what_the_model_is_sent_is_compared_with_chips(team):
+    text = "description: d\narguments:\n  who: {title: Customer}\ntemplate: '@ {{ who }}'\n"
+    team.publish(team.ana, {"a.yaml": text.replace("@", "Dear")})
+    team.ana.save("a.yaml", text.replace("@", "Hello"))
+    (touched,) = team.cai.call("proposal", review=team.ana.send())["comparison"]["prompts"]
+    assert touched["chips"] == {"del": {"{{ who }}": "Customer"}, "ins": {"{{ who }}": "Customer"}}
+
+
 def test_a_rollback_is_a_new_release_and_keeps_unsent_work(team):
     team.publish(team.ana, {"a.yaml": LINES.format("Good", "Five")})
     team.publish(team.ana, {"a.yaml": LINES.format("Bad", "Five")})
@@ -281,7 +309,10 @@ def test_one_authors_requests_that_never_end_hold_up_no_other(host, team):
 def test_a_rename_is_sent_shown_and_discarded_as_one_change(team):
     team.publish(team.ana, {"a.yaml": LINES.format("One", "Five")})
     team.ana.call("rename", path="a.yaml", name="Greeting")
-    team.ana.call("get-back", number=team.ana.call("discard-changes", paths=["greeting.yaml"])["number"])
+    renamed = team.ana.text("greeting.yaml")
+    number = team.ana.call("discard-changes", paths=["greeting.yaml"])["number"]
+    assert team.ana.call("file", path="greeting.yaml", base=renamed)["view"]["path"] == "a.yaml"
+    team.ana.call("get-back", number=number)
     assert team.ana.unsent() == ["greeting.yaml"]
     (file,) = team.cai.call("proposal", review=team.ana.send())["comparison"]["files"]
     assert (file["what"], file["was"], file["path"]) == ("Renamed", "a.yaml", "greeting.yaml")

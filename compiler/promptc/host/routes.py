@@ -18,7 +18,7 @@ from promptc_runtime.model import Json
 
 from ..trying import Model
 from ..web import assets
-from ..web.studio import asking
+from ..web.studio import asking, working
 from ..web.studio.app import Body, application, explain, media_type_of, read, session_of
 from ..web.studio.review import shown_clashes
 from . import approving, comparison, overview, proposals, sending
@@ -137,7 +137,8 @@ def _withdraw(visit: Visit, request: Numbered) -> Json:
 
 
 def _discard(visit: Visit, request: Chosen) -> Json:
-    record = sending.discard(visit.copy, request.paths, visit.person)
+    given_up = {path: working.load(visit, path).with_draft for path in visit.copy.chosen(request.paths)}
+    record = sending.discard(visit.copy, given_up, visit.person)
     for path in record.paths:
         visit.unsaved.set_aside(path)
     return {"number": record.number}
@@ -150,6 +151,7 @@ def _get_back(visit: Visit, request: Numbered) -> Json:
 def _keep(visit: Visit, request: Keeping) -> Json:
     """Settles the clashes that it is told how to, and shows the rest."""
     visit.copy.catch_up(request.keep)
+    sending.withdraw_emptied(visit.copy)
     return shown_clashes(visit.copy.workspace, visit.copy.clashes)
 
 

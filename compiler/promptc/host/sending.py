@@ -6,7 +6,7 @@ from promptc_runtime import PromptcError, limits
 from promptc_runtime.server.people import Person
 from promptc_runtime.words import listed
 
-from ..editing.merging import Clash
+from ..editing.merging import Clash, find_renames
 from ..workspace import Workspace
 from .allowance import Allowance
 from .approving import signature_of
@@ -99,10 +99,21 @@ def withdraw(copy: WorkingCopy, number: int) -> None:
         copy.team.reviews.withdraw(_check_is_hers_to_change(copy, number, ("waiting", "returned", "pushed")))
 
 
-def discard(copy: WorkingCopy, paths: Collection[str], person: Person) -> Review:
-    """Puts files back as they are published or, if they are in a review, as they were sent."""
+def withdraw_emptied(copy: WorkingCopy) -> None:
+    """Withdraws each review that clashed, if she has since taken the published version of all its files."""
+    differing = {*copy.changed(), *(clash.path for clash in copy.clashes)}
+    for review in copy.reviews():
+        outline = copy.outline(review)
+        if review.state in ("waiting", "returned") and outline.clashes and differing.isdisjoint(outline.fingerprints):
+            withdraw(copy, review.number)
+
+
+def discard(copy: WorkingCopy, given_up: Changes, person: Person) -> Review:
+    """Puts files back as they are published or, if they are in a review, as they were sent.
+
+    `given_up` has what she can get back of each.
+    """
     repository, reviews = copy.team.repository, copy.team.reviews
-    given_up = copy.read(copy.chosen(paths))
     if not given_up:
         raise PromptcError("Choose at least one change to discard.")
     sent = {path: content for review in copy.reviews() for path, content in copy.sent(review).items()}
@@ -123,7 +134,7 @@ def discard(copy: WorkingCopy, paths: Collection[str], person: Person) -> Review
         reviews.put(record)
         for old in discarded(copy)[:-DISCARDS_KEPT]:
             reviews.forget(old)
-    copy.write(dict.fromkeys(given_up) | repository.read(base, given_up.keys()))
+    _write_with_renames(copy, dict.fromkeys(given_up) | repository.read(base, given_up.keys()))
     return record
 
 
@@ -140,9 +151,16 @@ def get_back(copy: WorkingCopy, number: int, keep: Keep) -> list[Clash]:
     present = _store(copy, copy.read(copy.changed()))
     rebased = rebase(repository, record.base, repository.changes(record.base, record.tree), present, keep)
     if not rebased.merged.clashes:
-        copy.write(rebased.for_them)
+        _write_with_renames(copy, rebased.for_them)
         copy.team.reviews.forget(record)
     return rebased.merged.clashes
+
+
+def _write_with_renames(copy: WorkingCopy, changes: Changes) -> None:
+    """A file that gets another name is moved, so that its history and her open page go with it."""
+    before = {path: content for path, content in copy.read(changes).items() if content is not None}
+    after = {path: content for path, content in changes.items() if content is not None}
+    copy.write(changes, find_renames(before, after))
 
 
 def _check_is_hers_to_change(copy: WorkingCopy, number: int, states: Collection[str]) -> Review:

@@ -36,6 +36,13 @@ class Working:
         return bool(self.draft and self.saved is not None and self.draft.base != self.saved)
 
     @property
+    def with_draft(self) -> bytes | None:
+        """The content as saving would leave it. A draft that clashes with what is saved is not in it."""
+        if self.draft and self.content is not None and not self.has_clash:
+            return storage.in_style_of(self.content, self.draft.text)
+        return self.content
+
+    @property
     def overlays(self) -> dict[str, bytes]:
         return {} if self.text is None else {self.path: self.text.encode()}
 

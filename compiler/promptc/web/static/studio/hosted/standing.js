@@ -86,15 +86,16 @@ export function fileStanding({ path, gone }) {
 function explained(path, standing, review) {
   if (standing === "clash")
     return ["Somebody published a change to the same lines.", button("Compare and choose", chooseLines)];
+  const takeBack = review && button("Withdraw", () => withdraw(review), { class: "plain" });
   if (standing === "unsent") {
     return [
       review ? "You have changed this since you sent it." : "Only you have this version.",
+      takeBack,
       button("Discard", () => discardChanges([path]), { class: "plain" }),
       button(review ? "Send again" : "Send for review", () => sendForReview({ path, review })),
     ];
   }
   if (!review) return [liveSentence(path)];
-  const takeBack = button("Withdraw", () => withdraw(review), { class: "plain" });
   if (review.state === "returned" || review.clashes) {
     const why = review.clashes ? "The published version has changed since you sent this." : "Sent back to you.";
     return [why, takeBack, button("Send again", () => sendForReview({ review }))];
