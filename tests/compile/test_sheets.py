@@ -78,6 +78,8 @@ ONE_READING = {
         "Area,Rep,Sum\nN,Ann,10\nN,Bob,25\nN,Total,35\nS,Cy,8\nS,Total,8\n",
         "Area|Rep|Sum N|Ann|10 N|Bob|25 S|Cy|8",
     ),
+    "prices that go on rising": ("A,B\nS,5\nM,10\nL,15\nX,30\nY,40\n", "A|B S|5 M|10 L|15 X|30 Y|40"),
+    "a last price that is the sum of the whole ones": ("A,B\nS,9.99\nM,49\nL,49\n", "A|B S|9.99 M|49 L|49"),
     "plans whose prices happen to add up": ("A,B\nF,0\nS,10\nM,20\nL,30\nX,90\n", "A|B F|0 S|10 M|20 L|30 X|90"),
     "a title above words": ("Staff\nName,Team\nAnn,Sales\n", "Name|Team Ann|Sales"),
     "a merged date above": (

@@ -29,11 +29,11 @@ def find(sheet: Sheet, rows: list[Row], locale: str | None) -> dict[int, bool]:
     found: dict[int, bool] = {}
     above = _Above(locale)
     marked = sheet.total_rows | sheet.sum_rows | sheet.derived_rows
-    for row in rows:
+    for n, row in enumerate(rows):
         words = row.cells[0].casefold().replace(":", " ").split()
         is_ordinary = words and _WORDS.isdisjoint(words) and not _total_word(row) and row.number not in marked
         if is_ordinary and row is not rows[-1]:
-            verdict = False if _sums_its_section(row, above) else None
+            verdict = False if _sums_its_section(row, rows[n + 1], above) else None
         else:
             verdict = _verdict(sheet, row, above, is_last=row is rows[-1])
         if verdict is None:
@@ -50,9 +50,14 @@ def find(sheet: Sheet, rows: list[Row], locale: str | None) -> dict[int, bool]:
     return found
 
 
-def _sums_its_section(row: Row, above: "_Above") -> bool:
-    """Whether a row such as `Net amount`, `395` is the sum of three or more amounts. That of two is often chance."""
+def _sums_its_section(row: Row, following: Row, above: "_Above") -> bool:
+    """Whether a row such as `Net amount`, `395` is the sum of three or more amounts, and a smaller one follows.
+
+    A sum of two is often chance, and so is one among prices that go on rising.
+    """
     if not 3 <= len(above.rows) - above.section <= _LONGEST_SECTION or not above.sums_since(row, above.section):
+        return False
+    if above.reached(following):
         return False
     amounts = [other for other in above.rows[above.section :] if re.search("[1-9]", other.at(row.filled[-1]))]
     return len(amounts) >= 3 and len(_words(row)) == 1 and not headers.is_value(row.label)
@@ -176,14 +181,18 @@ class _Above:
         misses = 0
         for index in numbers:
             totals = {way: _number(row.cells[index], way, self._locale) for way in (cells.POINT, cells.COMMA)}
-            if not any(total and fits(total, self._sum(index, way, start)) for way, total in totals.items()):
+            sums = {way: self._sum(index, way, start) for way, total in totals.items() if total}
+            if not any(total and not sums[way].is_nan() and fits(total, sums[way]) for way, total in totals.items()):
                 misses += 1
             if 2 * misses > len(numbers):
                 return False
         return bool(numbers)
 
     def _sum(self, index: int, convention: str, start: int) -> Decimal:
+        """NaN if a number above is not written in this convention."""
         running = self._running[index, convention]
         for row in self.rows[len(running) - 1 :]:
-            running.append(running[-1] + (_number(row.at(index), convention, self._locale) or 0))
+            readings = cells.read(row.at(index), self._locale)
+            value = (readings.under(convention) or "NaN") if readings and readings.kind == "number" else 0
+            running.append(running[-1] + Decimal(value))
         return running[-1] - running[start]
