@@ -182,3 +182,17 @@ def test_an_approver_reads_chips_and_a_file_that_opens_late_leaves_him_where_he_
         expect(wording).to_have_text("Sorry.{% if sum > 500 %} Offer a voucher.{% endif %}")
         click(page, "Prompts", "link")
         expect(page.locator("#path")).to_have_text("summarize.yaml")
+
+
+def test_a_review_of_shared_text_shows_no_tags(browser, tmp_path):
+    including = "description: d\narguments:\n  who: {title: Customer}\ntemplate: '{% include \"_voice.md\" %}'\n"
+    with hosting(tmp_path / "company") as host:
+        cai = host.person("Cai", "approvers")
+        cai.save("_voice.md", "Dear {{ who }}")
+        cai.save("a.yaml", including)
+        cai.approve(cai.send())
+        cai.save("_voice.md", "Hello {{ who }}")
+        with following(browser, f"{host.root}/?next=/studio/main/?review={cai.send()}#key={cai.key}") as approver:
+            approver.get_by_text("Compare what the AI is sent").click()
+            expect(approver.locator(".comparison .read-chip")).to_have_text(["Customer"] * 4)
+            expect(approver.locator(".comparison")).not_to_contain_text("{")
