@@ -33,6 +33,7 @@ _ABOUT_THE_FILE = re.compile(
 _ABOUT_A_PROJECT = re.compile(r"(?i)\W*(?:faq|features|resources|support|contact|development|testing|configuration)\W*")
 _SHOWS_AN_ANSWER = re.compile(r"(?i)\b(?:examples?|output|response|answer|result)\b[^\n]{0,20}\s*$")
 _PROMPT_LABEL = re.compile(r"(?im)^[^\w\n]*(?:(?:the|system|full) )?prompt(?: text| template)?[^\w\n]*$")
+_NOT_BLANK = re.compile(r"\S")
 _BULLET = re.compile(r"^(?:[-*+]|\d+[.)]) +")
 _LINK = re.compile(r"\[[^\[\]]+\]\([^()]+\)")
 _NAME_OF_AN_INDEX = re.compile(r"(?i)categor(?:y|ies)|\b(?:tags|index|contents|topics)\b")
@@ -166,10 +167,10 @@ def _without_wording(cuts: list[re.Match[str]], text: str) -> list[re.Match[str]
     """Leave out the headings that have nothing under them and go on from a prompt, such as those of a report."""
     kept = cuts[:1]
     for cut, following in zip_longest(cuts[1:], cuts[2:]):
-        above, below = text[kept[-1].end() : cut.start()], text[cut.end() : following.start() if following else None]
+        below = text[cut.end() : following.start() if following else None]
         is_empty = not below.strip() and not (following and len(following[1]) > len(cut[1]))
-        goes_on = len(cut[1]) > len(kept[-1][1]) or not above.endswith("\n\n")
-        if not (is_empty and goes_on and above.strip()):
+        goes_on = len(cut[1]) > len(kept[-1][1]) or not text.endswith("\n\n", 0, cut.start())
+        if not (is_empty and goes_on and _NOT_BLANK.search(text, kept[-1].end(), cut.start())):
             kept.append(cut)
     return kept
 
