@@ -89,6 +89,7 @@ def test_a_column_of_dates_or_numbers_is_sorted_as_such_with_other_cells_last(tm
         (["2027年10月", "2027年4月"], "no clear order"),
         (["14h00", "9h30"], "no clear order"),
         (["10-14 Tage", "2-3 Tage"], "no clear order"),
+        (["10-14 Tage", "2-3 Tage", "5-7 Tage", "1 Tag"], "no clear order"),
     ],
 )
 def test_dates_whose_order_is_in_doubt_are_not_sorted(tmp_path, cells, cause):

@@ -207,6 +207,14 @@ QUESTIONS = {
         book([["Room", *GOODS[0]], ["Hall", *GOODS[1]], ["Hall", "Total", 31]]),
         ["Room|Item|Price Hall|Lamp|30", "Room|Item|Price Hall|Lamp|30 Hall|Total|31"],
     ),
+    "a row with its own name that holds the word Total": (
+        book([["Plan", "Cover", "Fee"], ["S", "Theft", 10], ["M", "Fire", 20], ["L", "Total", 30]]),
+        ["Plan|Cover|Fee S|Theft|10 M|Fire|20", "Plan|Cover|Fee S|Theft|10 M|Fire|20 L|Total|30"],
+    ),
+    "a name above a header that is only partly bold": (
+        book([["By", "Ann"], *GOODS], bold=["A2"]),
+        [f"By|Ann {READ}", READ],
+    ),
     "an invoice's last lines": (
         book([*GOODS, ["Bed", 70], ["Net amount", 300], ["VAT", 60], ["Amount due", 360]]),
         [f"{READ} Bed|70", f"{READ} Bed|70 Net amount|300 VAT|60 Amount due|360"],

@@ -62,6 +62,8 @@ def column_of(table: Table, index: int, options: Options) -> Column:
             convention, column.question = "", question.with_traceback(None)
         column.values[kind] = [each.under(convention) if each and each.kind == kind else None for each in found]
     _set_type(column, heading, texts, found, samples, answer)
+    if not column.type and (unread := _without_values(heading, texts)).type:
+        column.type, column.question = unread.type, unread.question
     return column
 
 

@@ -116,7 +116,7 @@ def _verdict(sheet: Sheet, row: Row, above: "_Above", *, is_last: bool) -> bool 
     if row.number in sheet.total_rows:
         return True
     name, words = _name(row), _words(row)
-    has_words = len(words) > 1
+    has_words = len(words) > 1 or _has_a_name_of_its_own(row, above)
     if row.number in sheet.sum_rows:
         return is_called_total(row) or not has_words
     if name in _AVERAGES and above.rows and headers.has_values(row) and not has_words:
@@ -136,6 +136,14 @@ def _verdict(sheet: Sheet, row: Row, above: "_Above", *, is_last: bool) -> bool 
     if not is_sum or has_words or len(above.rows) < 2 or headers.is_value(row.label) or _counts_up(above.rows):
         return None
     return False
+
+
+def _has_a_name_of_its_own(row: Row, above: "_Above") -> bool:
+    """Whether its first cell is not that of the group above. `Gold`, `Total` may be a plan and what it covers."""
+    first = row.cells[0].strip()
+    if not _total_word(row) or not first or headers.is_value(first) or first.casefold() in _TOTALS:
+        return False
+    return not above.rows or above.rows[-1].cells[0].strip() != first
 
 
 def _counts_up(rows: list[Row]) -> bool:
