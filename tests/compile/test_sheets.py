@@ -207,6 +207,10 @@ QUESTIONS = {
         book([["Room", *GOODS[0]], ["Hall", *GOODS[1]], ["Hall", "Total", 31]]),
         ["Room|Item|Price Hall|Lamp|30", "Room|Item|Price Hall|Lamp|30 Hall|Total|31"],
     ),
+    "a second group whose subtotal is no sum": (
+        book([["Area", "Rep", "Sum"], ["N", "Ann", 10], ["N", "Total", 10], ["S", "Cy", 8], ["S", "Total", 9]]),
+        ["Area|Rep|Sum N|Ann|10 S|Cy|8", "Area|Rep|Sum N|Ann|10 N|Total|10 S|Cy|8 S|Total|9"],
+    ),
     "a row with its own name that holds the word Total": (
         book([["Plan", "Cover", "Fee"], ["S", "Theft", 10], ["M", "Fire", 20], ["L", "Total", 30]]),
         ["Plan|Cover|Fee S|Theft|10 M|Fire|20", "Plan|Cover|Fee S|Theft|10 M|Fire|20 L|Total|30"],

@@ -39,7 +39,8 @@ def find(sheet: Sheet, rows: list[Row], locale: str | None) -> dict[int, bool]:
         if verdict is None:
             above.rows.append(row)
             continue
-        if found and not above.sums_since(row, above.section):
+        is_of_a_group = _total_word(row) and not _has_a_name_of_its_own(row, above)  # whose rows are data, then
+        if found and not is_of_a_group and not above.sums_since(row, above.section):
             found |= _extras(above)
         found[row.number] = verdict
         above.section = len(above.rows)
